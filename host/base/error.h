@@ -1,0 +1,14 @@
+/* Errors travel up as GError, worded for the user. Only host/cli prints them. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+#define MICPROF_ERROR g_quark_from_static_string("micprof")
+
+/* The codes are the tool's exit statuses. */
+enum { ERROR_FAILED = 1, ERROR_USAGE = 2 };
+
+/* Both set *error and give false, for `return error_fail(error, ...)`. */
+#define error_fail(error, ...) (g_set_error(error, MICPROF_ERROR, ERROR_FAILED, __VA_ARGS__), false)
+#define error_usage(error, ...) (g_set_error(error, MICPROF_ERROR, ERROR_USAGE, __VA_ARGS__), false)

@@ -1,0 +1,71 @@
+/* A function's instructions, with their control flow and their memory-access sites. */
+#pragma once
+
+#include "host/binary/image.h"
+
+enum site_kind {
+    SITE_GATHER,
+    SITE_SCATTER,
+    SITE_PREFETCH,
+    SITE_LOAD, /* read-modify-write included */
+    SITE_STORE,
+    SITE_OTHER,
+    SITE_UNRESOLVED, /* never an instruction's: for events with no cause in reach */
+    SITE_KIND_COUNT
+};
+
+enum flow {
+    FLOW_NEXT,
+    FLOW_BRANCH, /* conditional */
+    FLOW_JUMP,
+    FLOW_CALL,
+    FLOW_RETURN,
+    FLOW_STOP, /* a trap, or bytes that do not decode */
+};
+
+/* What an instruction does to data memory, the stack included. LEA and long NOPs do nothing. */
+enum { ACCESS_READ = 1, ACCESS_WRITE = 2, ACCESS_PREFETCH = 4, ACCESS_STACK = 8 };
+
+/* Bit positions in a register set. */
+enum { REGISTER_GPR = 0, REGISTER_VECTOR = 16, REGISTER_MASK = 48, REGISTER_FLAGS = 56 };
+
+struct insn {
+    uint64_t address;
+    uint64_t target;        /* of a direct branch, jump or call; else 0 */
+    uint64_t data_address;  /* of a RIP-relative or absolute memory operand; else 0 */
+    uint64_t reads, writes; /* register sets */
+    uint32_t site;          /* index of the instruction that names its site; mostly its own */
+    uint8_t length;
+    uint8_t kind;   /* enum site_kind of this instruction alone; a gather hint is a prefetch */
+    uint8_t flow;   /* enum flow */
+    uint8_t access; /* ACCESS_ bits */
+};
+
+/* Instructions in address order. All those of a KNC gather or scatter loop, with its hints and
+ * mask jumps, have the first gather or scatter as their site. */
+struct code {
+    const struct function *function;
+    const struct insn *insns;
+    uint32_t count;
+};
+
+struct index_list {
+    const uint32_t *indices;
+    uint32_t count;
+};
+
+/* Decodes on first use. The image owns the result. */
+const struct code *code_of(struct image *image, const struct function *function);
+
+/* The index of the instruction that starts at `address`, or -1. */
+int64_t code_find(const struct code *code, uint64_t address);
+
+/* Edges within the function. A call leads to the instruction after it, and an indirect jump to
+ * each block that nothing else reaches. Padding that never runs has no edges. */
+struct index_list code_successors(const struct code *code, uint32_t index);
+struct index_list code_predecessors(const struct code *code, uint32_t index);
+
+/* AT&T syntax. Free with g_free. */
+char *code_format(struct image *image, const struct insn *insn);
+
+const char *site_kind_name(enum site_kind kind);

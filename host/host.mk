@@ -1,0 +1,16 @@
+# The host tool, and the archive that it shares with the unit tests.
+HOST_PACKAGES := glib-2.0 hwloc libdw libelf libzstd libxxhash smartcols jansson
+HOST_FLAGS = $(LANGUAGE) -DMICPROF_VERSION='"$(VERSION)"' \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(HOST_PACKAGES)))
+HOST_LIBS = $(shell pkg-config --libs $(HOST_PACKAGES)) -lZydis -lpfm -lcsv -lstdc++ -lm
+
+HOST_SOURCES := $(wildcard host/*/*.c events_knc/*.c)
+HOST_ARCHIVE := $(BUILD)/obj/libmicprof.a
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(HOST_FLAGS) $(WARNINGS) $(SANITIZERS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(HOST_ARCHIVE): $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out host/cli/main.c,$(HOST_SOURCES)))
+	rm -f $@
+	$(AR) qcs $@ $^
