@@ -13,6 +13,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wfo
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -I.
 SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
 
+include mic_agent/agent.mk
 include host/host.mk
 -include kernels/kernels.mk
 include tests/tests.mk

@@ -1,0 +1,158 @@
+#include "mic_agent/files.h"
+
+#include <asm/stat.h>
+#include <linux/stat.h>
+
+#include "mic_agent/link.h"
+#include "mic_agent/text.h"
+
+enum { FILE_SLOTS = 1 << 14, CHUNK_SIZE = 128 << 10 };
+
+static const char deleted_mark[] = " (deleted)";
+
+struct held_file {
+    uint64_t device, inode, size, modified_ns;
+    int fd; /* WIRE_NONE if descriptors were short */
+    bool used;
+};
+
+static struct held_file held[FILE_SLOTS];
+static unsigned held_count;
+static long descriptor_limit;
+
+static struct {
+    bool active, owns_fd;
+    int fd;
+    const struct held_file *expected;
+} transfer;
+
+void files_set_descriptor_limit(long limit)
+{
+    descriptor_limit = limit;
+}
+
+static uint64_t modified_ns(const struct stat *status)
+{
+    return status->st_mtime * 1000000000 + status->st_mtime_nsec;
+}
+
+static bool is_same(const struct held_file *file, const struct stat *status)
+{
+    return file->device == status->st_dev && file->inode == status->st_ino &&
+           file->size == (uint64_t)status->st_size && file->modified_ns == modified_ns(status);
+}
+
+static int hold(const char *path)
+{
+    struct stat status = {0};
+    if (SYS(stat, path, &status) < 0 || !S_ISREG(status.st_mode))
+        return WIRE_NONE;
+
+    unsigned slot = (status.st_ino ^ modified_ns(&status)) * 0x9e3779b97f4a7c15 >> 50;
+    for (; held[slot].used; slot = (slot + 1) % FILE_SLOTS)
+        if (is_same(&held[slot], &status))
+            return (int)slot;
+    if (held_count >= FILE_SLOTS * 3 / 4)
+        return WIRE_NONE;
+
+    long fd = sys_open_for_reading(path);
+    if (fd < 0)
+        return WIRE_NONE;
+    if (fd >= descriptor_limit) {
+        SYS(close, fd);
+        fd = WIRE_NONE;
+    }
+    held[slot] = (struct held_file){status.st_dev,        status.st_ino, status.st_size,
+                                    modified_ns(&status), (int)fd,       true};
+    held_count++;
+    return (int)slot;
+}
+
+/* Follows a link in /proc, if it is about `path`. It reaches even a deleted file. */
+static int hold_through(const struct path *link, const char *path, bool *deleted)
+{
+    char target[SYS_PATH_LIMIT + sizeof deleted_mark];
+    long length = SYS(readlink, link->text, target, sizeof target - 1);
+    if (length < 0)
+        return WIRE_NONE;
+    target[length] = '\0';
+    const char *rest = text_after(target, path);
+    if (!rest || (*rest && !text_equal(rest, deleted_mark)))
+        return WIRE_NONE;
+    *deleted = *rest != '\0';
+    return hold(link->text);
+}
+
+static int hold_mapped(const struct wire_map *map, const char *path)
+{
+    struct path way;
+    bool deleted = false;
+    path_of_process(&way, map->pid, "/map_files/");
+    path_add_number(&way, map->start, 16);
+    path_add(&way, "-");
+    path_add_number(&way, map->start + map->size, 16);
+    int file = hold_through(&way, path, &deleted);
+    if (file != WIRE_NONE)
+        return file;
+
+    path_of_process(&way, map->pid, "/exe");
+    file = hold_through(&way, path, &deleted);
+    if (file != WIRE_NONE || deleted)
+        return file;
+
+    path_of_process(&way, map->pid, "/root"); /* the process may be in a container */
+    path_add(&way, path);
+    file = hold(way.text);
+    return file != WIRE_NONE ? file : hold(path);
+}
+
+void files_report_map(struct wire_map *map, const char *path)
+{
+    bool is_file = path[0] == '/' && path[1] != '/'; /* the kernel's own names start with // */
+    map->file = is_file ? hold_mapped(map, path) : WIRE_NONE;
+    link_send(WIRE_MAP, map, sizeof *map, path);
+}
+
+static void end_transfer(long error)
+{
+    struct stat status = {0};
+    if (!error && transfer.expected &&
+        (SYS(fstat, transfer.fd, &status) < 0 || !is_same(transfer.expected, &status)))
+        error = ESTALE;
+    if (transfer.owns_fd && transfer.fd >= 0)
+        SYS(close, transfer.fd);
+    transfer.active = false;
+    link_send_number(WIRE_FETCHED, error);
+}
+
+void files_fetch(int file, const char *path)
+{
+    transfer.active = true;
+    transfer.expected = file >= 0 && file < FILE_SLOTS ? &held[file] : NULL;
+    transfer.owns_fd = !transfer.expected || transfer.expected->fd == WIRE_NONE;
+    transfer.fd = transfer.owns_fd ? sys_open_for_reading(path) : transfer.expected->fd;
+
+    struct stat status = {0};
+    if (transfer.fd < 0) {
+        end_transfer(-transfer.fd);
+    } else if (SYS(fstat, transfer.fd, &status) < 0 || !S_ISREG(status.st_mode)) {
+        end_transfer(EINVAL);
+    } else {
+        SYS(lseek, transfer.fd, 0, 0);
+        files_send_chunk();
+    }
+}
+
+bool files_is_sending(void)
+{
+    return transfer.active;
+}
+
+void files_send_chunk(void)
+{
+    long size = sys_read_fully(transfer.fd, link_begin(CHUNK_SIZE), CHUNK_SIZE);
+    if (size > 0)
+        link_end(WIRE_CHUNK, size);
+    if (size < CHUNK_SIZE)
+        end_transfer(size < 0 ? -size : 0);
+}

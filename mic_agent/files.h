@@ -1,0 +1,19 @@
+/* Holds on to mapped files, and sends files to the host. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "mic_agent/wire.h"
+
+/* Descriptors from `limit` on are not kept. */
+void files_set_descriptor_limit(long limit);
+
+/* Opens the file behind a mapping, so that it can be sent even after it has been deleted or
+ * replaced, and tells the host of the mapping. */
+void files_report_map(struct wire_map *map, const char *path);
+
+/* Starts a transfer. A small file is queued whole, at once. */
+void files_fetch(int file, const char *path);
+
+bool files_is_sending(void);
+void files_send_chunk(void);

@@ -1,0 +1,127 @@
+#include "mic_agent/link.h"
+
+#include <linux/poll.h>
+
+#include "mic_agent/runtime.h"
+#include "mic_agent/sys.h"
+
+enum { QUEUE_SIZE = 48 << 20 };
+
+static int descriptor;
+static bool is_up;
+
+static uint8_t *queue;
+static size_t sent, queued;
+
+static uint8_t *inbox;
+static size_t received;
+
+void link_open(int fd)
+{
+    descriptor = fd;
+    is_up = SYS(fcntl, fd, F_SETFD, FD_CLOEXEC) == 0 && SYS(fcntl, fd, F_SETFL, O_NONBLOCK) == 0;
+    inbox = sys_allocate(sizeof(struct wire_header) + WIRE_MESSAGE_LIMIT + 1);
+    queue = sys_allocate(QUEUE_SIZE);
+    queued = sizeof WIRE_GREETING - 1;
+    memcpy(queue, WIRE_GREETING, queued);
+}
+
+int link_fd(void)
+{
+    return descriptor;
+}
+
+bool link_is_up(void)
+{
+    return is_up;
+}
+
+size_t link_backlog(void)
+{
+    return queued - sent;
+}
+
+void link_flush(void)
+{
+    while (is_up && sent < queued) {
+        long count = SYS(write, descriptor, queue + sent, queued - sent);
+        if (count == -EAGAIN)
+            return;
+        if (count < 0)
+            is_up = false;
+        else
+            sent += count;
+    }
+    sent = queued = 0;
+}
+
+/* Waits only when half the queue is unsent. Samples are dropped long before that. */
+static void make_room(void)
+{
+    struct pollfd writable = {.fd = descriptor, .events = POLLOUT};
+    while (link_backlog() > sent) {
+        SYS(poll, &writable, 1, -1);
+        link_flush();
+    }
+    memcpy(queue, queue + sent, link_backlog());
+    queued -= sent;
+    sent = 0;
+}
+
+uint8_t *link_begin(size_t limit)
+{
+    if (queued + sizeof(struct wire_header) + limit > QUEUE_SIZE)
+        make_room();
+    return queue + queued + sizeof(struct wire_header);
+}
+
+void link_end(enum wire_type type, size_t size)
+{
+    struct wire_header header = {type, size};
+    memcpy(queue + queued, &header, sizeof header);
+    queued += sizeof header + size;
+}
+
+void link_send(enum wire_type type, const void *head, size_t head_size, const char *tail)
+{
+    size_t tail_size = strlen(tail);
+    uint8_t *body = link_begin(head_size + tail_size);
+    memcpy(body, head, head_size);
+    memcpy(body + head_size, tail, tail_size);
+    link_end(type, head_size + tail_size);
+}
+
+void link_send_number(enum wire_type type, int value)
+{
+    LINK_SEND(type, &(struct wire_number){value});
+}
+
+static bool fill_inbox(size_t size)
+{
+    while (is_up && received < size) {
+        long count = SYS(read, descriptor, inbox + received, size - received);
+        if (count == -EAGAIN)
+            break;
+        if (count <= 0)
+            is_up = false;
+        else
+            received += count;
+    }
+    return received >= size;
+}
+
+void *link_receive(struct wire_header *header)
+{
+    if (!fill_inbox(sizeof *header))
+        return NULL;
+    memcpy(header, inbox, sizeof *header);
+    if (header->size > WIRE_MESSAGE_LIMIT) {
+        is_up = false;
+        return NULL;
+    }
+    if (!fill_inbox(sizeof *header + header->size))
+        return NULL;
+    inbox[received] = '\0';
+    received = 0;
+    return inbox + sizeof *header;
+}

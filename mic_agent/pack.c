@@ -1,0 +1,135 @@
+#include "mic_agent/pack.h"
+
+#include "mic_agent/counters.h"
+#include "mic_agent/link.h"
+#include "mic_agent/packing.h"
+#include "mic_agent/runtime.h"
+#include "mic_agent/varint.h"
+
+enum {
+    BACKLOG_LIMIT = 16 << 20,
+    MESSAGE_SIZE = 64 << 10,
+    PACKED_SAMPLE_LIMIT = PACKING_SAMPLE_SIZE + 4 + 5 * VARINT_LIMIT, /* with every operation */
+    ORDERED_TICKS = 1 << 12,
+};
+
+/* For each remainder, the latest tick that holds a mapping, fork or exec. */
+static uint64_t ordered_ticks[ORDERED_TICKS];
+
+static uint64_t addresses[PACKING_SLOTS];
+static uint64_t last_address;
+
+struct packer {
+    uint8_t *out;
+    uint64_t thread, time, tick, period;
+};
+
+void pack_keep_order_at(uint64_t time)
+{
+    uint64_t tick = time / PACKING_TICK_NS;
+    if (ordered_ticks[tick % ORDERED_TICKS] < tick)
+        ordered_ticks[tick % ORDERED_TICKS] = tick;
+}
+
+static void put_operation(struct packer *packer, enum packing_operation operation, uint64_t operand)
+{
+    *packer->out++ = operation;
+    packer->out = varint_put(packer->out, operand);
+}
+
+static uint32_t put_address(struct packer *packer, uint64_t address)
+{
+    uint32_t slot = packing_slot(address);
+    if (addresses[slot] != address) {
+        put_operation(packer, PACKING_ADDRESS, varint_fold(address - last_address));
+        addresses[slot] = last_address = address;
+    }
+    return slot;
+}
+
+static uint32_t put_time(struct packer *packer, uint64_t time)
+{
+    uint64_t tick = time / PACKING_TICK_NS;
+    uint64_t step = tick - packer->tick;
+    packer->tick = tick;
+
+    /* A later tick in the table may have displaced this one, so that counts too. */
+    if (step > PACKING_STEP_MASK || ordered_ticks[tick % ORDERED_TICKS] >= tick) {
+        put_operation(packer, PACKING_TIME, varint_fold(time - packer->time));
+        packer->time = time;
+        return 0;
+    }
+    if (step)
+        packer->time = tick * PACKING_TICK_NS;
+    return (uint32_t)step;
+}
+
+/* The words of a sample: header, address, pid and tid, time, then id and period if asked for. */
+static void put_sample(struct packer *packer, const struct ring *ring, uint64_t header,
+                       uint64_t sample_type)
+{
+    uint64_t address = ring_word(ring, ring->tail + 8);
+    if ((record_misc(header) & PERF_RECORD_MISC_CPUMODE_MASK) > PERF_RECORD_MISC_USER)
+        address = UINT64_MAX; /* a guest's address means nothing in this process */
+
+    uint64_t thread = ring_word(ring, ring->tail + 16);
+    if (thread != packer->thread) {
+        put_operation(packer, PACKING_THREAD, (uint32_t)thread);
+        packer->out = varint_put(packer->out, thread >> 32);
+        packer->thread = thread;
+    }
+
+    uint32_t event = 0;
+    if (sample_type & PERF_SAMPLE_ID)
+        event = counters_event_of(ring_word(ring, ring->tail + 32));
+    if (sample_type & PERF_SAMPLE_PERIOD) {
+        uint64_t period = ring_word(ring, ring->tail + record_size(header) - 8);
+        if (period != packer->period)
+            put_operation(packer, PACKING_PERIOD, period);
+        packer->period = period;
+    }
+
+    uint32_t word = event << PACKING_EVENT_SHIFT;
+    word |= put_time(packer, ring_word(ring, ring->tail + 24)) << PACKING_STEP_SHIFT;
+    word |= put_address(packer, address) << PACKING_SLOT_SHIFT;
+    __builtin_memcpy(packer->out, &word, sizeof word);
+    packer->out += PACKING_SAMPLE_SIZE;
+}
+
+static void send_message(struct ring *ring, uint64_t sample_type)
+{
+    struct wire_number cpu = {ring->cpu};
+    uint8_t *start = link_begin(MESSAGE_SIZE + PACKED_SAMPLE_LIMIT);
+    memcpy(start, &cpu, sizeof cpu);
+
+    struct packer packer = {.out = start + sizeof cpu};
+    struct ring view = *ring; /* a copy that no byte written can alias, so it stays in registers */
+    while (view.tail < view.horizon && packer.out < start + MESSAGE_SIZE) {
+        uint64_t header = ring_word(&view, view.tail);
+        if (record_type(header) == PERF_RECORD_SAMPLE)
+            put_sample(&packer, &view, header, sample_type);
+        view.tail += record_size(header);
+    }
+    ring->tail = view.tail;
+    if (packer.out > start + sizeof cpu)
+        link_end(WIRE_SAMPLES, packer.out - start);
+}
+
+static void drop_samples(struct ring *ring)
+{
+    struct wire_loss loss = {.cpu = ring->cpu, .throttled_event = WIRE_NONE};
+    while (ring->tail < ring->horizon) {
+        uint64_t header = ring_word(ring, ring->tail);
+        loss.records += record_type(header) == PERF_RECORD_SAMPLE;
+        ring->tail += record_size(header);
+    }
+    if (loss.records)
+        LINK_SEND(WIRE_LOSS, &loss);
+}
+
+void pack_samples(struct ring *ring, uint64_t sample_type)
+{
+    while (ring->tail < ring->horizon && link_backlog() < BACKLOG_LIMIT)
+        send_message(ring, sample_type);
+    drop_samples(ring);
+}

@@ -1,0 +1,151 @@
+#include "mic_agent/proc.h"
+
+#include "mic_agent/files.h"
+#include "mic_agent/link.h"
+#include "mic_agent/runtime.h"
+#include "mic_agent/text.h"
+
+enum { STATUS_SIZE = 16384, MAPS_BUFFER_SIZE = 4 * SYS_PATH_LIMIT };
+
+struct directory_entry {
+    uint64_t inode, next;
+    uint16_t size;
+    uint8_t type;
+    char name[];
+};
+
+static int list_ids(const char *folder, int *ids)
+{
+    long fd = sys_open_for_reading(folder);
+    if (fd < 0)
+        return fd;
+    int count = 0;
+    uint64_t buffer[1024] = {0};
+    for (long size; (size = SYS(getdents64, fd, buffer, sizeof buffer)) > 0;) {
+        for (long at = 0; at < size && count < PROC_ID_LIMIT;) {
+            const struct directory_entry *entry = (const void *)((char *)buffer + at);
+            const char *name = entry->name;
+            int id = text_number(&name, 10);
+            if (id && !*name)
+                ids[count++] = id;
+            at += entry->size;
+        }
+    }
+    SYS(close, fd);
+    return count;
+}
+
+int proc_list_threads(int pid, int *tids)
+{
+    struct path folder;
+    path_of_process(&folder, pid, "/task");
+    return list_ids(folder.text, tids);
+}
+
+static const char *read_status(int pid)
+{
+    static char status[STATUS_SIZE];
+    struct path path;
+    path_of_process(&path, pid, "/status");
+    sys_read_text(path.text, status, sizeof status);
+    return status;
+}
+
+int proc_process_of(int tid)
+{
+    const char *value = text_past(read_status(tid), "\nTgid:\t");
+    return value ? (int)text_number(&value, 10) : tid;
+}
+
+bool proc_has_ended(int pid)
+{
+    const char *status = read_status(pid);
+    return !*status || (text_past(status, "\nState:\tZ") && text_past(status, "\nThreads:\t1\n"));
+}
+
+static const char *skip_field(const char *line)
+{
+    while (*line && *line != ' ')
+        line++;
+    while (*line == ' ')
+        line++;
+    return line;
+}
+
+/* start-end permissions offset device inode path */
+static void report_maps_line(int pid, const char *line)
+{
+    const char *permissions = skip_field(line);
+    const char *offset = skip_field(permissions);
+    const char *path = skip_field(skip_field(skip_field(offset)));
+    if (!*offset || permissions[2] != 'x')
+        return;
+    struct wire_map map = {.pid = pid};
+    map.start = text_number(&line, 16);
+    line++;
+    map.size = text_number(&line, 16) - map.start;
+    map.offset = text_number(&offset, 16);
+    files_report_map(&map, path);
+}
+
+/* False if the thread has no memory map, as when the main thread has exited before the others. */
+static bool report_maps(int pid, int tid)
+{
+    struct path path;
+    path_of_process(&path, tid, "/maps");
+    long fd = sys_open_for_reading(path.text);
+    if (fd < 0)
+        return false;
+
+    static char buffer[MAPS_BUFFER_SIZE];
+    bool found = false;
+    for (long kept = 0, size; (size = SYS(read, fd, buffer + kept, sizeof buffer - kept)) > 0;) {
+        long line = 0;
+        for (long at = kept; at < kept + size; at++) {
+            if (buffer[at] == '\n') {
+                buffer[at] = '\0';
+                report_maps_line(pid, buffer + line);
+                line = at + 1;
+            }
+        }
+        kept += size - line;
+        for (long at = 0; at < kept; at++)
+            buffer[at] = buffer[line + at];
+        found = true;
+    }
+    SYS(close, fd);
+    return found;
+}
+
+static void report_name(int pid, int tid)
+{
+    struct wire_name name = {.pid = pid, .tid = tid};
+    char text[WIRE_NAME_SIZE + 1];
+    struct path path;
+    path_of_process(&path, tid, "/comm");
+    sys_read_text(path.text, text, sizeof text);
+    size_t length = strlen(text);
+    memcpy(name.name, text, length ? length - 1 : 0); /* without the newline */
+    LINK_SEND(WIRE_NAME, &name);
+}
+
+void proc_report_process(int pid)
+{
+    static int *tids;
+    if (!tids)
+        tids = sys_allocate(PROC_ID_LIMIT * sizeof *tids);
+    int count = proc_list_threads(pid, tids);
+    bool has_maps = false;
+    for (int i = 0; i < count; i++) {
+        report_name(pid, tids[i]);
+        has_maps = has_maps || report_maps(pid, tids[i]);
+    }
+}
+
+void proc_report_all(void)
+{
+    int *pids = sys_allocate(PROC_ID_LIMIT * sizeof *pids);
+    int count = list_ids("/proc", pids);
+    for (int i = 0; i < count; i++)
+        proc_report_process(pids[i]);
+}

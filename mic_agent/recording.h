@@ -1,0 +1,23 @@
+/* One recording, from opening the counters to their final totals. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "mic_agent/wire.h"
+
+/* Starts the planned counters and the command, if `size` bytes of words give one. Answers the
+ * host either way. */
+void recording_start(const struct wire_start *start, char *words, size_t size, char **environment);
+
+/* Readable when a ring is half full; negative while nothing is being recorded. */
+int recording_fd(void);
+
+/* Milliseconds until recording_advance is due, or -1. */
+int recording_timeout_ms(void);
+
+/* Drains the rings if they need it, passes the turn on, and notices an attached process's end. */
+void recording_advance(bool ring_is_filling);
+
+/* Stops the counters, and sends the last samples, the totals and the command's wait status. */
+void recording_finish(int wait_status);

@@ -1,0 +1,38 @@
+/* One CPU's perf ring, as the readers of its records see it. */
+#pragma once
+
+#include <linux/perf_event.h>
+#include <stdint.h>
+
+/* Positions count bytes from the start of the recording and never wrap. */
+struct ring {
+    volatile struct perf_event_mmap_page *control;
+    const uint8_t *data;
+    uint64_t mask;
+    uint64_t tail;    /* samples before this are packed */
+    uint64_t horizon; /* samples before this belong to the current round */
+    uint64_t scanned; /* other records before this are reported */
+    uint64_t full_at; /* the head when the ring was last full */
+    int cpu, fd;
+};
+
+/* Records are made of aligned words, so none is split by the end of the ring. */
+static inline uint64_t ring_word(const struct ring *ring, uint64_t position)
+{
+    return *(const uint64_t *)(ring->data + (position & ring->mask));
+}
+
+static inline uint32_t record_type(uint64_t header)
+{
+    return (uint32_t)header;
+}
+
+static inline uint16_t record_misc(uint64_t header)
+{
+    return (uint16_t)(header >> 32);
+}
+
+static inline uint16_t record_size(uint64_t header)
+{
+    return (uint16_t)(header >> 48);
+}

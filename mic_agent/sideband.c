@@ -1,0 +1,119 @@
+#include "mic_agent/sideband.h"
+
+#include "mic_agent/counters.h"
+#include "mic_agent/files.h"
+#include "mic_agent/link.h"
+#include "mic_agent/pack.h"
+#include "mic_agent/runtime.h"
+
+/* The records, after their header. Each ends with pid and tid, the time and perhaps an id. */
+union record {
+    struct {
+        int32_t pid, tid;
+        uint64_t start, size, offset;
+        union {
+            char path[8];
+            struct {
+                uint8_t build_id_size, reserved[3], build_id[WIRE_BUILD_ID_LIMIT];
+                uint32_t protection, flags;
+                char path[8];
+            } mmap2;
+        };
+    } map;
+    struct {
+        int32_t pid, tid;
+        char name[WIRE_NAME_SIZE];
+    } comm;
+    struct {
+        int32_t pid, parent_pid, tid, parent_tid;
+    } fork;
+    struct {
+        uint64_t id, count;
+    } lost;
+    struct {
+        uint64_t time, id;
+    } throttle;
+    uint64_t words[(UINT16_MAX + 1) / 8];
+};
+
+static void report_map(const union record *record, uint64_t header, uint64_t time)
+{
+    struct wire_map map = {.time = time,
+                           .start = record->map.start,
+                           .size = record->map.size,
+                           .offset = record->map.offset,
+                           .pid = record->map.pid};
+    size_t path_offset = offsetof(union record, map.path);
+    if (record_type(header) == PERF_RECORD_MMAP2) {
+        path_offset = offsetof(union record, map.mmap2.path);
+        if (record_misc(header) & PERF_RECORD_MISC_MMAP_BUILD_ID) {
+            map.build_id_size = record->map.mmap2.build_id_size;
+            memcpy(map.build_id, record->map.mmap2.build_id, sizeof map.build_id);
+        }
+    }
+    files_report_map(&map, (const char *)record + path_offset);
+}
+
+static void report_name(const union record *record, uint64_t header, uint64_t time)
+{
+    struct wire_name name = {.time = time,
+                             .pid = record->comm.pid,
+                             .tid = record->comm.tid,
+                             .is_exec = (record_misc(header) & PERF_RECORD_MISC_COMM_EXEC) != 0};
+    memcpy(name.name, record->comm.name, sizeof name.name);
+    LINK_SEND(WIRE_NAME, &name);
+}
+
+static void report_fork(const union record *record, uint64_t time)
+{
+    struct wire_fork fork = {time, record->fork.pid, record->fork.tid, record->fork.parent_pid,
+                             record->fork.parent_tid};
+    LINK_SEND(WIRE_FORK, &fork);
+    counters_unclone(fork.tid, fork.parent_tid);
+}
+
+static void report_record(const struct ring *ring, uint64_t header, uint64_t sample_type)
+{
+    static union record record;
+    size_t words = record_size(header) / 8 - 1;
+    for (size_t i = 0; i < words; i++)
+        record.words[i] = ring_word(ring, ring->scanned + 8 + 8 * i);
+    uint64_t time = record.words[words - (sample_type & PERF_SAMPLE_ID ? 2 : 1)];
+
+    struct wire_loss loss = {.cpu = ring->cpu, .throttled_event = WIRE_NONE};
+    switch (record_type(header)) {
+    case PERF_RECORD_MMAP:
+    case PERF_RECORD_MMAP2:
+        pack_keep_order_at(time);
+        report_map(&record, header, time);
+        break;
+    case PERF_RECORD_COMM:
+        pack_keep_order_at(time);
+        report_name(&record, header, time);
+        break;
+    case PERF_RECORD_FORK:
+        pack_keep_order_at(time);
+        report_fork(&record, time);
+        break;
+    case PERF_RECORD_LOST:
+        loss.records = record.lost.count;
+        LINK_SEND(WIRE_LOSS, &loss);
+        break;
+    case PERF_RECORD_THROTTLE:
+        loss.throttled_event = counters_event_of(record.throttle.id);
+        LINK_SEND(WIRE_LOSS, &loss);
+        break;
+    default:
+        break;
+    }
+}
+
+void sideband_scan(struct ring *ring, uint64_t head, uint64_t sample_type)
+{
+    while (ring->scanned < head) {
+        uint64_t header = ring_word(ring, ring->scanned);
+        if (record_type(header) != PERF_RECORD_SAMPLE)
+            report_record(ring, header, sample_type);
+        ring->scanned += record_size(header);
+    }
+}

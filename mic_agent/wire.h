@@ -1,0 +1,157 @@
+/* The byte stream between agent and host.
+ *
+ * The agent opens with WIRE_GREETING. After that, each side sends messages: a header, the struct
+ * that its type names, and a tail of bytes. Numbers are little-endian; errors are Linux's errno.
+ */
+#pragma once
+
+#include <stdint.h>
+
+/* Host and agent ship together, so any change to this file changes the greeting. */
+#define WIRE_GREETING "micprof agent 1\n"
+
+enum {
+    WIRE_MESSAGE_LIMIT = 4 << 20, /* bytes after the header; twice Linux's usual argument space */
+    WIRE_CPU_LIMIT = 8192,
+    WIRE_EVENT_LIMIT = 16,
+    WIRE_COUNTER_LIMIT = 80,
+    WIRE_BUILD_ID_LIMIT = 20,
+    WIRE_NAME_SIZE = 16,
+    WIRE_ATTR_SIZE = 72, /* all that the card's kernel knows of perf_event_attr */
+    WIRE_NONE = -1,
+};
+
+struct wire_header {
+    uint32_t type, size;
+};
+
+enum wire_type {
+    /* From the host */
+    WIRE_PROBE = 1, /* wire_probe; answered by WIRE_PROBED */
+    WIRE_FETCH,     /* wire_fetch, a path; answered by WIRE_CHUNKs, then WIRE_FETCHED */
+    WIRE_COUNTER,   /* wire_counter, then a uint32_t for each of its CPUs */
+    WIRE_START,     /* wire_start, the command's words; answered by WIRE_STARTED or WIRE_FAILED */
+    WIRE_SIGNAL,    /* wire_number: pass it to the command or, with none, stop recording */
+
+    /* From the agent */
+    WIRE_HELLO = 64, /* wire_hello */
+    WIRE_PROBED,     /* wire_number: the error, or 0 */
+    WIRE_CHUNK,      /* bytes of the file being fetched */
+    WIRE_FETCHED,    /* wire_number: the error, or 0 */
+    WIRE_STARTED,    /* wire_started */
+    WIRE_FAILED,     /* wire_failed */
+    WIRE_MAP,        /* wire_map, a path */
+    WIRE_FORK,       /* wire_fork */
+    WIRE_NAME,       /* wire_name */
+    WIRE_SAMPLES,    /* wire_number: the CPU; then packed samples, as in packing.h */
+    WIRE_LOSS,       /* wire_loss */
+    WIRE_ROUND,      /* wire_round: every ring has been drained */
+    WIRE_TOTAL,      /* wire_total */
+    WIRE_DONE,       /* wire_number: the command's wait status. Only fetches follow. */
+};
+
+struct wire_number {
+    int32_t value;
+};
+
+struct wire_hello {
+    char node[72], release[72], machine[72];
+    char cpu_vendor[12];
+    uint32_t cpu_signature; /* CPUID leaf 1, EAX */
+    uint32_t uid;
+    uint32_t filtered; /* a seccomp filter is in force */
+};
+
+/* Tries to open an event on the agent itself. */
+struct wire_probe {
+    uint8_t attr[WIRE_ATTR_SIZE];
+    int32_t cpu;
+};
+
+/* A large file must have ended before the next one is asked for. */
+struct wire_fetch {
+    int32_t file; /* from wire_map, or WIRE_NONE for whatever is at the path now */
+};
+
+enum wire_role {
+    WIRE_ROLE_SAMPLE,  /* writes to the ring of its CPU */
+    WIRE_ROLE_COUNT,   /* is only read, at the end */
+    WIRE_ROLE_GUARD,   /* never runs; keeps the kernel from swapping counters between threads */
+    WIRE_ROLE_UNCLONE, /* a guard that is not inherited, so each later task needs it once */
+};
+
+/* An event to open on each of some CPUs. All that sample share one sample_type. */
+struct wire_counter {
+    uint8_t attr[WIRE_ATTR_SIZE];
+    uint32_t role;
+    int32_t event;  /* the host's number for it, or WIRE_NONE */
+    int32_t leader; /* an earlier counter with the same CPUs, or WIRE_NONE */
+    int32_t turn;   /* when it runs, or WIRE_NONE for always */
+};
+
+enum wire_scope { WIRE_SCOPE_COMMAND, WIRE_SCOPE_PROCESS, WIRE_SCOPE_CPUS };
+
+struct wire_start {
+    uint32_t scope;
+    int32_t pid; /* for WIRE_SCOPE_PROCESS */
+    uint32_t ring_pages;
+    uint32_t turns;
+};
+
+struct wire_started {
+    uint32_t ring_pages; /* fewer than asked for, if locked memory ran out */
+};
+
+enum wire_step {
+    WIRE_STEP_FORK,
+    WIRE_STEP_THREADS,
+    WIRE_STEP_DESCRIPTORS,
+    WIRE_STEP_OPEN,
+    WIRE_STEP_RING,
+    WIRE_STEP_EXEC,
+};
+
+struct wire_failed {
+    uint32_t step;
+    int32_t error;
+    int32_t event, cpu;     /* for WIRE_STEP_OPEN */
+    uint64_t needed, limit; /* descriptors, or bytes of locked memory */
+};
+
+/* Times are the kernel's, in ns; 0 for what was there before the recording. Whatever precedes a
+ * sample is sent before it, but the records of different CPUs come in any order. */
+struct wire_map {
+    uint64_t time, start, size, offset;
+    int32_t pid;
+    int32_t file; /* equal for the same unchanged file; WIRE_NONE if it could not be opened */
+    uint32_t build_id_size;
+    uint8_t build_id[WIRE_BUILD_ID_LIMIT];
+};
+
+struct wire_fork {
+    uint64_t time;
+    int32_t pid, tid, parent_pid, parent_tid;
+};
+
+struct wire_name {
+    uint64_t time;
+    int32_t pid, tid;
+    char name[WIRE_NAME_SIZE];
+    uint64_t is_exec; /* never set by the card's kernel, which cannot tell */
+};
+
+struct wire_loss {
+    uint64_t records; /* of any event */
+    int32_t cpu;
+    int32_t throttled_event; /* or WIRE_NONE */
+    uint64_t unannounced;    /* the ring was full at the end, so more may be gone */
+};
+
+struct wire_round {
+    uint64_t elapsed_ns;
+};
+
+struct wire_total {
+    uint64_t value, enabled_ns, running_ns;
+    int32_t event, cpu;
+};
