@@ -1,0 +1,162 @@
+#include "host/capture/address_spaces.h"
+
+#include <stdbool.h>
+
+#include "host/base/numbering.h"
+
+enum {
+    PAGE_BITS = 12,
+    ANSWER_BITS = 12,
+    ANCESTOR_LIMIT = 256,
+    CLOCK_SKEW_NS = 20000000, /* on a card, the clocks of two CPUs differ by up to a 10 ms tick */
+};
+
+struct change {
+    uint64_t time;
+    enum { CHANGE_MAP, CHANGE_FORK, CHANGE_EXEC } kind;
+    int32_t parent;
+    struct mapping mapping;
+};
+
+struct history {
+    GArray *changes; /* by time */
+    uint32_t edition; /* rises when an insertion moves earlier changes */
+};
+
+/* Of the first `searched` changes, number `found` is the last that decides what a page holds.
+ * This keeps a long history from being searched again for each sample. */
+struct answer {
+    uint64_t page;
+    int32_t pid;
+    uint32_t edition, searched, found; /* found counts from 1; 0 is none */
+};
+
+struct address_spaces {
+    struct numbering histories;
+    struct answer answers[1 << ANSWER_BITS];
+};
+
+struct address_spaces *address_spaces_new(void)
+{
+    struct address_spaces *spaces = g_new0(struct address_spaces, 1);
+    numbering_init(&spaces->histories, sizeof(struct history));
+    return spaces;
+}
+
+void address_spaces_free(struct address_spaces *spaces)
+{
+    if (!spaces)
+        return;
+    for (uint32_t i = 0; i < spaces->histories.count; i++)
+        g_array_unref(((struct history *)numbering_value(&spaces->histories, i))->changes);
+    numbering_clear(&spaces->histories);
+    g_free(spaces);
+}
+
+static const struct change *change_at(const struct history *history, uint32_t index)
+{
+    return &g_array_index(history->changes, struct change, index);
+}
+
+/* How many changes had happened by then. */
+static uint32_t count_until(const struct history *history, uint64_t time)
+{
+    uint32_t low = 0, high = history->changes->len;
+    if (high && change_at(history, high - 1)->time <= time)
+        return high;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (change_at(history, middle)->time <= time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static void add_change(struct address_spaces *spaces, int32_t pid, struct change change)
+{
+    struct history *history = numbering_at(&spaces->histories, (uint32_t)pid);
+    if (!history->changes)
+        history->changes = g_array_new(false, false, sizeof change);
+    uint32_t index = count_until(history, change.time);
+    history->edition += index < history->changes->len;
+    g_array_insert_val(history->changes, index, change);
+}
+
+void address_spaces_map(struct address_spaces *spaces, int32_t pid, uint64_t time,
+                        const struct mapping *mapping)
+{
+    add_change(spaces, pid, (struct change){.time = time, .kind = CHANGE_MAP, .mapping = *mapping});
+}
+
+void address_spaces_fork(struct address_spaces *spaces, int32_t pid, uint64_t time, int32_t parent)
+{
+    add_change(spaces, pid, (struct change){.time = time, .kind = CHANGE_FORK, .parent = parent});
+}
+
+void address_spaces_exec(struct address_spaces *spaces, int32_t pid, uint64_t time)
+{
+    add_change(spaces, pid, (struct change){.time = time, .kind = CHANGE_EXEC});
+}
+
+static bool decides(const struct change *change, uint64_t address)
+{
+    return change->kind != CHANGE_MAP || address - change->mapping.start < change->mapping.size;
+}
+
+static const struct change *last_deciding(struct address_spaces *spaces,
+                                          const struct history *history, int32_t pid,
+                                          uint32_t count, uint64_t address)
+{
+    uint64_t page = address >> PAGE_BITS;
+    uint64_t hash = (page ^ (uint64_t)pid << 36) * 0x9e3779b97f4a7c15;
+    struct answer *answer = &spaces->answers[hash >> (64 - ANSWER_BITS)];
+    if (answer->page != page || answer->pid != pid || answer->edition != history->edition ||
+        answer->found > count)
+        *answer = (struct answer){.page = page, .pid = pid, .edition = history->edition};
+
+    uint32_t found = count;
+    while (found > answer->searched && !decides(change_at(history, found - 1), address))
+        found--;
+    if (found > answer->searched)
+        answer->found = found;
+    answer->searched = MAX(answer->searched, count);
+    return answer->found ? change_at(history, answer->found - 1) : NULL;
+}
+
+/* A sample's stamp can fall before that of the change that it came after. */
+static const struct change *soon_deciding(const struct history *history, uint32_t count,
+                                          uint64_t time, uint64_t address)
+{
+    for (; count < history->changes->len; count++) {
+        const struct change *change = change_at(history, count);
+        if (change->time - time > CLOCK_SKEW_NS)
+            break;
+        if (change->kind != CHANGE_EXEC && decides(change, address))
+            return change;
+    }
+    return NULL;
+}
+
+const struct mapping *address_spaces_find(struct address_spaces *spaces, int32_t pid, uint64_t time,
+                                          uint64_t address)
+{
+    for (int ancestors = 0; ancestors < ANCESTOR_LIMIT; ancestors++) {
+        uint32_t index = numbering_find(&spaces->histories, (uint32_t)pid);
+        if (index == NUMBERING_NONE)
+            break;
+        const struct history *history = numbering_value(&spaces->histories, index);
+        uint32_t count = count_until(history, time);
+        const struct change *change = last_deciding(spaces, history, pid, count, address);
+        if (!change || change->kind == CHANGE_EXEC)
+            change = soon_deciding(history, count, time, address);
+        if (!change)
+            break;
+        if (change->kind == CHANGE_MAP)
+            return &change->mapping;
+        pid = change->parent;
+        time = change->time;
+    }
+    return NULL;
+}

@@ -1,0 +1,213 @@
+#include "host/capture/assembler.h"
+
+#include "host/base/numbering.h"
+#include "host/base/order.h"
+#include "host/capture/address_spaces.h"
+
+static const char deleted_mark[] = " (deleted)";
+
+struct thread {
+    int32_t pid;
+    bool sampled;
+    char name[WIRE_NAME_SIZE + 1];
+};
+
+/* A rename or, with a parent, a birth. */
+struct naming {
+    uint64_t time;
+    int32_t tid, parent_tid;
+    char name[WIRE_NAME_SIZE];
+};
+
+struct assembler {
+    struct writer *writer;
+    void (*on_sampled)(const struct mapped_file *, void *);
+    void *context;
+
+    struct address_spaces *spaces;
+    GHashTable *files;
+    struct mapped_file *kernel;
+    uint64_t earliest_time;
+
+    struct numbering threads;
+    GArray *namings;
+    GArray *unwritten; /* tids */
+    int32_t last_tid;
+};
+
+static void free_file(void *data)
+{
+    struct mapped_file *file = data;
+    g_free(file->path);
+    g_free(file->build_id);
+    g_free(file);
+}
+
+static struct mapped_file *file_named(struct assembler *assembler, const char *path,
+                                      const char *build_id, int32_t handle)
+{
+    g_autofree char *key = g_strdup_printf("%d %s %s", handle, build_id, path);
+    struct mapped_file *file = g_hash_table_lookup(assembler->files, key);
+    if (!file) {
+        file = g_new(struct mapped_file, 1);
+        *file = (struct mapped_file){g_strdup(path), g_strdup(build_id), handle, NO_IMAGE};
+        if (g_str_has_suffix(path, deleted_mark))
+            file->path[strlen(path) - strlen(deleted_mark)] = '\0';
+        g_hash_table_insert(assembler->files, g_steal_pointer(&key), file);
+    }
+    return file;
+}
+
+struct assembler *assembler_new(struct writer *writer,
+                                void (*on_sampled)(const struct mapped_file *, void *),
+                                void *context)
+{
+    struct assembler *assembler = g_new(struct assembler, 1);
+    *assembler = (struct assembler){
+        .writer = writer,
+        .on_sampled = on_sampled,
+        .context = context,
+        .spaces = address_spaces_new(),
+        .files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_file),
+        .earliest_time = UINT64_MAX,
+        .namings = g_array_new(false, false, sizeof(struct naming)),
+        .unwritten = g_array_new(false, false, sizeof(int32_t)),
+        .last_tid = NO_ID,
+    };
+    numbering_init(&assembler->threads, sizeof(struct thread));
+    assembler->kernel = file_named(assembler, "[kernel]", "", WIRE_NONE);
+    return assembler;
+}
+
+void assembler_free(struct assembler *assembler)
+{
+    if (!assembler)
+        return;
+    address_spaces_free(assembler->spaces);
+    g_hash_table_unref(assembler->files);
+    numbering_clear(&assembler->threads);
+    g_array_unref(assembler->namings);
+    g_array_unref(assembler->unwritten);
+    g_free(assembler);
+}
+
+static void note_time(struct assembler *assembler, uint64_t time)
+{
+    if (time && time < assembler->earliest_time)
+        assembler->earliest_time = time;
+}
+
+/* Code in memory that no file backs was made at run time. */
+static const char *name_of_fileless(const char *path)
+{
+    static const char *const anonymous[] = {"//anon", "/memfd:", "/dev/zero", "/anon_hugepage",
+                                            "/SYSV"};
+    if (strcmp(path, "[vdso]") == 0 || strcmp(path, "[vsyscall]") == 0)
+        return "[vdso]";
+    for (size_t i = 0; i < G_N_ELEMENTS(anonymous); i++)
+        if (g_str_has_prefix(path, anonymous[i]))
+            return "[jit]";
+    return path[0] == '/' ? NULL : "[jit]";
+}
+
+void assembler_map(struct assembler *assembler, const struct wire_map *map, const char *path)
+{
+    char build_id[2 * WIRE_BUILD_ID_LIMIT + 1] = "";
+    for (size_t i = 0; i < MIN(map->build_id_size, WIRE_BUILD_ID_LIMIT); i++)
+        g_snprintf(build_id + 2 * i, 3, "%02x", map->build_id[i]);
+
+    /* A library loaded from a memfd is a real ELF file, and its build id shows that. */
+    const char *fileless = *build_id && path[0] == '/' ? NULL : name_of_fileless(path);
+    struct mapping mapping = {map->start, map->size, map->offset,
+                              fileless ? file_named(assembler, fileless, "", WIRE_NONE)
+                                       : file_named(assembler, path, build_id, map->file)};
+    address_spaces_map(assembler->spaces, map->pid, map->time, &mapping);
+    note_time(assembler, map->time);
+}
+
+void assembler_fork(struct assembler *assembler, const struct wire_fork *fork)
+{
+    if (fork->pid != fork->parent_pid)
+        address_spaces_fork(assembler->spaces, fork->pid, fork->time, fork->parent_pid);
+    struct naming birth = {.time = fork->time, .tid = fork->tid, .parent_tid = fork->parent_tid};
+    g_array_append_val(assembler->namings, birth);
+    note_time(assembler, fork->time);
+}
+
+void assembler_name(struct assembler *assembler, const struct wire_name *name)
+{
+    if (name->is_exec)
+        address_spaces_exec(assembler->spaces, name->pid, name->time);
+    struct naming rename = {.time = name->time, .tid = name->tid, .parent_tid = NO_ID};
+    memcpy(rename.name, name->name, sizeof rename.name);
+    g_array_append_val(assembler->namings, rename);
+    note_time(assembler, name->time);
+}
+
+static uint64_t locate(struct assembler *assembler, const struct raw_sample *sample)
+{
+    const struct mapping *mapping =
+        address_spaces_find(assembler->spaces, sample->pid, sample->time, sample->address);
+    if (!mapping && (int64_t)sample->address >= 0)
+        return location_of(NO_IMAGE, 0);
+
+    /* Kernel addresses are left out: they would give away its random placement. */
+    struct mapped_file *file = mapping ? mapping->file : assembler->kernel;
+    if (file->image == NO_IMAGE) {
+        file->image = writer_image(assembler->writer, file->path);
+        if (file->image != NO_IMAGE && file->path[0] == '/')
+            assembler->on_sampled(file, assembler->context);
+    }
+    return location_of(file->image,
+                       mapping ? sample->address - mapping->start + mapping->offset : 0);
+}
+
+void assembler_sample(struct assembler *assembler, const struct raw_sample *sample)
+{
+    if (sample->tid != assembler->last_tid && sample->tid != NO_ID) {
+        assembler->last_tid = sample->tid;
+        struct thread *thread = numbering_at(&assembler->threads, (uint32_t)sample->tid);
+        if (!thread->sampled)
+            g_array_append_val(assembler->unwritten, sample->tid);
+        thread->sampled = true;
+        thread->pid = sample->pid;
+    }
+    note_time(assembler, sample->time);
+    struct sample located = {locate(assembler, sample), sample->time / TICK_NS, sample->weight,
+                             sample->tid, sample->cpu};
+    writer_sample(assembler->writer, sample->event, &located);
+}
+
+static int compare_namings(const void *left, const void *right)
+{
+    return ORDER(((const struct naming *)left)->time, ((const struct naming *)right)->time);
+}
+
+void assembler_name_threads(struct assembler *assembler)
+{
+    g_array_sort(assembler->namings, compare_namings);
+    for (guint i = 0; i < assembler->namings->len; i++) {
+        struct naming *naming = &g_array_index(assembler->namings, struct naming, i);
+        if (naming->parent_tid != NO_ID) {
+            struct thread *parent = numbering_at(&assembler->threads, (uint32_t)naming->parent_tid);
+            memcpy(naming->name, parent->name, sizeof naming->name);
+        }
+        struct thread *thread = numbering_at(&assembler->threads, (uint32_t)naming->tid);
+        memcpy(thread->name, naming->name, sizeof naming->name);
+        if (thread->sampled)
+            g_array_append_val(assembler->unwritten, naming->tid);
+    }
+    g_array_set_size(assembler->namings, 0);
+
+    for (guint i = 0; i < assembler->unwritten->len; i++) {
+        int32_t tid = g_array_index(assembler->unwritten, int32_t, i);
+        const struct thread *thread = numbering_at(&assembler->threads, (uint32_t)tid);
+        writer_thread(assembler->writer, tid, thread->pid, thread->name);
+    }
+    g_array_set_size(assembler->unwritten, 0);
+}
+
+uint64_t assembler_earliest_time(const struct assembler *assembler)
+{
+    return assembler->earliest_time;
+}

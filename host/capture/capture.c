@@ -1,0 +1,276 @@
+#include "host/capture/capture.h"
+
+#include <inttypes.h>
+
+#include "host/base/error.h"
+#include "host/capture/frames.h"
+#include "mic_agent/varint.h"
+
+struct parser {
+    struct capture *capture;
+    GArray *chunks; /* of the file that the next FRAME_PART names */
+    uint64_t last_tick;
+};
+
+static void parse_threads(struct capture *capture, struct cursor *payload)
+{
+    while (cursor_left(payload)) {
+        struct capture_thread *thread =
+            numbering_at(&capture->threads, (uint32_t)cursor_number(payload));
+        thread->pid = (int32_t)cursor_number(payload);
+        thread->name = cursor_string(payload, capture->run->strings);
+    }
+}
+
+static void parse_image(struct capture *capture, struct cursor *payload)
+{
+    uint64_t number = cursor_number_below(payload, IMAGE_LIMIT);
+    const char *path = cursor_string(payload, capture->run->strings);
+    if (number != NO_IMAGE)
+        ((struct capture_image *)numbering_at(&capture->images, number))->path = path;
+}
+
+static void parse_chunk(struct parser *parser, struct cursor *payload)
+{
+    if (cursor_number(payload) == 0)
+        g_array_set_size(parser->chunks, 0);
+    g_array_append_val(parser->chunks, *payload);
+}
+
+static void parse_part(struct parser *parser, struct cursor *payload)
+{
+    uint32_t index = numbering_find(&parser->capture->images, cursor_number(payload));
+    enum image_part part = cursor_number_below(payload, IMAGE_PART_COUNT);
+    uint64_t size = cursor_number_below(payload, IMAGE_SIZE_LIMIT + 1ULL);
+    uint64_t key = cursor_number(payload);
+    if (payload->failed || index == NUMBERING_NONE)
+        return;
+    struct capture_image *image = numbering_value(&parser->capture->images, index);
+    g_clear_pointer(&image->parts[part].chunks, g_array_unref);
+    image->parts[part] = (struct embedded_file){g_array_copy(parser->chunks), size, key};
+    g_array_set_size(parser->chunks, 0);
+}
+
+static void parse_samples(struct parser *parser, struct cursor *payload)
+{
+    struct capture *capture = parser->capture;
+    struct cursor whole = *payload;
+    struct block_head head;
+    if (!block_decode_head(payload, &head) || head.event >= capture->run->event_count) {
+        cursor_fail(payload);
+        return;
+    }
+    g_array_append_val(capture->blocks, whole);
+    capture->events[head.event].samples += head.count;
+    capture->origin_tick = MIN(capture->origin_tick, head.first_tick);
+    parser->last_tick = MAX(parser->last_tick, head.last_tick);
+}
+
+static void parse_loss(struct capture *capture, struct cursor *payload)
+{
+    cursor_number(payload); /* the CPU */
+    capture->lost_records += cursor_number(payload);
+    capture->has_unannounced_loss |= cursor_number(payload) != 0;
+    uint64_t throttled = varint_unfold(cursor_number(payload));
+    if (!payload->failed && throttled < capture->run->event_count)
+        capture->events[throttled].throttles++;
+}
+
+static void parse_totals(struct capture *capture, struct cursor *payload)
+{
+    struct capture_event *event =
+        &capture->events[cursor_number_below(payload, capture->run->event_count)];
+    guint cpu_count = capture->run->topology->cpus->len;
+    event->total.running_ns = cursor_number(payload);
+    event->total.possible_ns = cursor_number(payload);
+    event->total.by_cpu = g_renew(uint64_t, event->total.by_cpu, cpu_count);
+    for (guint i = 0; i < cpu_count; i++)
+        event->total.by_cpu[i] = cursor_number(payload);
+    event->has_total = !payload->failed;
+}
+
+static void parse_frame(struct parser *parser, struct frame *frame)
+{
+    struct capture *capture = parser->capture;
+    struct cursor *payload = &frame->payload;
+    switch (frame->type) {
+    case FRAME_ORIGIN: {
+        uint64_t tick = cursor_number(payload);
+        capture->origin_tick = MIN(capture->origin_tick, tick);
+        break;
+    }
+    case FRAME_THREADS:
+        parse_threads(capture, payload);
+        break;
+    case FRAME_IMAGE:
+        parse_image(capture, payload);
+        break;
+    case FRAME_CHUNK:
+        parse_chunk(parser, payload);
+        break;
+    case FRAME_PART:
+        parse_part(parser, payload);
+        break;
+    case FRAME_SAMPLES:
+        parse_samples(parser, payload);
+        break;
+    case FRAME_LOSS:
+        parse_loss(capture, payload);
+        break;
+    case FRAME_TOTALS:
+        parse_totals(capture, payload);
+        break;
+    case FRAME_END:
+        capture->duration_ns = cursor_number(payload);
+        capture->has_end = !payload->failed;
+        break;
+    default:
+        break; /* a later micprof may add frames that older ones can do without */
+    }
+}
+
+static void find_alike_images(struct capture *capture)
+{
+    g_autoptr(GHashTable) firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (uint32_t index = 0; index < capture->images.count; index++) {
+        struct capture_image *image = numbering_value(&capture->images, index);
+        char *name = g_strdup_printf("%" PRIx64 " %s", image->parts[IMAGE_BINARY].key, image->path);
+        void *first = GUINT_TO_POINTER(index);
+        g_hash_table_lookup_extended(firsts, name, NULL, &first);
+        g_hash_table_insert(firsts, name, first);
+        image->first_alike = GPOINTER_TO_UINT(first);
+    }
+}
+
+struct capture *capture_parse(GBytes *bytes, GError **error)
+{
+    struct frame_reader reader;
+    struct frame frame;
+    if (!frames_open(&reader, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error))
+        return NULL;
+    struct run *run = NULL;
+    if (frames_next(&reader, &frame) && frame.type == FRAME_RUN)
+        run = run_decode(frame.payload);
+    if (!run) {
+        error_fail(error, "the capture's first frame, which describes the run, is %s",
+                   reader.damaged_bytes ? "damaged" : "cut off or invalid");
+        return NULL;
+    }
+
+    struct capture *capture = g_new0(struct capture, 1);
+    capture->run = run;
+    capture->bytes = g_bytes_ref(bytes);
+    capture->blocks = g_array_new(false, false, sizeof(struct cursor));
+    capture->origin_tick = UINT64_MAX;
+    numbering_init(&capture->threads, sizeof(struct capture_thread));
+    numbering_init(&capture->images, sizeof(struct capture_image));
+
+    g_autoptr(GArray) chunks = g_array_new(false, false, sizeof(struct cursor));
+    struct parser parser = {.capture = capture, .chunks = chunks};
+    while (frames_next(&reader, &frame)) {
+        parse_frame(&parser, &frame);
+        if (frame.payload.failed)
+            frames_reject(&reader, &frame);
+    }
+    capture->damaged_bytes = reader.damaged_bytes;
+    capture->first_damage = reader.first_damage;
+    if (capture->blocks->len)
+        capture->duration_ns =
+            MAX(capture->duration_ns, (parser.last_tick - capture->origin_tick + 1) * TICK_NS);
+    find_alike_images(capture);
+    return capture;
+}
+
+void capture_free(struct capture *capture)
+{
+    if (!capture)
+        return;
+    for (uint32_t index = 0; index < capture->images.count; index++) {
+        struct capture_image *image = numbering_value(&capture->images, index);
+        image_free(image->opened);
+        for (int part = 0; part < IMAGE_PART_COUNT; part++)
+            g_clear_pointer(&image->parts[part].chunks, g_array_unref);
+    }
+    for (int event = 0; event < WIRE_EVENT_LIMIT; event++)
+        g_free(capture->events[event].total.by_cpu);
+    numbering_clear(&capture->threads);
+    numbering_clear(&capture->images);
+    g_array_unref(capture->blocks);
+    g_bytes_unref(capture->bytes);
+    run_free(capture->run);
+    g_free(capture);
+}
+
+bool capture_is_complete(const struct capture *capture)
+{
+    return capture->has_end && !capture->damaged_bytes;
+}
+
+const struct capture_thread *capture_thread(const struct capture *capture, int32_t tid)
+{
+    uint32_t index = numbering_find(&capture->threads, (uint32_t)tid);
+    return index == NUMBERING_NONE ? NULL : numbering_value(&capture->threads, index);
+}
+
+struct capture_image *capture_image(const struct capture *capture, uint32_t number)
+{
+    uint32_t index = numbering_find(&capture->images, number);
+    if (index == NUMBERING_NONE)
+        return NULL;
+    const struct capture_image *image = numbering_value(&capture->images, index);
+    return numbering_value(&capture->images, image->first_alike);
+}
+
+static GBytes *unpack_file(const struct embedded_file *file)
+{
+    if (!file->chunks)
+        return NULL;
+    g_autoptr(GByteArray) content = g_byte_array_sized_new(file->size + 1);
+    for (guint i = 0; i < file->chunks->len && content->len <= file->size; i++)
+        if (!frames_decompress(content, g_array_index(file->chunks, struct cursor, i)))
+            return NULL;
+    g_autoptr(GBytes) bytes = g_byte_array_free_to_bytes(g_steal_pointer(&content));
+    return frames_content_key(bytes) == file->key ? g_steal_pointer(&bytes) : NULL;
+}
+
+struct image *capture_open_image(struct capture *capture, struct capture_image *image)
+{
+    if (image->tried || image->path[0] == '[')
+        return image->opened;
+    image->tried = true;
+
+    GBytes *parts[IMAGE_PART_COUNT];
+    for (int part = 0; part < IMAGE_PART_COUNT; part++)
+        parts[part] = unpack_file(&image->parts[part]);
+    g_autoptr(GError) error = NULL;
+    if (!parts[IMAGE_BINARY])
+        image->problem = capture_is_complete(capture)
+                             ? "it was unreadable, or had changed, when it was sampled"
+                             : "the capture does not hold all of it";
+    else if (!(image->opened = image_open(parts, &error)))
+        image->problem = run_keep(capture->run, error->message);
+    for (int part = 0; part < IMAGE_PART_COUNT; part++)
+        g_bytes_unref(parts[part]);
+    return image->opened;
+}
+
+void capture_scan(struct capture *capture, uint32_t event,
+                  void (*visit)(const struct block *, void *), void *context)
+{
+    g_autofree struct block *block = g_new(struct block, 1);
+    const uint8_t *start = g_bytes_get_data(capture->bytes, NULL);
+    for (guint i = 0; i < capture->blocks->len; i++) {
+        struct cursor *payload = &g_array_index(capture->blocks, struct cursor, i);
+        struct cursor head = *payload;
+        if (!block_decode_head(&head, &block->head) || block->head.event != event)
+            continue;
+        if (block_decode(*payload, block)) {
+            visit(block, context);
+            continue;
+        }
+        if (!capture->damaged_bytes)
+            capture->first_damage = payload->at - start;
+        capture->damaged_bytes += cursor_left(payload);
+        cursor_fail(payload); /* so that it is counted once */
+    }
+}

@@ -1,0 +1,69 @@
+/* Reads a capture. The bytes are not trusted: what is intact is used, and the rest is counted. */
+#pragma once
+
+#include "host/base/numbering.h"
+#include "host/capture/writer.h"
+
+struct capture_thread {
+    int32_t pid;
+    const char *name;
+};
+
+/* A file in the capture, still compressed. */
+struct embedded_file {
+    GArray *chunks; /* struct cursor */
+    uint64_t size, key;
+};
+
+struct capture_image {
+    const char *path;
+    struct embedded_file parts[IMAGE_PART_COUNT];
+    uint32_t first_alike; /* the index of the first image with this path and content */
+
+    /* Set by capture_open_image */
+    bool tried;
+    struct image *opened;
+    const char *problem; /* why a file could not be opened */
+};
+
+struct capture_event {
+    uint64_t samples, throttles;
+    bool has_total;
+    struct event_total total;
+};
+
+struct capture {
+    struct run *run;
+    struct capture_event events[WIRE_EVENT_LIMIT];
+    struct numbering threads; /* struct capture_thread, by tid */
+    struct numbering images;  /* struct capture_image, by number */
+
+    uint64_t origin_tick, duration_ns;
+    uint64_t lost_records; /* of all events together */
+    bool has_unannounced_loss;
+    bool has_end;
+    size_t damaged_bytes, first_damage;
+
+    GBytes *bytes;
+    GArray *blocks; /* struct cursor, over each frame of samples */
+};
+
+/* Keeps a reference to the bytes. */
+struct capture *capture_parse(GBytes *bytes, GError **error);
+void capture_free(struct capture *capture);
+DEFINE_AUTO(capture)
+
+bool capture_is_complete(const struct capture *capture);
+
+/* NULL for a thread that the capture does not describe. */
+const struct capture_thread *capture_thread(const struct capture *capture, int32_t tid);
+
+/* NULL for NO_IMAGE. Images with the same path and content give the same result. */
+struct capture_image *capture_image(const struct capture *capture, uint32_t number);
+
+/* NULL where the image is no file, or was not embedded. The capture owns the result. */
+struct image *capture_open_image(struct capture *capture, struct capture_image *image);
+
+/* Calls `visit` with each block of an event. One that does not decode counts as damage. */
+void capture_scan(struct capture *capture, uint32_t event,
+                  void (*visit)(const struct block *, void *), void *context);

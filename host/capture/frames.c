@@ -1,0 +1,136 @@
+#include "host/capture/frames.h"
+
+#include <xxhash.h>
+#include <zstd.h>
+
+#include "host/base/error.h"
+
+enum { ZSTD_LEVEL = 1 };
+
+static const char magic[8] = {'M', 'I', 'C', 'P', 'R', 'O', 'F', '\n'};
+
+struct file_header {
+    char magic[sizeof magic];
+    uint32_t version, check;
+};
+
+struct frame_header {
+    uint32_t type_and_size, header_check, payload_check;
+};
+
+/* Seeded with the position, so that a frame inside an embedded file never passes for a real one. */
+static uint32_t check_of(const void *bytes, size_t size, uint64_t offset)
+{
+    return (uint32_t)XXH3_64bits_withSeed(bytes, size, offset);
+}
+
+void frames_add_header(GByteArray *out)
+{
+    struct file_header header = {.version = CAPTURE_VERSION};
+    memcpy(header.magic, magic, sizeof magic);
+    header.check = check_of(&header, offsetof(struct file_header, check), 0);
+    g_byte_array_append(out, (const uint8_t *)&header, sizeof header);
+}
+
+void frames_add(GByteArray *out, uint64_t offset, enum frame_type type, const GByteArray *payload)
+{
+    g_assert(payload->len <= FRAME_SIZE_LIMIT);
+    offset += out->len;
+    struct frame_header header = {.type_and_size = type | payload->len << 8};
+    header.header_check = check_of(&header.type_and_size, sizeof header.type_and_size, offset);
+    header.payload_check = check_of(payload->data, payload->len, offset);
+    g_byte_array_append(out, (const uint8_t *)&header, sizeof header);
+    g_byte_array_append(out, payload->data, payload->len);
+}
+
+bool frames_is_capture(const void *bytes, size_t size)
+{
+    return size >= sizeof magic && memcmp(bytes, magic, sizeof magic) == 0;
+}
+
+bool frames_open(struct frame_reader *reader, const void *bytes, size_t size, GError **error)
+{
+    struct file_header header;
+    if (!frames_is_capture(bytes, size))
+        return error_fail(error, size ? "not a micprof capture" : "the file is empty");
+    if (size < sizeof header)
+        return error_fail(error, "the capture is cut off inside its header");
+    memcpy(&header, bytes, sizeof header);
+    if (header.check != check_of(&header, offsetof(struct file_header, check), 0))
+        return error_fail(error, "the capture's header is damaged");
+    if (header.version > CAPTURE_VERSION)
+        return error_fail(error,
+                          "the capture has format version %u, and this micprof reads up to %d: "
+                          "use a newer micprof",
+                          header.version, CAPTURE_VERSION);
+    *reader = (struct frame_reader){.bytes = bytes, .size = size, .offset = sizeof header};
+    return true;
+}
+
+static void note_damage(struct frame_reader *reader, size_t offset, size_t size)
+{
+    if (!reader->damaged_bytes)
+        reader->first_damage = offset;
+    reader->damaged_bytes += size;
+}
+
+void frames_reject(struct frame_reader *reader, const struct frame *frame)
+{
+    note_damage(reader, frame->offset, reader->offset - frame->offset);
+}
+
+bool frames_next(struct frame_reader *reader, struct frame *frame)
+{
+    struct frame_header header;
+    while (reader->size - reader->offset >= sizeof header) {
+        size_t offset = reader->offset;
+        memcpy(&header, reader->bytes + offset, sizeof header);
+        if (header.header_check !=
+            check_of(&header.type_and_size, sizeof header.type_and_size, offset)) {
+            note_damage(reader, reader->offset++, 1);
+            continue;
+        }
+        size_t size = header.type_and_size >> 8;
+        if (size > reader->size - offset - sizeof header)
+            break;
+        const uint8_t *payload = reader->bytes + offset + sizeof header;
+        reader->offset += sizeof header + size;
+        *frame = (struct frame){header.type_and_size & 0xff, offset, cursor_over(payload, size)};
+        if (header.payload_check == check_of(payload, size, offset))
+            return true;
+        frames_reject(reader, frame);
+    }
+    return false;
+}
+
+void frames_compress(GByteArray *out, const void *bytes, size_t size)
+{
+    static _Thread_local ZSTD_CCtx *context;
+    if (!context)
+        context = ZSTD_createCCtx();
+    g_assert(size <= FRAME_UNPACKED_LIMIT);
+    size_t start = out->len, room = ZSTD_compressBound(size);
+    g_byte_array_set_size(out, start + room);
+    size_t packed = ZSTD_compressCCtx(context, out->data + start, room, bytes, size, ZSTD_LEVEL);
+    g_assert(!ZSTD_isError(packed));
+    g_byte_array_set_size(out, start + packed);
+}
+
+bool frames_decompress(GByteArray *out, struct cursor packed)
+{
+    static _Thread_local ZSTD_DCtx *context;
+    if (!context)
+        context = ZSTD_createDCtx();
+    unsigned long long size = ZSTD_getFrameContentSize(packed.at, cursor_left(&packed));
+    if (size > FRAME_UNPACKED_LIMIT)
+        return false;
+    size_t start = out->len;
+    g_byte_array_set_size(out, start + size);
+    return ZSTD_decompressDCtx(context, out->data + start, size, packed.at, cursor_left(&packed)) ==
+           size;
+}
+
+uint64_t frames_content_key(GBytes *content)
+{
+    return XXH3_64bits(g_bytes_get_data(content, NULL), g_bytes_get_size(content));
+}

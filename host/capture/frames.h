@@ -1,0 +1,57 @@
+/* The container of a capture: a header, then checksummed frames. See docs/capture-format.md. */
+#pragma once
+
+#include "host/base/bytes.h"
+
+enum {
+    CAPTURE_VERSION = 1,
+    FRAME_SIZE_LIMIT = (1 << 24) - 1,
+    FRAME_UNPACKED_LIMIT = 4 << 20,
+};
+
+enum frame_type {
+    FRAME_RUN = 1,
+    FRAME_ORIGIN,
+    FRAME_THREADS,
+    FRAME_IMAGE,
+    FRAME_CHUNK,
+    FRAME_PART,
+    FRAME_SAMPLES,
+    FRAME_LOSS,
+    FRAME_TOTALS,
+    FRAME_END,
+};
+
+void frames_add_header(GByteArray *out);
+
+/* `offset` is where `out` will start in the file. */
+void frames_add(GByteArray *out, uint64_t offset, enum frame_type type, const GByteArray *payload);
+
+struct frame_reader {
+    const uint8_t *bytes;
+    size_t size, offset;
+    size_t damaged_bytes, first_damage; /* a cut-off last frame is no damage */
+};
+
+struct frame {
+    unsigned type;
+    size_t offset;
+    struct cursor payload;
+};
+
+bool frames_is_capture(const void *bytes, size_t size);
+bool frames_open(struct frame_reader *reader, const void *bytes, size_t size, GError **error);
+
+/* The next intact frame. */
+bool frames_next(struct frame_reader *reader, struct frame *frame);
+
+/* Counts the frame last read as damaged, for one whose content makes no sense. */
+void frames_reject(struct frame_reader *reader, const struct frame *frame);
+
+/* Appends at most FRAME_UNPACKED_LIMIT bytes, compressed. */
+void frames_compress(GByteArray *out, const void *bytes, size_t size);
+
+/* Appends what the rest of the cursor unpacks to. */
+bool frames_decompress(GByteArray *out, struct cursor packed);
+
+uint64_t frames_content_key(GBytes *content);

@@ -1,0 +1,117 @@
+#include "host/capture/run.h"
+
+struct run *run_new(void)
+{
+    struct run *run = g_new0(struct run, 1);
+    run->notices = g_ptr_array_new();
+    run->topology = topology_new();
+    run->strings = g_string_chunk_new(1024);
+    return run;
+}
+
+void run_free(struct run *run)
+{
+    if (!run)
+        return;
+    g_ptr_array_unref(run->notices);
+    topology_free(run->topology);
+    g_string_chunk_free(run->strings);
+    g_free(run);
+}
+
+const char *run_keep(struct run *run, const char *text)
+{
+    return g_string_chunk_insert(run->strings, text);
+}
+
+void run_notice(struct run *run, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_ptr_array_add(run->notices, (char *)run_keep(run, text));
+}
+
+static void encode_topology(const struct topology *topology, GByteArray *out)
+{
+    bytes_add_number(out, topology->cpus->len);
+    for (guint i = 0; i < topology->cpus->len; i++) {
+        bytes_add_number(out, g_array_index(topology->cpus, struct cpu, i).number);
+        bytes_add_number(out, g_array_index(topology->cpus, struct cpu, i).core);
+    }
+    for (int level = 0; level < TOPOLOGY_CACHE_LEVELS; level++)
+        bytes_add_number(out, topology->cache_sizes[level]);
+}
+
+static void decode_topology(struct cursor *payload, struct topology *topology)
+{
+    uint64_t count = cursor_number_below(payload, WIRE_CPU_LIMIT + 1);
+    for (uint64_t i = 0, least = 0; i < count && !payload->failed; i++) {
+        uint64_t number = cursor_number_below(payload, WIRE_CPU_LIMIT);
+        if (number < least)
+            cursor_fail(payload);
+        least = number + 1;
+        topology_add_cpu(topology, number, cursor_number_below(payload, count));
+    }
+    for (int level = 0; level < TOPOLOGY_CACHE_LEVELS; level++)
+        topology->cache_sizes[level] = cursor_number(payload);
+}
+
+static void encode_event(const struct run_event *event, GByteArray *out)
+{
+    bytes_add_string(out, event->name);
+    bytes_add_number(out, event->source);
+    bytes_add_number(out, event->scope);
+    bytes_add_number(out, event->cause);
+    bytes_add_number(out, event->precision);
+    bytes_add_number(out, event->sampled);
+    bytes_add_number(out, event->period);
+}
+
+static void decode_event(struct cursor *payload, GStringChunk *strings, struct run_event *event)
+{
+    event->name = cursor_string(payload, strings);
+    event->source = cursor_number_below(payload, SOURCE_IMPORT + 1);
+    event->scope = cursor_number_below(payload, SCOPE_UNKNOWN + 1);
+    event->cause = cursor_number_below(payload, CAUSE_BRANCH + 1);
+    event->precision = cursor_number_below(payload, PRECISION_EXACT + 1);
+    event->sampled = cursor_number(payload);
+    event->period = cursor_number(payload);
+}
+
+void run_encode(const struct run *run, GByteArray *out)
+{
+    bytes_add_string(out, run->host);
+    bytes_add_string(out, run->machine);
+    bytes_add_string(out, run->kernel);
+    bytes_add_string(out, run->subject);
+    bytes_add_string(out, run->environment);
+    bytes_add_number(out, run->started_us);
+    bytes_add_number(out, run->notices->len);
+    for (guint i = 0; i < run->notices->len; i++)
+        bytes_add_string(out, run->notices->pdata[i]);
+    encode_topology(run->topology, out);
+    bytes_add_number(out, run->event_count);
+    for (unsigned i = 0; i < run->event_count; i++)
+        encode_event(&run->events[i], out);
+}
+
+struct run *run_decode(struct cursor payload)
+{
+    enum { NOTICE_LIMIT = 256 };
+    AUTO(run) *run = run_new();
+    run->host = cursor_string(&payload, run->strings);
+    run->machine = cursor_string(&payload, run->strings);
+    run->kernel = cursor_string(&payload, run->strings);
+    run->subject = cursor_string(&payload, run->strings);
+    run->environment = cursor_string(&payload, run->strings);
+    run->started_us = cursor_number(&payload);
+    for (uint64_t left = cursor_number_below(&payload, NOTICE_LIMIT); left; left--)
+        g_ptr_array_add(run->notices, (char *)cursor_string(&payload, run->strings));
+    decode_topology(&payload, run->topology);
+    run->event_count = cursor_number_below(&payload, WIRE_EVENT_LIMIT + 1);
+    for (unsigned i = 0; i < run->event_count; i++)
+        decode_event(&payload, run->strings, &run->events[i]);
+    return payload.failed || !run->event_count ? NULL : g_steal_pointer(&run);
+}

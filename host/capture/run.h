@@ -1,0 +1,45 @@
+/* What was recorded, where and how: the first frame of a capture. */
+#pragma once
+
+#include "events_knc/event.h"
+#include "host/base/bytes.h"
+#include "host/topology/topology.h"
+#include "mic_agent/wire.h"
+
+/* Where a sample's address lies, seen from the instruction that caused the event. */
+enum precision { PRECISION_SKID, PRECISION_NEXT, PRECISION_EXACT };
+
+struct run_event {
+    const char *name;
+    enum event_source source;
+    enum event_scope scope;
+    enum event_cause cause;
+    enum precision precision;
+    bool sampled;
+    uint64_t period; /* 0 where it varies or nothing is sampled */
+};
+
+struct run {
+    const char *host, *machine, *kernel;
+    const char *subject;     /* the command line, or the process or CPUs that were watched */
+    const char *environment; /* the OpenMP settings, as a command line would give them */
+    uint64_t started_us;     /* since the epoch */
+    GPtrArray *notices;      /* what the user should know of the set-up */
+    struct topology *topology;
+    unsigned event_count;
+    struct run_event events[WIRE_EVENT_LIMIT];
+    GStringChunk *strings;
+};
+
+struct run *run_new(void);
+void run_free(struct run *run);
+DEFINE_AUTO(run)
+
+/* A copy that lives as long as the run. */
+const char *run_keep(struct run *run, const char *text);
+void run_notice(struct run *run, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+void run_encode(const struct run *run, GByteArray *out);
+
+/* NULL if the bytes make no sense. */
+struct run *run_decode(struct cursor payload);

@@ -1,0 +1,18 @@
+/* Brings sampled images and their debug files from the target into the capture, one at a time. */
+#pragma once
+
+#include "host/capture/assembler.h"
+#include "host/record/session.h"
+
+struct fetcher;
+
+struct fetcher *fetcher_new(struct session *session, struct writer *writer);
+void fetcher_free(struct fetcher *fetcher);
+
+/* The file must outlive the fetcher. */
+void fetcher_add(struct fetcher *fetcher, const struct mapped_file *file);
+
+/* Takes a WIRE_CHUNK or WIRE_FETCHED. False if none was due. */
+bool fetcher_receive(struct fetcher *fetcher, struct message *message);
+
+bool fetcher_is_idle(const struct fetcher *fetcher);

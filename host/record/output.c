@@ -1,0 +1,90 @@
+#include "host/record/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "host/base/error.h"
+
+static bool fail_to_write(const char *path, GError **error)
+{
+    return error_fail(error, "cannot write %s: %s", path, g_strerror(errno));
+}
+
+struct output *output_create(const char *path, GError **error)
+{
+    AUTO(output) *output = g_new0(struct output, 1);
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    if (exists && !S_ISREG(status.st_mode)) {
+        output->path = g_strdup(path);
+        output->fd = open(path, O_WRONLY | O_CLOEXEC);
+    } else if (exists && access(path, W_OK) < 0) {
+        output->fd = -1;
+    } else {
+        /* A symbolic link goes on pointing at the capture. */
+        bool is_link = exists && g_file_test(path, G_FILE_TEST_IS_SYMLINK);
+        output->path = (is_link ? realpath(path, NULL) : NULL) ?: g_strdup(path);
+        char *draft = g_strconcat(output->path, ".XXXXXX", NULL);
+        output->fd = mkostemp(draft, O_CLOEXEC);
+        if (output->fd >= 0)
+            output->draft = g_steal_pointer(&draft);
+        g_free(draft);
+    }
+    if (output->fd < 0) {
+        fail_to_write(path, error);
+        return NULL;
+    }
+    return g_steal_pointer(&output);
+}
+
+void output_free(struct output *output)
+{
+    if (!output)
+        return;
+    if (output->fd >= 0)
+        close(output->fd);
+    if (output->draft)
+        unlink(output->draft);
+    g_free(output->path);
+    g_free(output->draft);
+    g_free(output->earlier);
+    g_free(output);
+}
+
+static char *free_name_beside(const char *path)
+{
+    char *name = g_strconcat(path, ".old", NULL);
+    for (unsigned number = 2; access(name, F_OK) == 0; number++) {
+        g_free(name);
+        name = g_strdup_printf("%s.old%u", path, number);
+    }
+    return name;
+}
+
+bool output_publish(struct output *output, GError **error)
+{
+    if (!output->draft)
+        return true;
+    g_autofree char *earlier = free_name_beside(output->path);
+    if (rename(output->path, earlier) == 0)
+        output->earlier = g_steal_pointer(&earlier);
+    else if (errno != ENOENT)
+        return fail_to_write(output->path, error);
+    if (rename(output->draft, output->path) < 0)
+        return fail_to_write(output->path, error);
+    g_clear_pointer(&output->draft, g_free);
+    return true;
+}
+
+void output_settle(struct output *output)
+{
+    g_autofree char *old = g_strconcat(output->path, ".old", NULL);
+    if (output->earlier && rename(output->earlier, old) == 0) {
+        g_free(output->earlier);
+        output->earlier = g_steal_pointer(&old);
+    }
+}

@@ -1,0 +1,169 @@
+#include "host/record/recorder.h"
+
+#include <sys/wait.h>
+
+#include "host/record/fetcher.h"
+#include "host/record/totals.h"
+#include "host/record/unpack.h"
+
+struct recorder {
+    struct session *session;
+    const struct run *run;
+    struct writer *writer;
+    struct assembler *assembler;
+    struct fetcher *fetcher;
+    struct totals *totals;
+    struct unpacker unpacker;
+    struct progress progress;
+    bool has_origin, is_finished;
+};
+
+static void fetch_file(const struct mapped_file *file, void *fetcher)
+{
+    fetcher_add(fetcher, file);
+}
+
+struct recorder *recorder_new(struct session *session, const struct run *run, int fd,
+                              bool follows_tasks)
+{
+    struct recorder *recorder = g_new0(struct recorder, 1);
+    recorder->session = session;
+    recorder->run = run;
+    recorder->writer = writer_new(fd, run);
+    recorder->fetcher = fetcher_new(session, recorder->writer);
+    recorder->assembler = assembler_new(recorder->writer, fetch_file, recorder->fetcher);
+    recorder->totals = totals_new(run, follows_tasks);
+    writer_flush(recorder->writer);
+    return recorder;
+}
+
+static void flush(struct recorder *recorder)
+{
+    assembler_name_threads(recorder->assembler);
+    recorder->progress.write_error = writer_flush(recorder->writer);
+    recorder->progress.bytes = writer_size(recorder->writer);
+}
+
+void recorder_free(struct recorder *recorder)
+{
+    if (!recorder)
+        return;
+    flush(recorder);
+    fetcher_free(recorder->fetcher);
+    assembler_free(recorder->assembler);
+    totals_free(recorder->totals);
+    writer_free(recorder->writer);
+    g_free(recorder);
+}
+
+static void take_sample(const struct raw_sample *sample, void *context)
+{
+    struct recorder *recorder = context;
+    recorder->progress.samples++;
+    assembler_sample(recorder->assembler, sample);
+}
+
+static void take_round(struct recorder *recorder, const struct wire_round *round)
+{
+    /* Records bear the kernel's own clock, which the agent cannot read. The first of them came
+     * after the round before this one. */
+    uint64_t earliest = assembler_earliest_time(recorder->assembler);
+    if (!recorder->has_origin && earliest != UINT64_MAX) {
+        writer_origin(recorder->writer,
+                      (earliest - MIN(earliest, recorder->progress.elapsed_ns)) / TICK_NS);
+        recorder->has_origin = true;
+    }
+    recorder->progress.elapsed_ns = round->elapsed_ns;
+    flush(recorder);
+}
+
+static void take_done(struct recorder *recorder, int status)
+{
+    recorder->progress.has_ended = true;
+    recorder->progress.exit_status =
+        WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    totals_write(recorder->totals, recorder->writer);
+}
+
+#define TAKE(body, member) cursor_copy(body, &(member), sizeof(member))
+
+static bool take_task_change(struct assembler *assembler, struct message *message)
+{
+    struct cursor *body = &message->body;
+    struct wire_map map;
+    struct wire_fork fork;
+    struct wire_name name;
+    if (message->type == WIRE_MAP && TAKE(body, map)) {
+        g_autofree char *path = g_strndup((const char *)body->at, MIN(cursor_left(body), PATH_MAX));
+        assembler_map(assembler, &map, path);
+    } else if (message->type == WIRE_FORK && TAKE(body, fork)) {
+        assembler_fork(assembler, &fork);
+    } else if (message->type == WIRE_NAME && TAKE(body, name)) {
+        assembler_name(assembler, &name);
+    }
+    return !body->failed;
+}
+
+static bool take_message(struct recorder *recorder, struct message *message)
+{
+    struct cursor *body = &message->body;
+    struct wire_loss loss;
+    struct wire_round round;
+    struct wire_total total;
+    struct wire_number status;
+    switch (message->type) {
+    case WIRE_SAMPLES:
+        return unpack_samples(&recorder->unpacker, *body, recorder->run, take_sample, recorder);
+    case WIRE_MAP:
+    case WIRE_FORK:
+    case WIRE_NAME:
+        return take_task_change(recorder->assembler, message);
+    case WIRE_CHUNK:
+    case WIRE_FETCHED:
+        return fetcher_receive(recorder->fetcher, message);
+    case WIRE_TOTAL:
+        return TAKE(body, total) && totals_add(recorder->totals, &total);
+    case WIRE_LOSS:
+        if (TAKE(body, loss))
+            writer_loss(recorder->writer, &loss);
+        recorder->progress.lost += loss.records;
+        break;
+    case WIRE_ROUND:
+        if (TAKE(body, round))
+            take_round(recorder, &round);
+        break;
+    case WIRE_DONE:
+        if (TAKE(body, status))
+            take_done(recorder, status.value);
+        break;
+    default:
+        return false;
+    }
+    return !body->failed;
+}
+
+bool recorder_consume(struct recorder *recorder, GError **error)
+{
+    struct message message;
+    while (!recorder->is_finished && session_take(recorder->session, &message)) {
+        if (!take_message(recorder, &message))
+            return session_fail_nonsense(error);
+        if (recorder->progress.has_ended && fetcher_is_idle(recorder->fetcher)) {
+            writer_end(recorder->writer, recorder->progress.elapsed_ns,
+                       recorder->progress.exit_status);
+            flush(recorder);
+            recorder->is_finished = true;
+        }
+    }
+    return true;
+}
+
+bool recorder_is_finished(const struct recorder *recorder)
+{
+    return recorder->is_finished;
+}
+
+const struct progress *recorder_progress(const struct recorder *recorder)
+{
+    return &recorder->progress;
+}

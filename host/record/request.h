@@ -1,0 +1,15 @@
+/* What the user asked to have recorded. */
+#pragma once
+
+#include "host/base/id_set.h"
+#include "mic_agent/wire.h"
+
+struct request {
+    const char *events, *group; /* both NULL for the default */
+    uint64_t period, frequency; /* both 0 for each event's default */
+    uint32_t ring_pages;        /* a power of two, or 0 to size them from the rate */
+    enum wire_scope scope;
+    int32_t pid;
+    const struct id_set *cpus; /* NULL for all */
+    char *const *command;      /* NULL for none */
+};

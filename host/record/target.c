@@ -1,0 +1,106 @@
+#include "host/record/target.h"
+
+#include <errno.h>
+
+enum { TEXT_LIMIT = 1 << 20 };
+
+static int answer_in(struct message *message, enum wire_type type)
+{
+    struct wire_number answer;
+    bool valid = message->type == type && cursor_copy(&message->body, &answer, sizeof answer);
+    return valid ? answer.value : EPROTO;
+}
+
+int target_probe(struct target *target, const struct perf_event_attr *attr, int cpu)
+{
+    struct wire_probe probe = {.cpu = cpu};
+    memcpy(probe.attr, attr, sizeof probe.attr);
+    session_send(target->session, WIRE_PROBE, &probe, sizeof probe, NULL, 0);
+    struct message message;
+    return session_wait(target->session, &message, NULL) ? answer_in(&message, WIRE_PROBED) : EPIPE;
+}
+
+char *target_read_text(struct target *target, const char *path)
+{
+    struct wire_fetch fetch = {WIRE_NONE};
+    session_send(target->session, WIRE_FETCH, &fetch, sizeof fetch, path, strlen(path));
+    g_autoptr(GString) text = g_string_new(NULL);
+    struct message message;
+    while (text->len < TEXT_LIMIT && session_wait(target->session, &message, NULL)) {
+        if (message.type != WIRE_CHUNK)
+            return answer_in(&message, WIRE_FETCHED) ? NULL : g_strstrip(g_strdup(text->str));
+        g_string_append_len(text, (const char *)message.body.at, cursor_left(&message.body));
+    }
+    return NULL;
+}
+
+static void identify(struct processor *processor, const struct wire_hello *hello)
+{
+    memcpy(processor->vendor, hello->cpu_vendor, sizeof hello->cpu_vendor);
+    uint32_t signature = hello->cpu_signature;
+    processor->family = signature >> 8 & 0xf;
+    processor->model = signature >> 4 & 0xf;
+    if (processor->family >= 6)
+        processor->model |= signature >> 12 & 0xf0;
+    if (processor->family == 0xf)
+        processor->family += signature >> 20 & 0xff;
+}
+
+static char *read_pmu_file(struct target *target, const char *pmu, const char *name)
+{
+    g_autofree char *path = g_strdup_printf("/sys/bus/event_source/devices/%s/%s", pmu, name);
+    return target_read_text(target, path);
+}
+
+static void find_core_types(struct target *target)
+{
+    static const char *const hybrid_names[] = {"cpu_core", "cpu_atom", "cpu_lowpower"};
+    struct processor *processor = &target->processor;
+    for (size_t i = 0; i < G_N_ELEMENTS(hybrid_names); i++) {
+        g_autofree char *cpus = read_pmu_file(target, hybrid_names[i], "cpus");
+        g_autofree char *type = cpus ? read_pmu_file(target, hybrid_names[i], "type") : NULL;
+        struct id_set *set = type ? id_set_parse(cpus) : NULL;
+        if (!set)
+            continue;
+        target->core_type_cpus[processor->core_type_count] = set;
+        struct core_type *core_type = &processor->core_types[processor->core_type_count++];
+        g_strlcpy(core_type->name, hybrid_names[i], sizeof core_type->name);
+        core_type->perf_type = g_ascii_strtoull(type, NULL, 10);
+    }
+    if (!processor->core_type_count)
+        processor->core_types[processor->core_type_count++] =
+            (struct core_type){"cpu", PERF_TYPE_RAW};
+}
+
+static bool has_pmu(struct target *target)
+{
+    struct perf_event_attr cycles = {.type = PERF_TYPE_HARDWARE,
+                                     .size = WIRE_ATTR_SIZE,
+                                     .config = PERF_COUNT_HW_CPU_CYCLES,
+                                     .disabled = true,
+                                     .exclude_kernel = true};
+    int error = target_probe(target, &cycles, -1);
+
+    /* A PMU that is forbidden or busy is still there, and opening the events will say which. */
+    return error != ENOENT && error != ENODEV && error != EOPNOTSUPP && error != ENXIO;
+}
+
+struct target *target_new(struct session *session)
+{
+    struct target *target = g_new0(struct target, 1);
+    target->session = session;
+    identify(&target->processor, session_hello(session));
+    find_core_types(target);
+    target->processor.has_pmu = has_pmu(target);
+    return target;
+}
+
+void target_free(struct target *target)
+{
+    if (!target)
+        return;
+    session_free(target->session);
+    for (int i = 0; i < CORE_TYPE_LIMIT; i++)
+        id_set_free(target->core_type_cpus[i]);
+    g_free(target);
+}

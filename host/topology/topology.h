@@ -1,0 +1,34 @@
+/* The online CPUs of a machine, and which of them share a core. */
+#pragma once
+
+#include <glib.h>
+#include <stdint.h>
+
+#include "host/base/cleanup.h"
+
+enum { TOPOLOGY_CACHE_LEVELS = 3 };
+
+struct cpu {
+    uint32_t number; /* the kernel's */
+    uint32_t core;   /* from 0, in the order of the kernel's package and core ids */
+    uint32_t thread; /* within the core */
+};
+
+struct topology {
+    GArray *cpus; /* struct cpu, by rising number */
+    uint32_t core_count, threads_per_core;
+    uint64_t cache_sizes[TOPOLOGY_CACHE_LEVELS]; /* data caches, in bytes; 0 where there is none */
+};
+
+struct topology *topology_new(void);
+void topology_free(struct topology *topology);
+DEFINE_AUTO(topology)
+
+/* Numbers must rise. */
+void topology_add_cpu(struct topology *topology, uint32_t number, uint32_t core);
+
+/* NULL for a CPU that is not online. */
+const struct cpu *topology_cpu(const struct topology *topology, int64_t number);
+
+/* Asks hwloc about this machine, CPUs outside the caller's cgroup included. */
+struct topology *topology_discover(GError **error);
