@@ -7,6 +7,7 @@
 
 /* Every error of events_knc is the user's wrong choice of events. */
 #define EVENT_ERROR g_quark_from_static_string("micprof-event")
+enum { EVENT_ERROR_USAGE = 2 };
 
 enum { CORE_TYPE_LIMIT = 4 };
 

@@ -10,5 +10,6 @@ struct placement {
 };
 
 /* Fills one placement for each event, in as few turns as possible, and returns their number.
- * Opening each leader and then its sibling puts every event on a counter that it allows. */
+ * Opening each leader and then its sibling puts every event on a counter that it allows.
+ * A leader may come later in the list than its sibling. */
 unsigned events_schedule(const GPtrArray *events, struct placement *placements);

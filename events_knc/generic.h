@@ -1,0 +1,14 @@
+/* perf's generic hardware, cache and software events. */
+#pragma once
+
+#include "events_knc/event.h"
+#include "events_knc/request.h"
+
+struct event *generic_lookup(const struct processor *processor, const struct request *request,
+                             GError **error);
+
+/* Adds a new string for each event. */
+void generic_add_names(GPtrArray *names);
+
+/* The generic event that a card's kernel maps to this KNC event, or NULL. */
+const char *generic_name_for_knc(const char *knc_name);

@@ -1,0 +1,49 @@
+#include "events_knc/groups.h"
+
+#include "events_knc/lookup.h"
+
+static const struct event_group groups[] = {
+    {"fills", "Data reads filled from memory, with code misses counted to bound the promoted ones",
+     "L2_DATA_READ_MISS_MEM_FILL", "CODE_CACHE_MISS"},
+    {"promoted", "Data reads filled from memory, and where the code misses fall",
+     "L2_DATA_READ_MISS_MEM_FILL,CODE_CACHE_MISS", NULL},
+    {"code", "Code reads filled from memory and from other cores",
+     "L2_CODE_READ_MISS_MEM_FILL,L2_CODE_READ_MISS_CACHE_FILL", NULL},
+    {"reads", "Data reads filled from memory and from other cores",
+     "L2_DATA_READ_MISS_MEM_FILL,L2_DATA_READ_MISS_CACHE_FILL", NULL},
+    {"writes", "Stores filled from memory and from other cores",
+     "L2_DATA_WRITE_MISS_MEM_FILL,L2_DATA_WRITE_MISS_CACHE_FILL", NULL},
+    {"l1", "L1 misses and all data accesses", "DATA_READ_MISS_OR_WRITE_MISS,DATA_READ_OR_WRITE",
+     NULL},
+    {"tlb", "Data accesses that missed one TLB level, and both",
+     "DATA_PAGE_WALK,LONG_DATA_PAGE_WALK", NULL},
+    {"prefetch", "Software prefetches that missed L2, and accesses that caught up with one",
+     "L2_DATA_PF2_MISS,L2_DATA_PF1_MISS,L2_DATA_HIT_INFLIGHT_PF2,L1_DATA_HIT_INFLIGHT_PF1", NULL},
+    {"gather", "Data reads filled from memory, and the stalls of gathers and scatters",
+     "L2_DATA_READ_MISS_MEM_FILL,PIPELINE_SG_AGI_STALLS", NULL},
+    {"vector", "Vector instructions and their active lanes",
+     "VPU_INSTRUCTIONS_EXECUTED,VPU_ELEMENTS_ACTIVE", NULL},
+    {"cpi", "Cycles and instructions", "CPU_CLK_UNHALTED,INSTRUCTIONS_EXECUTED", NULL},
+    {"branches", "Mispredicted branches and all branches", "BRANCHES_MISPREDICTED,BRANCHES", NULL},
+    {"bandwidth", "Lines read from memory and written to it",
+     "L2_DATA_READ_MISS_MEM_FILL,L2_DATA_WRITE_MISS_MEM_FILL,HWP_L2MISS,L2_VICTIM_REQ_WITH_DATA,"
+     "SNP_HITM_L2",
+     NULL},
+    {0},
+};
+
+const struct event_group *event_groups(void)
+{
+    return groups;
+}
+
+const struct event_group *event_group_find(const char *name, GError **error)
+{
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (const struct event_group *group = groups; group->name; group++) {
+        if (g_ascii_strcasecmp(name, group->name) == 0)
+            return group;
+        g_string_append_printf(known, "%s%s", known->len ? ", " : "", group->name);
+    }
+    return event_fail(error, "unknown group '%s'; the groups are %s", name, known->str);
+}

@@ -1,0 +1,150 @@
+#include "events_knc/resolve.h"
+
+#include "events_knc/generic.h"
+#include "events_knc/knc.h"
+#include "events_knc/lookup.h"
+#include "events_knc/native.h"
+#include "events_knc/nearest.h"
+
+#define TIMER "cpu-clock"
+
+char *event_default_name(const struct processor *processor)
+{
+    if (!processor->has_pmu)
+        return g_strdup(TIMER);
+    /* Unlike LLC-load-misses, the kernel has this one for AMD and for models that it does not know.
+     */
+    return native_fill_name(processor) ?: g_strdup("cache-misses");
+}
+
+static void add_knc_names(GPtrArray *names)
+{
+    for (const struct knc_event *row = knc_events; row->name; row++)
+        g_ptr_array_add(names, g_strdup(row->name));
+}
+
+/* With `with_knc`, also the KNC names that mean nothing on this processor. */
+static GPtrArray *distinct_names(const struct processor *processor, bool with_knc)
+{
+    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(g_free);
+    native_add_names(processor, all);
+    if (with_knc)
+        add_knc_names(all);
+    generic_add_names(all);
+
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (unsigned i = 0; i < all->len; i++)
+        if (g_hash_table_add(seen, g_ascii_strdown(all->pdata[i], -1)))
+            g_ptr_array_add(names, g_steal_pointer(&all->pdata[i]));
+    return names;
+}
+
+GPtrArray *event_names(const struct processor *processor)
+{
+    return distinct_names(processor, processor_is_knc(processor));
+}
+
+static char *nearest_to(const struct processor *processor, const struct request *request)
+{
+    g_autoptr(GPtrArray) names = distinct_names(processor, true);
+    g_autofree char *typed = g_strconcat(request->name, request->attributes, NULL);
+    return nearest_names(names, typed);
+}
+
+static void *fail_unknown(const struct processor *processor, const struct request *request,
+                          GError **error)
+{
+    g_autofree char *nearest = nearest_to(processor, request);
+    bool lacks_table =
+        processor->has_pmu && !processor_is_knc(processor) && !native_libpfm_table(processor);
+    return event_fail(
+        error, "unknown event '%s'; nearest: %s%s", request->text, nearest,
+        lacks_table ? " (libpfm4 has no names for this processor; give its other events as rNNNN)"
+                    : "");
+}
+
+static void *fail_needs_card(const struct processor *processor, const struct knc_event *row,
+                             GError **error)
+{
+    g_autofree char *fill = event_default_name(processor);
+    const char *generic = generic_name_for_knc(row->name);
+    g_autofree char *advice =
+        !processor->has_pmu ? g_strdup("this machine has no PMU, so sample time with -e " TIMER)
+        : generic           ? g_strdup_printf("on this processor use -e %s", generic)
+                  : g_strdup_printf("on this processor sample memory fills with -e %s", fill);
+    return event_fail(error, "%s is a Knights Corner event; %s, or run on a card with --on mic0",
+                      row->name, advice);
+}
+
+static bool prefix_fits(const struct processor *processor, const struct request *request)
+{
+    const char *table = processor_is_knc(processor) ? "knc" : native_libpfm_table(processor);
+    return !request->pmu[0] || (table && g_ascii_strcasecmp(request->pmu, table) == 0);
+}
+
+/* A card's own BRANCHES comes before perf's; elsewhere generic names spare us libpfm4. */
+static struct event *lookup(const struct processor *processor, const struct request *request,
+                            GError **error)
+{
+    bool is_knc = processor_is_knc(processor);
+    struct event *event = is_knc ? knc_lookup(request, error) : NULL;
+    if (!event && !*error)
+        event = generic_lookup(processor, request, error);
+    if (event || *error || is_knc)
+        return event;
+
+    event = native_lookup(processor, request, error);
+    if (*error) {
+        g_autofree char *nearest = nearest_to(processor, request);
+        g_autoptr(GError) reason = g_steal_pointer(error);
+        return event_fail(error, "%s; nearest: %s", reason->message, nearest);
+    }
+    return event;
+}
+
+static void apply_modifiers(struct event *event, const struct processor *processor,
+                            const struct request *request)
+{
+    g_autofree char *plain = event->name;
+    event->name = request_name_with_modifiers(request, plain);
+    if (request->user || request->kernel) {
+        event->user = request->user;
+        event->kernel = request->kernel;
+    }
+    if (request->precision && event->source == SOURCE_PMU && !processor_is_knc(processor))
+        event->may_be_precise = true;
+}
+
+struct event *event_resolve(const struct processor *processor, const char *text, GError **error)
+{
+    struct request request;
+    if (!request_parse(&request, text, error))
+        return NULL;
+
+    GError *refusal = NULL;
+    bool fits = prefix_fits(processor, &request);
+    struct event *event = fits ? lookup(processor, &request, &refusal) : NULL;
+    if (refusal) {
+        g_propagate_error(error, refusal);
+        return NULL;
+    }
+    if (!event) {
+        const struct knc_event *row = knc_event_find(request.name);
+        if (row && !processor_is_knc(processor) && prefix_fits(processor_knc(), &request))
+            return fail_needs_card(processor, row, error);
+        if (!fits)
+            return event_fail(error, "'%s' is for another processor: this one is not '%s'", text,
+                              request.pmu);
+        return fail_unknown(processor, &request, error);
+    }
+    if (event->source == SOURCE_PMU && !processor->has_pmu) {
+        event_free(event);
+        return event_fail(error,
+                          "'%s' is a hardware event and this machine has no PMU, as is usual in a "
+                          "virtual machine; sample time with -e " TIMER,
+                          text);
+    }
+    apply_modifiers(event, processor, &request);
+    return event;
+}
