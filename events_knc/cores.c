@@ -1,5 +1,5 @@
 /* Intel's models and codes follow its perfmon event files, from which perf's are made. AMD's follow
- * perf's files and libpfm4. */
+ * perf's files, libpfm4 and, for the first Zen, likwid. */
 #include "events_knc/cores.h"
 
 #include <string.h>

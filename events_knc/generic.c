@@ -217,8 +217,12 @@ void generic_add_names(GPtrArray *names)
 
 const char *generic_name_for_knc(const char *knc_name)
 {
-    for (const struct generic_event *row = generic_events; row->name; row++)
-        if (g_strcmp0(row->knc_name, knc_name) == 0)
+    for (const struct generic_event *row = generic_events; row->name; row++) {
+        /* cache-references and cache-misses are about L1 on a card, and the last level elsewhere.
+         */
+        bool changes_meaning = row->type == PERF_TYPE_HARDWARE && row->cause == CAUSE_ACCESS;
+        if (!changes_meaning && g_strcmp0(row->knc_name, knc_name) == 0)
             return row->name;
+    }
     return NULL;
 }

@@ -10,5 +10,5 @@ struct event *generic_lookup(const struct processor *processor, const struct req
 /* Adds a new string for each event. */
 void generic_add_names(GPtrArray *names);
 
-/* The generic event that a card's kernel maps to this KNC event, or NULL. */
+/* The generic event that means the same as this KNC event on any processor, or NULL. */
 const char *generic_name_for_knc(const char *knc_name);

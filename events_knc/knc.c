@@ -68,13 +68,18 @@ static struct event *new_from_code(uint64_t config)
     return event;
 }
 
+static void *fail_any_thread(const struct request *request, GError **error)
+{
+    return event_fail(error,
+                      "'%s' asks for any thread of the core, but the card's kernel drops that "
+                      "bit and would count one thread; leave it out and report by core",
+                      request->text);
+}
+
 static bool check_config(const struct request *request, uint64_t config, GError **error)
 {
     if (config & CONFIG_ANY_THREAD)
-        return event_fail(error,
-                          "'%s' asks for any thread of the core, but the card's kernel drops that "
-                          "bit and would count one thread; leave it out and report by core",
-                          request->text);
+        return fail_any_thread(request, error);
     if (config & ~CONFIG_HONOURED)
         return event_fail(error, "'%s' sets bits that the card's kernel ignores: 0x%" PRIx64,
                           request->text, config & ~CONFIG_HONOURED);
@@ -90,6 +95,8 @@ struct event *knc_lookup(const struct request *request, GError **error)
             g_prefix_error(error, "cannot use '%s': ", request->text);
             return NULL;
         }
+    } else if (g_str_equal(request->attributes, ":t") || g_str_equal(request->attributes, ":t=1")) {
+        return fail_any_thread(request, error);
     } else if (!request_is_raw(request, &config) || !request_check_plain(request, error)) {
         return NULL;
     }

@@ -92,7 +92,7 @@ static enum event_cause cause_by_name(const char *name)
         enum event_cause cause;
     } rules[] = {
         {"CYCLE STALL PENDING OUTSTANDING DURATION WALK_ACTIVE", CAUSE_ANY},
-        {"ICACHE ITLB L1I CODE_RD IFETCH INSTRUCTION_CACHE", CAUSE_CODE},
+        {"ICACHE ITLB L1I CODE_RD IFETCH INSTRUCTION_CACHE FRONTEND_RETIRED", CAUSE_CODE},
         {"BR_ BRANCH", CAUSE_BRANCH},
         {"SW_PREFETCH SOFTWARE_PREFETCH PREFETCH_INSTRUCTIONS", CAUSE_PREFETCH},
         {"LD_ST STORE_FORWARD STORE_TO_LOAD HARDWARE_PREFETCH", CAUSE_ACCESS},
@@ -159,7 +159,7 @@ void native_add_names(const struct processor *processor, GPtrArray *names)
     struct fills fills = fills_of(processor);
     if (fills.first)
         g_ptr_array_add(names, fills_name(fills));
-    if (fills.second) {
+    if (fills.first && fills.second) {
         g_ptr_array_add(names, g_strdup(fills.first->name));
         g_ptr_array_add(names, g_strdup(fills.second->name));
     }

@@ -8,6 +8,7 @@
 GPtrArray *events_select(const struct processor *processor, const char *names, const char *group,
                          GError **error);
 
-/* The events that the processor can count. With `search`, the one of that name, or else those whose
- * name or description holds it; an error with the nearest names if there is none. */
+/* The events that the processor can count: its own, then perf's generic ones. With `search`, the
+ * one of that name, or else those whose name or description holds it; an error with the nearest
+ * names if there is none. */
 GPtrArray *events_list(const struct processor *processor, const char *search, GError **error);
