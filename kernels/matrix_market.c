@@ -143,10 +143,12 @@ static bool parse_banner(struct parser *parser)
 {
     const struct word *words = parser->words;
 
+    if (!next_line(parser, false))
+        return fail(parser, "the file is empty");
     /* A banner that was written with printf has often lost a percent sign. */
-    if (!next_line(parser, false) ||
-        !(word_is(words[0], "%%MatrixMarket") || word_is(words[0], "%MatrixMarket")))
-        return fail(parser, "not a Matrix Market file: it must start with %%%%MatrixMarket");
+    if (!word_is(words[0], "%%MatrixMarket") && !word_is(words[0], "%MatrixMarket"))
+        return fail(parser, "not a Matrix Market file: it starts with '%s', not %%%%MatrixMarket",
+                    quote(parser, 0));
     if (parser->word_count != 5 || !word_is(words[1], "matrix"))
         return fail(parser, "expected '%%%%MatrixMarket matrix coordinate FIELD SYMMETRY'");
     if (!word_is(words[2], "coordinate"))

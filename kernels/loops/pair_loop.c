@@ -2,8 +2,9 @@
 #include "kernels/loops/vec.h"
 
 /* A gather destroys its mask and merges into its destination. Fixing the registers of both gathers
- * first leaves nothing to do between them, and fixing one's result with the other's operands
- * orders them. Always inlined, so that `small_first` is a constant. */
+ * first leaves nothing to do between them, fixing one's result with the other's operands
+ * orders them, and fixing both results keeps later work out. Always inlined, so that `small_first`
+ * is a constant. */
 static inline __attribute__((always_inline)) double pair_block(const struct pair_data *pair,
                                                                size_t block, bool small_first)
 {
@@ -27,6 +28,7 @@ static inline __attribute__((always_inline)) double pair_block(const struct pair
             vec_fix(missing, small_index, small_mask);
             cached = vec_gather_into(cached, small_mask, small, small_index);
         }
+        vec_fix_both(missing, cached);
         sum += missing * cached;
     }
     return vec_sum(sum);

@@ -10,7 +10,7 @@
  *   vec_gather_into(old, ...)       keeps `old` in the lanes that are masked off
  *   vec_keep(mask, value)           zeroes the lanes that are masked off
  *   vec_sum                         adds up the lanes
- *   vec_fix(value, index, mask)     emits nothing, but all three are in registers of their own by
+ *   vec_fix, vec_fix_both           emit nothing, but the operands are in registers of their own by
  *                                   here, and whatever uses them comes later
  *   VEC_INDEPENDENT                 says that the next loop may be vectorised */
 #pragma once
@@ -41,7 +41,7 @@ enum { VEC_LANES = 8 };
 #define vec_scatter(table, index, value) _mm512_i32scatter_pd(table, index, value, 8)
 #define vec_keep(mask, value) _mm512_maskz_mov_pd(mask, value)
 #define vec_sum(value) _mm512_reduce_add_pd(value)
-#define vec_fix(value, index, mask) __asm__ volatile("" : "+x"(value), "+x"(index), "+Yk"(mask))
+#define VEC_FIXED_OPERANDS(index, mask) "+x"(index), "+Yk"(mask)
 
 #elif defined(VEC_AVX2)
 
@@ -49,31 +49,32 @@ enum { VEC_LANES = 8 };
 
 typedef __m256d vec;
 typedef __m128i vec_index;
-typedef __m256i vec_mask;
+typedef __m256d vec_mask;
 enum { VEC_LANES = 4 };
 
 #define VEC_NAME(name) name##_avx2
 #define vec_zero() _mm256_setzero_pd()
 #define vec_first(count)                                                                           \
-    _mm256_cmpgt_epi64(_mm256_set1_epi64x((int64_t)(count)), _mm256_setr_epi64x(0, 1, 2, 3))
+    ((vec_mask)(_mm256_setr_epi64x(0, 1, 2, 3) < _mm256_set1_epi64x((int64_t)(count))))
 #define vec_load(from) _mm256_loadu_pd(from)
 #define vec_store(to, value) _mm256_storeu_pd(to, value)
 #define vec_load_index(from) _mm_loadu_si128((const __m128i *)(from))
-#define vec_load_if(mask, from) _mm256_maskload_pd(from, mask)
+#define vec_load_if(mask, from) _mm256_maskload_pd(from, (__m256i)(mask))
 #define vec_narrow_mask(mask)                                                                      \
-    _mm_packs_epi32(_mm256_castsi256_si128(mask), _mm256_extracti128_si256(mask, 1))
+    _mm_packs_epi32(_mm256_castsi256_si128((__m256i)(mask)),                                       \
+                    _mm256_extracti128_si256((__m256i)(mask), 1))
 #define vec_load_index_if(mask, from) _mm_maskload_epi32(from, vec_narrow_mask(mask))
 #define vec_gather_into(old, mask, table, index)                                                   \
-    _mm256_mask_i32gather_pd(old, table, index, _mm256_castsi256_pd(mask), 8)
+    _mm256_mask_i32gather_pd(old, table, index, mask, 8)
 /* AVX2 has no scatter instruction. */
 #define vec_scatter(table, index, value)                                                           \
     ((table)[_mm_extract_epi32(index, 0)] = (value)[0],                                            \
      (table)[_mm_extract_epi32(index, 1)] = (value)[1],                                            \
      (table)[_mm_extract_epi32(index, 2)] = (value)[2],                                            \
      (table)[_mm_extract_epi32(index, 3)] = (value)[3])
-#define vec_keep(mask, value) _mm256_and_pd(_mm256_castsi256_pd(mask), value)
+#define vec_keep(mask, value) _mm256_and_pd(mask, value)
 #define vec_sum(value) (((value)[0] + (value)[1]) + ((value)[2] + (value)[3]))
-#define vec_fix(value, index, mask) __asm__ volatile("" : "+x"(value), "+x"(index), "+x"(mask))
+#define VEC_FIXED_OPERANDS(index, mask) "+x"(index), "+x"(mask)
 
 #else
 
@@ -95,17 +96,22 @@ enum { VEC_LANES = 1 };
 #define vec_scatter(table, index, value) ((table)[index] = (value))
 #define vec_keep(mask, value) ((void)(mask), (value))
 #define vec_sum(value) (value)
-#ifdef KERNEL_X86_FORMS
-#define vec_fix(value, index, mask) __asm__ volatile("" : "+x"(value), "+r"(index) : : "memory")
-#else
-#define vec_fix(value, index, mask) ((void)0)
-#endif
+#define VEC_FIXED_OPERANDS(index, mask) "+r"(index)
 
 #endif
 
 #define vec_all() vec_first(VEC_LANES)
 #define vec_gather_if(mask, table, index) vec_gather_into(vec_zero(), mask, table, index)
 #define vec_gather(table, index) vec_gather_if(vec_all(), table, index)
+
+#ifdef KERNEL_X86_FORMS
+#define vec_fix(value, index, mask)                                                                \
+    __asm__ volatile("" : "+x"(value), VEC_FIXED_OPERANDS(index, mask))
+#define vec_fix_both(one, other) __asm__ volatile("" : "+x"(one), "+x"(other))
+#else
+#define vec_fix(value, index, mask) ((void)0)
+#define vec_fix_both(one, other) ((void)0)
+#endif
 
 #ifdef __INTEL_COMPILER
 #define VEC_INDEPENDENT _Pragma("ivdep")
