@@ -23,10 +23,12 @@ enum flow {
     FLOW_STOP, /* a trap, or bytes that do not decode */
 };
 
-/* What an instruction does to data memory, the stack included. LEA and long NOPs do nothing. */
+/* What an instruction does to data memory, the stack included. LEA and long NOPs do nothing.
+ * ACCESS_STACK comes on top of the others, for an address that follows the stack pointer. */
 enum { ACCESS_READ = 1, ACCESS_WRITE = 2, ACCESS_PREFETCH = 4, ACCESS_STACK = 8 };
 
-/* Bit positions in a register set. */
+/* Bit positions in a register set. Within a class, registers go by their number in the encoding.
+ * A write that keeps part of the old value (8 or 16 bits, CMOV, a merging mask) is a read too. */
 enum { REGISTER_GPR = 0, REGISTER_VECTOR = 16, REGISTER_MASK = 48, REGISTER_FLAGS = 56 };
 
 struct insn {

@@ -14,5 +14,6 @@ char **debug_candidates(GBytes *const parts[IMAGE_PART_COUNT], enum image_part p
 /* Whether a candidate really is that part, by build id or checksum. */
 bool debug_matches(GBytes *const parts[IMAGE_PART_COUNT], enum image_part part, GBytes *candidate);
 
-/* Opens a binary on this machine with whatever debug files belong to it. */
+/* Opens a binary on this machine with whatever debug files belong to it.
+ * An error begins with the path. */
 struct image *image_open_path(const char *path, GError **error);

@@ -11,6 +11,16 @@
 
 #include "host/base/cleanup.h"
 
+/* Limits, well above real use. */
+enum {
+    IMAGE_SEGMENTS_MAX = 256,           /* a file with more is refused */
+    IMAGE_FUNCTION_BYTES_MAX = 1 << 20, /* a longer function comes in pieces of the same name */
+    IMAGE_NAME_MAX = 4096,              /* longer symbols are cut, and longer paths unknown */
+    IMAGE_INFLATION_MAX = 64,           /* DWARF that inflates past this many files is ignored */
+    IMAGE_SCOPE_DEPTH_MAX = 256,        /* DWARF entries that nest deeper are ignored */
+    IMAGE_INDIRECT_EDGES_MAX = 1 << 20, /* past this, a function's indirect jumps get no edges */
+};
+
 enum isa { ISA_X86_64, ISA_K1OM };
 
 /* The files that make up an image. Only the binary is required. */
@@ -34,7 +44,8 @@ struct source_place {
 
 struct image;
 
-/* Takes its own references to the parts. Fails on anything but a linked x86-64 or k1om file. */
+/* Takes its own references to the parts. Fails on anything but a linked x86-64 or k1om file, with
+ * a message that reads well after "PATH: ". Damage further in only costs information. */
 struct image *image_open(GBytes *const parts[IMAGE_PART_COUNT], GError **error);
 void image_free(struct image *image);
 DEFINE_AUTO(image)
@@ -44,6 +55,9 @@ const char *isa_name(enum isa isa);
 
 /* The ELF virtual address of a file offset. False if no loadable segment holds it. */
 bool image_address_of_offset(const struct image *image, uint64_t offset, uint64_t *address);
+
+/* The file's bytes from a virtual address to the end of its segment. NULL if it has none there. */
+const uint8_t *image_bytes_at(const struct image *image, uint64_t address, size_t *size);
 
 /* The function around an address, by symbols, else by unwind tables, else the gap between those.
  * NULL outside the code. */

@@ -1,0 +1,273 @@
+#include "host/binary/decoder.h"
+
+#include <Zydis/Zydis.h>
+
+/* What Zydis does not tell of a mnemonic, or tells wrongly. */
+enum {
+    GATHERS = 1,
+    SCATTERS = 2,
+    PREFETCHES = 4,
+    IGNORES_MEMORY = 8,     /* its memory operand is neither read nor written */
+    READS_DESTINATION = 16, /* in its KNC form, even with no mask */
+    SELECTS_BY_MASK = 32,   /* its mask chooses a source, and keeps nothing of the destination */
+    TRAPS = 64,
+};
+
+/* The first pattern that fits holds. KNC facts are from Intel's manual 327364. */
+static const struct rule {
+    const char *patterns;
+    enum role role;
+    unsigned traits;
+} rules[] = {
+    {"v*pf0hint*", ROLE_HINT, PREFETCHES},
+    {"vgatherpf* vscatterpf*", ROLE_INDEXED, PREFETCHES},
+    {"v*gather*", ROLE_INDEXED, GATHERS | READS_DESTINATION},
+    {"v*scatter*", ROLE_INDEXED, SCATTERS},
+    {"*prefetch*", ROLE_NONE, PREFETCHES},
+    {"jkzd", ROLE_MASK_EXIT, 0},
+    {"jknzd", ROLE_MASK_REPEAT, 0},
+    {"nop", ROLE_FILLER, 0},
+    {"int3", ROLE_FILLER, TRAPS},
+    {"ud? hlt", ROLE_NONE, TRAPS | IGNORES_MEMORY},
+    {"clflush* clevict? clwb cldemote", ROLE_NONE, IGNORES_MEMORY},
+    {"v*blendm*", ROLE_NONE, SELECTS_BY_MASK},
+    {"v*madd233*", ROLE_NONE, 0},
+    {"vf*madd* vf*msub* vpmadd231d vloadunpack* vfixupnan* vpadcd vpsbb*d vpaddsetcd vpsub*setbd "
+     "kand kandn kandnr kor kxor kxnor kmerge* tzcnti",
+     ROLE_NONE, READS_DESTINATION},
+    {"*", ROLE_NONE, 0},
+};
+
+static const struct rule *find_rule(ZydisMnemonic mnemonic)
+{
+    for (const struct rule *rule = rules;; rule++) {
+        g_auto(GStrv) patterns = g_strsplit(rule->patterns, " ", -1);
+        for (char **pattern = patterns; *pattern; pattern++)
+            if (g_pattern_match_simple(*pattern, ZydisMnemonicGetString(mnemonic)))
+                return rule;
+    }
+}
+
+static const struct rule *rule_of(ZydisMnemonic mnemonic)
+{
+    static const struct rule *known[ZYDIS_MNEMONIC_MAX_VALUE + 1];
+    if (g_once_init_enter(&known[mnemonic]))
+        g_once_init_leave(&known[mnemonic], find_rule(mnemonic));
+    return known[mnemonic];
+}
+
+/* Leaves the operands out if `operands` is NULL. */
+static bool decode(enum isa isa, struct span bytes, ZydisDecodedInstruction *decoded,
+                   ZydisDecodedOperand *operands)
+{
+    ZydisDecoder decoder;
+    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    /* KNC's mask instructions share their encodings with others of AVX-512. */
+    ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_KNC, isa == ISA_K1OM);
+    ZydisDecoderContext context;
+    if (ZYAN_FAILED(
+            ZydisDecoderDecodeInstruction(&decoder, &context, bytes.data, bytes.size, decoded)))
+        return false;
+    /* Zydis takes MVEX and EVEX in either mode, but each processor has only one of them. */
+    if (decoded->encoding ==
+        (isa == ISA_K1OM ? ZYDIS_INSTRUCTION_ENCODING_EVEX : ZYDIS_INSTRUCTION_ENCODING_MVEX))
+        return false;
+    return !operands || ZYAN_SUCCESS(ZydisDecoderDecodeOperands(&decoder, &context, decoded,
+                                                                operands, decoded->operand_count));
+}
+
+static enum flow flow_of(const ZydisDecodedInstruction *decoded, const struct rule *rule)
+{
+    if (rule->traits & TRAPS)
+        return FLOW_STOP;
+    switch (decoded->meta.category) {
+    case ZYDIS_CATEGORY_CALL:
+        return FLOW_CALL;
+    case ZYDIS_CATEGORY_RET:
+        return FLOW_RETURN;
+    default:
+        if (decoded->mnemonic == ZYDIS_MNEMONIC_JMP)
+            return FLOW_JUMP;
+        return decoded->raw.imm[0].is_relative ? FLOW_BRANCH : FLOW_NEXT;
+    }
+}
+
+static uint64_t register_bit(ZydisRegister name)
+{
+    ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name);
+    if (whole >= ZYDIS_REGISTER_RAX && whole <= ZYDIS_REGISTER_R15)
+        return 1ULL << (REGISTER_GPR + whole - ZYDIS_REGISTER_RAX);
+    if (whole >= ZYDIS_REGISTER_ZMM0 && whole <= ZYDIS_REGISTER_ZMM31)
+        return 1ULL << (REGISTER_VECTOR + whole - ZYDIS_REGISTER_ZMM0);
+    if (name >= ZYDIS_REGISTER_K0 && name <= ZYDIS_REGISTER_K7)
+        return 1ULL << (REGISTER_MASK + name - ZYDIS_REGISTER_K0);
+    return 0;
+}
+
+/* Zydis's marks on a first operand, mended. */
+static ZydisOperandActions destination_actions(const ZydisDecodedInstruction *decoded,
+                                               const ZydisDecodedOperand *operand,
+                                               const struct rule *rule, enum isa isa)
+{
+    if (rule->role == ROLE_MASK_EXIT || rule->role == ROLE_MASK_REPEAT)
+        return ZYDIS_OPERAND_ACTION_READ;
+    if (!(operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
+        return operand->actions;
+    if (isa == ISA_K1OM && (rule->traits & READS_DESTINATION))
+        return ZYDIS_OPERAND_ACTION_READWRITE;
+
+    bool is_mvex = decoded->encoding == ZYDIS_INSTRUCTION_ENCODING_MVEX;
+    if (!is_mvex && decoded->encoding != ZYDIS_INSTRUCTION_ENCODING_EVEX)
+        return operand->actions;
+    /* Masked stores, comparisons and blends keep nothing that they would have to read. */
+    if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY || (rule->traits & SELECTS_BY_MASK) ||
+        ZydisRegisterGetClass(operand->reg.value) == ZYDIS_REGCLASS_MASK)
+        return ZYDIS_OPERAND_ACTION_WRITE;
+    return is_mvex && decoded->raw.mvex.kkk == 0 ? ZYDIS_OPERAND_ACTION_WRITE : operand->actions;
+}
+
+static void add_register(struct insn *insn, const ZydisDecodedOperand *operand,
+                         const struct rule *rule)
+{
+    ZydisRegister name = operand->reg.value;
+    ZydisOperandActions actions = operand->actions;
+    if (operand->encoding == ZYDIS_OPERAND_ENCODING_MASK) {
+        if (name == ZYDIS_REGISTER_K0) /* stands for "no mask" */
+            return;
+        if (rule->traits & (GATHERS | SCATTERS))
+            actions = ZYDIS_OPERAND_ACTION_READWRITE;
+    }
+    ZydisRegisterClass class = ZydisRegisterGetClass(name);
+    bool keeps_old_bits = (actions & ZYDIS_OPERAND_ACTION_CONDWRITE) ||
+                          class == ZYDIS_REGCLASS_GPR8 || class == ZYDIS_REGCLASS_GPR16;
+    if ((actions & ZYDIS_OPERAND_ACTION_MASK_READ) || keeps_old_bits)
+        insn->reads |= register_bit(name);
+    if (actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
+        insn->writes |= register_bit(name);
+}
+
+static void add_memory(struct insn *insn, const ZydisDecodedInstruction *decoded,
+                       const ZydisDecodedOperand *operand, const struct rule *rule)
+{
+    const ZydisDecodedOperandMem *memory = &operand->mem;
+    insn->reads |= register_bit(memory->base) | register_bit(memory->index);
+    ZyanU64 address;
+    if (memory->segment != ZYDIS_REGISTER_FS && memory->segment != ZYDIS_REGISTER_GS &&
+        ZYAN_SUCCESS(ZydisCalcAbsoluteAddress(decoded, operand, insn->address, &address)))
+        insn->data_address = address;
+
+    if (memory->type == ZYDIS_MEMOP_TYPE_AGEN || (rule->traits & IGNORES_MEMORY))
+        return;
+    if (rule->traits & PREFETCHES) {
+        insn->access |= ACCESS_PREFETCH;
+    } else {
+        insn->access |= operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ ? ACCESS_READ : 0;
+        insn->access |= operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE ? ACCESS_WRITE : 0;
+    }
+    if (memory->base == ZYDIS_REGISTER_RSP || decoded->mnemonic == ZYDIS_MNEMONIC_LEAVE)
+        insn->access |= ACCESS_STACK;
+}
+
+static void add_operands(struct insn *insn, const ZydisDecodedInstruction *decoded,
+                         ZydisDecodedOperand *operands, const struct rule *rule, enum isa isa)
+{
+    if (decoded->operand_count > 0)
+        operands[0].actions = destination_actions(decoded, &operands[0], rule, isa);
+    for (unsigned i = 0; i < decoded->operand_count; i++) {
+        if (operands[i].type == ZYDIS_OPERAND_TYPE_REGISTER)
+            add_register(insn, &operands[i], rule);
+        else if (operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY)
+            add_memory(insn, decoded, &operands[i], rule);
+    }
+    const ZydisAccessedFlags *flags = decoded->cpu_flags;
+    if (flags && flags->tested)
+        insn->reads |= 1ULL << REGISTER_FLAGS;
+    if (flags && (flags->modified | flags->set_0 | flags->set_1 | flags->undefined))
+        insn->writes |= 1ULL << REGISTER_FLAGS;
+}
+
+static enum site_kind kind_of(const struct rule *rule, unsigned access)
+{
+    if (rule->traits & (GATHERS | SCATTERS))
+        return rule->traits & GATHERS ? SITE_GATHER : SITE_SCATTER;
+    if (access & ACCESS_PREFETCH)
+        return SITE_PREFETCH;
+    if (access & ACCESS_READ)
+        return SITE_LOAD;
+    return access & ACCESS_WRITE ? SITE_STORE : SITE_OTHER;
+}
+
+static enum role describe(enum isa isa, struct span bytes, uint64_t address, struct insn *insn,
+                          ZydisDecodedOperand *operands)
+{
+    *insn = (struct insn){.address = address, .length = 1, .kind = SITE_OTHER, .flow = FLOW_STOP};
+    ZydisDecodedInstruction decoded;
+    if (!decode(isa, bytes, &decoded, operands))
+        return ROLE_NONE;
+    const struct rule *rule = rule_of(decoded.mnemonic);
+    insn->length = decoded.length;
+    insn->flow = flow_of(&decoded, rule);
+    if (decoded.raw.imm[0].is_relative)
+        insn->target = address + decoded.length + decoded.raw.imm[0].value.s;
+    if (operands && rule->role != ROLE_FILLER)
+        add_operands(insn, &decoded, operands, rule, isa);
+    insn->kind = kind_of(rule, insn->access);
+    return rule->role;
+}
+
+enum role decoder_decode(enum isa isa, struct span bytes, uint64_t address, struct insn *insn)
+{
+    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+    return describe(isa, bytes, address, insn, operands);
+}
+
+enum role decoder_outline(enum isa isa, struct span bytes, uint64_t address, struct insn *insn)
+{
+    return describe(isa, bytes, address, insn, NULL);
+}
+
+/* Mends Zydis's AT&T syntax: it gives vector instructions size suffixes that no assembler knows,
+ * and indirect branches no star. */
+static void mend_mnemonic(GString *text, const ZydisDecodedInstruction *decoded)
+{
+    const char *mnemonic = ZydisMnemonicGetString(decoded->mnemonic);
+    const char *found = strstr(text->str, mnemonic);
+    if (!found)
+        return;
+    size_t end = found - text->str + strlen(mnemonic);
+    size_t suffix = strcspn(text->str + end, " ");
+    bool is_branch =
+        decoded->mnemonic == ZYDIS_MNEMONIC_JMP || decoded->mnemonic == ZYDIS_MNEMONIC_CALL;
+    if (is_branch && !decoded->raw.imm[0].is_relative && !strchr(text->str, '*'))
+        g_string_insert_c(text, MIN(end + suffix + 1, text->len), '*');
+    bool is_scalar = decoded->encoding == ZYDIS_INSTRUCTION_ENCODING_LEGACY &&
+                     !g_str_has_prefix(ZydisISAExtGetString(decoded->meta.isa_ext), "SS") &&
+                     !(rule_of(decoded->mnemonic)->traits & PREFETCHES);
+    if (!is_scalar && !strstr(mnemonic, "cvt"))
+        g_string_erase(text, end, suffix);
+}
+
+char *decoder_format(enum isa isa, struct span bytes, uint64_t address)
+{
+    ZydisFormatter formatter;
+    ZydisFormatterInit(&formatter, ZYDIS_FORMATTER_STYLE_ATT);
+    ZydisFormatterSetProperty(&formatter, ZYDIS_FORMATTER_PROP_HEX_UPPERCASE, false);
+    ZydisFormatterSetProperty(&formatter, ZYDIS_FORMATTER_PROP_FORCE_RELATIVE_RIPREL, true);
+    static const ZydisFormatterProperty paddings[] = {
+        ZYDIS_FORMATTER_PROP_ADDR_PADDING_ABSOLUTE, ZYDIS_FORMATTER_PROP_ADDR_PADDING_RELATIVE,
+        ZYDIS_FORMATTER_PROP_DISP_PADDING, ZYDIS_FORMATTER_PROP_IMM_PADDING};
+    for (size_t i = 0; i < G_N_ELEMENTS(paddings); i++)
+        ZydisFormatterSetProperty(&formatter, paddings[i], ZYDIS_PADDING_DISABLED);
+
+    ZydisDecodedInstruction decoded;
+    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+    char buffer[256];
+    if (!decode(isa, bytes, &decoded, operands) ||
+        ZYAN_FAILED(ZydisFormatterFormatInstruction(&formatter, &decoded, operands,
+                                                    decoded.operand_count_visible, buffer,
+                                                    sizeof buffer, address, NULL)))
+        return g_strdup("(bad)");
+    GString *text = g_string_new(buffer);
+    mend_mnemonic(text, &decoded);
+    return g_string_free(text, false);
+}

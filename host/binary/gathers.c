@@ -1,0 +1,79 @@
+/* Decoding everything would take seconds. Every gather and scatter has a telling byte pattern, so
+ * only the functions in which that occurs are decoded, and the decoding decides. */
+#include "host/binary/gathers.h"
+
+#include "host/binary/image_private.h"
+#include "host/binary/listing.h"
+#include "host/binary/ranges.h"
+
+/* Three-byte VEX, and EVEX or MVEX. */
+static const struct prefix {
+    uint8_t first_byte;
+    uint8_t length;
+} prefixes[] = {{0xc4, 3}, {0x62, 4}};
+
+/* Opcode map 0F38 with the implied prefix 66, opcodes 90-93 and A0-A3, and a SIB byte. */
+static bool looks_like_gather(const uint8_t *bytes, const struct prefix *prefix)
+{
+    uint8_t opcode = bytes[prefix->length] & 0xfc;
+    return (bytes[1] & 7) == 2 && (bytes[2] & 3) == 1 && (opcode == 0x90 || opcode == 0xa0) &&
+           (bytes[prefix->length + 1] & 7) == 4;
+}
+
+static void add_suspects(GHashTable *suspects, struct image *image, const struct range *code,
+                         const struct prefix *prefix)
+{
+    struct span bytes =
+        span_first(elf_file_at(image->binary, code->start), code->end - code->start);
+    size_t pattern_size = prefix->length + 2;
+    if (bytes.size < pattern_size)
+        return;
+    const uint8_t *end = bytes.data + bytes.size - pattern_size + 1;
+    for (const uint8_t *at = bytes.data; (at = memchr(at, prefix->first_byte, end - at)); at++) {
+        if (!looks_like_gather(at, prefix))
+            continue;
+        const struct function *function = image_function_at(image, code->start + (at - bytes.data));
+        g_hash_table_add(suspects, (void *)function);
+    }
+}
+
+static void add_sites(GArray *sites, const struct image *image, const struct function *function)
+{
+    AUTO(listing) *listing = listing_read(image, function, LISTING_GATHERS);
+    g_autofree guint *row_of_site = g_new(guint, listing->count);
+    for (uint32_t i = 0; i < listing->count; i++) {
+        const struct insn *insn = &listing->insns[i];
+        if (insn->kind != SITE_GATHER && insn->kind != SITE_SCATTER)
+            continue;
+        if (insn->site == i) {
+            struct gather_site site = {.address = insn->address, .kind = insn->kind};
+            row_of_site[i] = sites->len;
+            g_array_append_val(sites, site);
+        }
+        g_array_index(sites, struct gather_site, row_of_site[insn->site]).instructions++;
+    }
+}
+
+static int compare_addresses(const void *a, const void *b)
+{
+    return compare_numbers(((const struct gather_site *)a)->address,
+                           ((const struct gather_site *)b)->address);
+}
+
+GArray *gathers_find(struct image *image)
+{
+    g_autoptr(GHashTable) suspects = g_hash_table_new(NULL, NULL);
+    const GArray *code = image->binary->code;
+    for (guint i = 0; i < code->len; i++)
+        for (size_t p = 0; p < G_N_ELEMENTS(prefixes); p++)
+            add_suspects(suspects, image, &g_array_index(code, struct range, i), &prefixes[p]);
+
+    GArray *sites = g_array_new(false, false, sizeof(struct gather_site));
+    GHashTableIter iterator;
+    void *function;
+    for (g_hash_table_iter_init(&iterator, suspects);
+         g_hash_table_iter_next(&iterator, &function, NULL);)
+        add_sites(sites, image, function);
+    g_array_sort(sites, compare_addresses);
+    return sites;
+}

@@ -1,0 +1,87 @@
+#include "host/binary/listing.h"
+
+#include "host/binary/knc_loops.h"
+
+/* Marks the offset of each instruction that direct flow from the entry reaches. These are certain,
+ * where a sweep from end to end can be thrown out of step by a jump table. */
+static bool *find_reached(enum isa isa, struct span bytes, uint64_t start)
+{
+    bool *reached = g_new0(bool, bytes.size);
+    g_autoptr(GArray) pending = g_array_new(false, true, sizeof(uint64_t));
+    for (g_array_set_size(pending, 1); pending->len > 0;) {
+        uint64_t offset = g_array_index(pending, uint64_t, pending->len - 1);
+        g_array_set_size(pending, pending->len - 1);
+        while (offset < bytes.size && !reached[offset]) {
+            struct insn insn;
+            decoder_outline(isa, span_from(bytes, offset), start + offset, &insn);
+            reached[offset] = true;
+            uint64_t target = insn.target - start;
+            if (insn.target)
+                g_array_append_val(pending, target);
+            if (!falls_through(&insn))
+                break;
+            offset += insn.length;
+        }
+    }
+    return reached;
+}
+
+/* The bytes that the instruction at `offset` may take: an uncertain one yields to certain ones. */
+static struct span room_at(struct span bytes, const bool *reached, size_t offset)
+{
+    enum { INSN_BYTES_MAX = 15 };
+    struct span room = span_first(span_from(bytes, offset), INSN_BYTES_MAX);
+    const bool *next = reached[offset] ? NULL : memchr(reached + offset, true, room.size);
+    return next ? span_first(room, next - (reached + offset)) : room;
+}
+
+struct listing *listing_read(const struct image *image, const struct function *function,
+                             enum listing_detail detail)
+{
+    enum isa isa = image_isa(image);
+    struct span bytes;
+    bytes.data = image_bytes_at(image, function->start, &bytes.size);
+    bytes = span_first(bytes, function->end - function->start);
+    g_autofree bool *reached = find_reached(isa, bytes, function->start);
+
+    /* KNC's loops are told by their mask registers. */
+    bool needs_operands = detail == LISTING_FULL || isa == ISA_K1OM;
+    GArray *insns = g_array_new(false, false, sizeof(struct insn));
+    struct listing *listing = g_new0(struct listing, 1);
+    listing->roles = g_malloc(bytes.size);
+    for (size_t offset = 0; offset < bytes.size;) {
+        struct insn insn;
+        listing->roles[listing->count] = (needs_operands ? decoder_decode : decoder_outline)(
+            isa, room_at(bytes, reached, offset), function->start + offset, &insn);
+        insn.site = listing->count++;
+        g_array_append_val(insns, insn);
+        offset += insn.length;
+    }
+    listing->insns = g_renew(struct insn, g_array_free(insns, false), listing->count);
+    if (isa == ISA_K1OM)
+        knc_loops_merge(listing);
+    return listing;
+}
+
+void listing_free(struct listing *listing)
+{
+    if (!listing)
+        return;
+    g_free(listing->insns);
+    g_free(listing->roles);
+    g_free(listing);
+}
+
+static int compare_address(const void *key, const void *element)
+{
+    uint64_t address = *(const uint64_t *)key;
+    const struct insn *insn = element;
+    return address < insn->address ? -1 : address - insn->address >= insn->length;
+}
+
+int64_t listing_find(const struct insn *insns, uint32_t count, uint64_t address)
+{
+    const struct insn *found =
+        count ? bsearch(&address, insns, count, sizeof *insns, compare_address) : NULL;
+    return found ? found - insns : -1;
+}

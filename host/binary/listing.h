@@ -1,0 +1,34 @@
+/* Cuts a function's bytes into instructions, and groups them into sites. */
+#pragma once
+
+#include "host/binary/decoder.h"
+
+struct listing {
+    struct insn *insns; /* they cover the function without a gap */
+    uint8_t *roles;     /* enum role of each */
+    uint32_t count;
+};
+
+enum listing_detail {
+    LISTING_FULL,
+    LISTING_GATHERS, /* only what it takes to find gather and scatter sites */
+};
+
+struct listing *listing_read(const struct image *image, const struct function *function,
+                             enum listing_detail detail);
+void listing_free(struct listing *listing);
+DEFINE_AUTO(listing)
+
+/* The index of the instruction that holds the byte at `address`, or -1. */
+int64_t listing_find(const struct insn *insns, uint32_t count, uint64_t address);
+
+/* Whether the next instruction can run after this one, and whether its target can. */
+static inline bool falls_through(const struct insn *insn)
+{
+    return insn->flow == FLOW_NEXT || insn->flow == FLOW_BRANCH || insn->flow == FLOW_CALL;
+}
+
+static inline bool jumps_directly(const struct insn *insn)
+{
+    return insn->target && (insn->flow == FLOW_BRANCH || insn->flow == FLOW_JUMP);
+}

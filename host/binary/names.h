@@ -1,0 +1,18 @@
+/* Turns symbols back into the names that the programmer wrote. */
+#pragma once
+
+#include <stdbool.h>
+
+enum language { LANGUAGE_UNKNOWN, LANGUAGE_FORTRAN, LANGUAGE_OTHER };
+
+/* What the debug information says of a symbol's source file; all zero without any. */
+struct name_context {
+    enum language language;
+    const char *program; /* the name of its Fortran main program, or NULL */
+};
+
+/* Suffixes of the compiler's, such as ".cold" and "._omp_fn.0", stay. Free with g_free. */
+char *name_for_display(const char *symbol, struct name_context context);
+
+/* Whether this is one of clang's OpenMP regions, which are not named after their function. */
+bool name_lacks_parent(const char *symbol);

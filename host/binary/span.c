@@ -1,0 +1,57 @@
+#include "host/binary/span.h"
+
+#include <glib.h>
+#include <string.h>
+
+struct span span_from(struct span span, uint64_t offset)
+{
+    if (offset >= span.size)
+        return (struct span){0};
+    return (struct span){span.data + offset, span.size - offset};
+}
+
+struct span span_first(struct span span, uint64_t size)
+{
+    return (struct span){span.data, MIN(span.size, size)};
+}
+
+uint64_t span_take(struct span *span, size_t size)
+{
+    uint64_t value = 0;
+    if (span->data && size <= span->size)
+        memcpy(&value, span->data, size);
+    *span = span_from(*span, size);
+    return GUINT64_FROM_LE(value);
+}
+
+uint64_t span_take_leb128(struct span *span)
+{
+    uint64_t value = 0;
+    for (unsigned shift = 0; shift < 64; shift += 7) {
+        uint64_t byte = span_take(span, 1);
+        value |= (byte & 0x7f) << shift;
+        if (byte < 0x80)
+            break;
+    }
+    return value;
+}
+
+const char *span_take_string(struct span *span)
+{
+    const char *string = (const char *)span->data;
+    size_t size = span->size;
+    size_t length = string ? strnlen(string, size) : 0;
+    *span = span_from(*span, length + 1);
+    return length < size ? string : NULL;
+}
+
+struct span span_terminated(struct span strings)
+{
+    const uint8_t *last = strings.data ? memrchr(strings.data, 0, strings.size) : NULL;
+    return span_first(strings, last ? last + 1 - strings.data : 0);
+}
+
+const char *span_string(struct span terminated, uint64_t offset)
+{
+    return offset < terminated.size ? (const char *)terminated.data + offset : "";
+}

@@ -1,0 +1,24 @@
+/* Reads untrusted bytes without leaving their bounds. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Whatever is absent, or out of bounds, is an empty span. */
+struct span {
+    const uint8_t *data;
+    size_t size;
+};
+
+struct span span_from(struct span span, uint64_t offset);
+struct span span_first(struct span span, uint64_t size);
+
+/* Each takes a little-endian value off the front. Past the end they give 0 or NULL, and empty the
+ * span. */
+uint64_t span_take(struct span *span, size_t size);
+uint64_t span_take_leb128(struct span *span);
+const char *span_take_string(struct span *span);
+
+/* Cuts a string table after its last terminator, which makes span_string safe. */
+struct span span_terminated(struct span strings);
+const char *span_string(struct span terminated, uint64_t offset);
