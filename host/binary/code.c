@@ -22,7 +22,7 @@ const struct code *code_of(struct image *image, const struct function *function)
         image->codes = g_hash_table_new_full(NULL, NULL, NULL, free_record);
     struct code_record *record = g_hash_table_lookup(image->codes, function);
     if (!record) {
-        AUTO(listing) *listing = listing_read(image, function, LISTING_FULL);
+        AUTO(listing) *listing = listing_read(image->binary, function, LISTING_FULL);
         record = g_new(struct code_record, 1);
         record->graph = flow_graph_build(listing);
         record->code = (struct code){function, g_steal_pointer(&listing->insns), listing->count};
@@ -50,7 +50,7 @@ struct index_list code_predecessors(const struct code *code, uint32_t index)
 char *code_format(struct image *image, const struct insn *insn)
 {
     struct span bytes = span_first(elf_file_at(image->binary, insn->address), insn->length);
-    return decoder_format(image->isa, bytes, insn->address);
+    return decoder_format(image_isa(image), bytes, insn->address);
 }
 
 const char *site_kind_name(enum site_kind kind)

@@ -8,9 +8,10 @@ enum {
     SCATTERS = 2,
     PREFETCHES = 4,
     IGNORES_MEMORY = 8,     /* its memory operand is neither read nor written */
-    READS_DESTINATION = 16, /* in its KNC form, even with no mask */
+    READS_DESTINATION = 16, /* in its KNC or SSE form, even with no mask */
     SELECTS_BY_MASK = 32,   /* its mask chooses a source, and keeps nothing of the destination */
     TRAPS = 64,
+    CARRIES = 128, /* updates a carry mask, besides its destination */
 };
 
 /* The first pattern that fits holds. KNC facts are from Intel's manual 327364. */
@@ -31,9 +32,10 @@ static const struct rule {
     {"ud? hlt", ROLE_NONE, TRAPS | IGNORES_MEMORY},
     {"clflush* clevict? clwb cldemote", ROLE_NONE, IGNORES_MEMORY},
     {"v*blendm*", ROLE_NONE, SELECTS_BY_MASK},
+    {"vpadcd vpsbb*d vpaddsetcd vpsub*setbd", ROLE_NONE, READS_DESTINATION | CARRIES},
     {"v*madd233*", ROLE_NONE, 0},
-    {"vf*madd* vf*msub* vpmadd231d vloadunpack* vfixupnan* vpadcd vpsbb*d vpaddsetcd vpsub*setbd "
-     "kand kandn kandnr kor kxor kxnor kmerge* tzcnti",
+    {"vf*madd* vf*msub* vpmadd231d vloadunpack* vfixupnan* "
+     "kand kandn kandnr kor kxor kxnor kmerge* tzcnti movhp? movlp? movhlps movlhps",
      ROLE_NONE, READS_DESTINATION},
     {"*", ROLE_NONE, 0},
 };
@@ -113,7 +115,8 @@ static ZydisOperandActions destination_actions(const ZydisDecodedInstruction *de
         return ZYDIS_OPERAND_ACTION_READ;
     if (!(operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
         return operand->actions;
-    if (isa == ISA_K1OM && (rule->traits & READS_DESTINATION))
+    if ((rule->traits & READS_DESTINATION) && operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
+        (isa == ISA_K1OM || decoded->encoding == ZYDIS_INSTRUCTION_ENCODING_LEGACY))
         return ZYDIS_OPERAND_ACTION_READWRITE;
 
     bool is_mvex = decoded->encoding == ZYDIS_INSTRUCTION_ENCODING_MVEX;
@@ -138,7 +141,7 @@ static void add_register(struct insn *insn, const ZydisDecodedOperand *operand,
             actions = ZYDIS_OPERAND_ACTION_READWRITE;
     }
     ZydisRegisterClass class = ZydisRegisterGetClass(name);
-    bool keeps_old_bits = (actions & ZYDIS_OPERAND_ACTION_CONDWRITE) ||
+    bool keeps_old_bits = (actions & ZYDIS_OPERAND_ACTION_CONDWRITE) || (rule->traits & CARRIES) ||
                           class == ZYDIS_REGCLASS_GPR8 || class == ZYDIS_REGCLASS_GPR16;
     if ((actions & ZYDIS_OPERAND_ACTION_MASK_READ) || keeps_old_bits)
         insn->reads |= register_bit(name);
@@ -243,7 +246,9 @@ static void mend_mnemonic(GString *text, const ZydisDecodedInstruction *decoded)
     bool is_scalar = decoded->encoding == ZYDIS_INSTRUCTION_ENCODING_LEGACY &&
                      !g_str_has_prefix(ZydisISAExtGetString(decoded->meta.isa_ext), "SS") &&
                      !(rule_of(decoded->mnemonic)->traits & PREFETCHES);
-    if (!is_scalar && !strstr(mnemonic, "cvt"))
+    /* Only in an x86 conversion can the suffix be all that tells the size of the source. */
+    if (!is_scalar &&
+        (!strstr(mnemonic, "cvt") || decoded->encoding == ZYDIS_INSTRUCTION_ENCODING_MVEX))
         g_string_erase(text, end, suffix);
 }
 

@@ -103,6 +103,7 @@ struct elf_file *elf_file_open(GBytes *bytes, GError **error)
     }
     if (!read_segments(file, error))
         return NULL;
+    file->isa = file->header.e_machine == EM_K10M ? ISA_K1OM : ISA_X86_64;
     read_sections(file);
     find_code(file);
     return g_steal_pointer(&file);
@@ -159,6 +160,11 @@ struct span elf_file_at(const struct elf_file *file, uint64_t address)
                              address - segment->p_vaddr);
     }
     return (struct span){0};
+}
+
+struct span elf_file_range(const struct elf_file *file, uint64_t start, uint64_t end)
+{
+    return span_first(elf_file_at(file, start), end - start);
 }
 
 uint64_t elf_file_dynamic(const struct elf_file *file, int64_t tag)

@@ -16,6 +16,7 @@ struct elf_file {
     GBytes *bytes;
     Elf *elf;
     GElf_Ehdr header;
+    enum isa isa;
     GArray *segments; /* GElf_Phdr */
     GArray *sections; /* struct section, by section number */
     GArray *code;     /* flattened ranges: executable sections, else executable segments */
@@ -36,6 +37,9 @@ bool elf_file_has_dwarf(const struct elf_file *file);
 
 /* From a virtual address to the end of its segment. */
 struct span elf_file_at(const struct elf_file *file, uint64_t address);
+
+/* The same, but no further than `end`. */
+struct span elf_file_range(const struct elf_file *file, uint64_t start, uint64_t end);
 
 /* The value of a DT_ tag, or 0. */
 uint64_t elf_file_dynamic(const struct elf_file *file, int64_t tag);

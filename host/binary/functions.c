@@ -1,9 +1,9 @@
 /* Symbols and unwind entries divide the code into blocks at once. A block is divided further only
- * when an address in it is asked for, since that takes debug information and decoding. */
+ * when an address in it is asked for, since that takes decoding. */
 #include "host/binary/functions.h"
 
-#include "host/binary/decoder.h"
 #include "host/binary/ranges.h"
+#include "host/binary/regions.h"
 #include "host/binary/unwind.h"
 
 /* x86 decoding that starts at a wrong byte falls into step within a few instructions. */
@@ -11,8 +11,7 @@ enum { RESYNC_BYTES = 1024 };
 
 struct functions {
     const struct elf_file *binary;
-    enum isa isa;
-    struct debug_info *debug_info;
+    bool may_embed_regions;
     GArray *symbols;
     GArray *blocks; /* flattened; a value below `first_symbol` stands for no symbol */
     uint32_t first_symbol;
@@ -60,6 +59,15 @@ static void find_blocks(struct functions *functions, const GArray *unwind)
     add_labels(functions);
 }
 
+/* clang shares ICC's OpenMP runtime, but never calls this function of it. */
+static bool uses_icc_openmp(const GArray *symbols)
+{
+    for (guint i = 0; i < symbols->len; i++)
+        if (strcmp(g_array_index(symbols, struct symbol, i).name, "__kmpc_ok_to_fork") == 0)
+            return true;
+    return false;
+}
+
 static void free_record(void *data)
 {
     struct function_record *record = data;
@@ -67,17 +75,16 @@ static void free_record(void *data)
     g_free(record);
 }
 
-struct functions *functions_read(const struct elf_file *binary, enum isa isa,
-                                 const struct elf_file *debug, struct debug_info *debug_info)
+struct functions *functions_read(const struct elf_file *binary, const struct elf_file *debug)
 {
     g_autoptr(GArray) unwind = unwind_ranges(binary);
     struct functions *functions = g_new(struct functions, 1);
     *functions = (struct functions){.binary = binary,
-                                    .isa = isa,
-                                    .debug_info = debug_info,
+
                                     .symbols = symbols_read(binary, debug, unwind),
                                     .blocks = ranges_new(),
                                     .records = g_ptr_array_new_with_free_func(free_record)};
+    functions->may_embed_regions = uses_icc_openmp(functions->symbols);
     find_blocks(functions, unwind);
     functions->parts = g_new0(GArray *, functions->blocks->len);
     return functions;
@@ -101,7 +108,7 @@ static uint64_t boundary_before(const struct functions *functions, uint64_t limi
 {
     for (uint64_t at = limit - RESYNC_BYTES;;) {
         struct insn insn;
-        decoder_outline(functions->isa, elf_file_at(functions->binary, at), at, &insn);
+        decoder_outline(functions->binary->isa, elf_file_at(functions->binary, at), at, &insn);
         if (insn.length > limit - at)
             return at;
         at += insn.length;
@@ -121,25 +128,35 @@ static void add_parts(struct functions *functions, GArray *parts, const struct r
     }
 }
 
-/* ICC leaves OpenMP regions inside their parent's symbol, and tells of them only in DWARF. */
+static void add_regions(struct functions *functions, GArray *parts, const struct range *block,
+                        struct function_record record)
+{
+    struct function whole = {block->start, block->end};
+    AUTO(listing) *listing = listing_read(functions->binary, &whole, LISTING_OUTLINE);
+    g_autoptr(GArray) pieces = regions_find(listing);
+    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < pieces->len; i++) {
+        const struct range *piece = &g_array_index(pieces, struct range, i);
+        void *key = GUINT_TO_POINTER(piece->value);
+        if (!g_hash_table_contains(numbers, key))
+            g_hash_table_insert(numbers, key, GUINT_TO_POINTER(g_hash_table_size(numbers)));
+        record.region = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, key));
+        record.entry = block->start + piece->value;
+        add_parts(functions, parts, piece, record);
+    }
+}
+
 static GArray *divide_block(struct functions *functions, const struct range *block)
 {
-    struct function_record whole = {0};
-    if (block->value >= functions->first_symbol) {
-        const struct symbol *symbol = &g_array_index(functions->symbols, struct symbol,
-                                                     block->value - functions->first_symbol);
-        whole = (struct function_record){.symbol = symbol->name, .is_stub = symbol->is_stub};
-    }
-
+    struct function_record record = {.entry = block->start};
+    if (block->value >= functions->first_symbol)
+        record.symbol = &g_array_index(functions->symbols, struct symbol,
+                                       block->value - functions->first_symbol);
     GArray *parts = ranges_new();
-    struct unit *unit = debug_info_unit_at(functions->debug_info, block->start);
-    for (struct range piece = {.start = block->start}; piece.start < block->end;
-         piece.start = piece.end) {
-        piece.end = block->end;
-        const char *region = unit ? unit_embedded_region(unit, piece.start, &piece.end) : NULL;
-        add_parts(functions, parts, &piece,
-                  region ? (struct function_record){.symbol = region} : whole);
-    }
+    if (functions->may_embed_regions && block->end - block->start <= IMAGE_FUNCTION_BYTES_MAX)
+        add_regions(functions, parts, block, record);
+    else
+        add_parts(functions, parts, block, record);
     return parts;
 }
 

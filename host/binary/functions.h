@@ -1,21 +1,20 @@
 /* Divides all the code of a file into functions. */
 #pragma once
 
-#include "host/binary/debug_info.h"
 #include "host/binary/symbols.h"
 
 struct function_record {
     struct function function;
-    const char *symbol; /* NULL if it has none */
-    bool is_stub;
-    char *name; /* filled in on first use; the record owns it */
+    const struct symbol *symbol; /* NULL if it has none */
+    uint64_t entry;              /* its start, unless it is a later piece of a function or region */
+    unsigned region;             /* counts from 1 the OpenMP regions inside `symbol`; else 0 */
+    char *name;                  /* filled in on first use; the record owns it */
 };
 
 struct functions;
 
 /* Borrows its arguments. `debug` may be NULL. */
-struct functions *functions_read(const struct elf_file *binary, enum isa isa,
-                                 const struct elf_file *debug, struct debug_info *debug_info);
+struct functions *functions_read(const struct elf_file *binary, const struct elf_file *debug);
 void functions_free(struct functions *functions);
 
 /* NULL outside the code. */

@@ -23,8 +23,7 @@ static bool looks_like_gather(const uint8_t *bytes, const struct prefix *prefix)
 static void add_suspects(GHashTable *suspects, struct image *image, const struct range *code,
                          const struct prefix *prefix)
 {
-    struct span bytes =
-        span_first(elf_file_at(image->binary, code->start), code->end - code->start);
+    struct span bytes = elf_file_range(image->binary, code->start, code->end);
     size_t pattern_size = prefix->length + 2;
     if (bytes.size < pattern_size)
         return;
@@ -39,7 +38,7 @@ static void add_suspects(GHashTable *suspects, struct image *image, const struct
 
 static void add_sites(GArray *sites, const struct image *image, const struct function *function)
 {
-    AUTO(listing) *listing = listing_read(image, function, LISTING_GATHERS);
+    AUTO(listing) *listing = listing_read(image->binary, function, LISTING_OUTLINE);
     g_autofree guint *row_of_site = g_new(guint, listing->count);
     for (uint32_t i = 0; i < listing->count; i++) {
         const struct insn *insn = &listing->insns[i];

@@ -48,7 +48,6 @@ struct image *image_open(GBytes *const parts[IMAGE_PART_COUNT], GError **error)
     image->binary = elf_file_open(parts[IMAGE_BINARY], error);
     if (!image->binary || !check_binary(image->binary, error))
         return NULL;
-    image->isa = image->binary->header.e_machine == EM_K10M ? ISA_K1OM : ISA_X86_64;
     image->debug = elf_file_try(parts[IMAGE_DEBUG]);
     image->supplement = elf_file_try(parts[IMAGE_SUPPLEMENT]);
     bool is_separate = image->debug && elf_file_has_dwarf(image->debug);
@@ -72,7 +71,7 @@ void image_free(struct image *image)
 
 enum isa image_isa(const struct image *image)
 {
-    return image->isa;
+    return image->binary->isa;
 }
 
 const char *isa_name(enum isa isa)
@@ -102,8 +101,7 @@ const uint8_t *image_bytes_at(const struct image *image, uint64_t address, size_
 static struct function_record *record_at(struct image *image, uint64_t address)
 {
     if (!image->functions)
-        image->functions =
-            functions_read(image->binary, image->isa, image->debug, image->debug_info);
+        image->functions = functions_read(image->binary, image->debug);
     return functions_find(image->functions, address);
 }
 
@@ -115,13 +113,15 @@ const struct function *image_function_at(struct image *image, uint64_t address)
 
 static char *make_name(struct image *image, const struct function_record *record)
 {
-    struct unit *unit = debug_info_unit_at(image->debug_info, record->function.start);
+    struct unit *unit = debug_info_unit_at(image->debug_info, record->entry);
     struct name_context context = unit ? unit_name_context(unit) : (struct name_context){0};
-    g_autofree char *name = name_for_display(record->symbol, context);
-    if (record->is_stub)
+    g_autofree char *name = name_for_display(record->symbol->name, context);
+    if (record->symbol->is_stub)
         return g_strconcat(name, "@plt", NULL);
-    g_autofree char *parent = unit && name_lacks_parent(record->symbol)
-                                  ? unit_region_parent(unit, record->function.start)
+    if (record->region > 0)
+        return g_strdup_printf("%s.omp_region.%u", name, record->region - 1);
+    g_autofree char *parent = unit && name_lacks_parent(record->symbol->name)
+                                  ? unit_region_parent(unit, record->entry)
                                   : NULL;
     return g_strconcat(parent ? parent : "", name, NULL);
 }
@@ -136,8 +136,13 @@ const char *image_function_name(struct image *image, const struct function *func
 
 struct source_place image_function_place(struct image *image, const struct function *function)
 {
-    struct unit *unit = debug_info_unit_at(image->debug_info, function->start);
-    return unit ? unit_function_place(unit, function->start) : (struct source_place){0};
+    const struct function_record *record = record_at(image, function->start);
+    if (record->region > 0) {
+        struct source_place directive = image_place_at(image, record->entry);
+        return (struct source_place){directive.file, directive.line, NULL};
+    }
+    struct unit *unit = debug_info_unit_at(image->debug_info, record->entry);
+    return unit ? unit_function_place(unit, record->entry) : (struct source_place){0};
 }
 
 struct source_place image_place_at(struct image *image, uint64_t address)

@@ -35,13 +35,11 @@ static struct span room_at(struct span bytes, const bool *reached, size_t offset
     return next ? span_first(room, next - (reached + offset)) : room;
 }
 
-struct listing *listing_read(const struct image *image, const struct function *function,
+struct listing *listing_read(const struct elf_file *file, const struct function *function,
                              enum listing_detail detail)
 {
-    enum isa isa = image_isa(image);
-    struct span bytes;
-    bytes.data = image_bytes_at(image, function->start, &bytes.size);
-    bytes = span_first(bytes, function->end - function->start);
+    enum isa isa = file->isa;
+    struct span bytes = elf_file_range(file, function->start, function->end);
     g_autofree bool *reached = find_reached(isa, bytes, function->start);
 
     /* KNC's loops are told by their mask registers. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/binary/decoder.h"
+#include "host/binary/elf_file.h"
 
 struct listing {
     struct insn *insns; /* they cover the function without a gap */
@@ -11,10 +12,10 @@ struct listing {
 
 enum listing_detail {
     LISTING_FULL,
-    LISTING_GATHERS, /* only what it takes to find gather and scatter sites */
+    LISTING_OUTLINE, /* enough for the control flow, and for gather and scatter sites */
 };
 
-struct listing *listing_read(const struct image *image, const struct function *function,
+struct listing *listing_read(const struct elf_file *file, const struct function *function,
                              enum listing_detail detail);
 void listing_free(struct listing *listing);
 DEFINE_AUTO(listing)

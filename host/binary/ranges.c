@@ -46,7 +46,7 @@ static int compare_starts(const void *a, const void *b)
     return compare_numbers(((const struct range *)a)->start, ((const struct range *)b)->start);
 }
 
-static void add_or_join(GArray *ranges, uint64_t start, uint64_t end, uint32_t value)
+void ranges_extend(GArray *ranges, uint64_t start, uint64_t end, uint32_t value)
 {
     struct range *last = ranges->len ? &g_array_index(ranges, struct range, ranges->len - 1) : NULL;
     if (last && last->end == start && last->value == value)
@@ -69,7 +69,7 @@ void ranges_flatten(GArray *ranges)
         while (next < count && sorted[next].start == at)
             heap_push(&open, sorted[next++]);
         uint64_t end = MIN(open.items[0].end, next < count ? sorted[next].start : UINT64_MAX);
-        add_or_join(ranges, at, end, open.items[0].value);
+        ranges_extend(ranges, at, end, open.items[0].value);
         at = end;
         while (open.count > 0 && open.items[0].end <= at)
             heap_pop(&open);
@@ -77,22 +77,16 @@ void ranges_flatten(GArray *ranges)
     g_free(open.items);
 }
 
-const struct range *ranges_find_next(const GArray *ranges, uint64_t address)
+static int compare_address(const void *key, const void *element)
 {
-    const struct range *all = (const struct range *)ranges->data;
-    guint low = 0;
-    for (guint high = ranges->len; low < high;) {
-        guint middle = low + (high - low) / 2;
-        if (all[middle].end <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < ranges->len ? &all[low] : NULL;
+    uint64_t address = *(const uint64_t *)key;
+    const struct range *range = element;
+    return (address >= range->end) - (address < range->start);
 }
 
 const struct range *ranges_find(const GArray *ranges, uint64_t address)
 {
-    const struct range *range = ranges_find_next(ranges, address);
-    return range && range->start <= address ? range : NULL;
+    if (ranges->len == 0)
+        return NULL;
+    return bsearch(&address, ranges->data, ranges->len, sizeof(struct range), compare_address);
 }

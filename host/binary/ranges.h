@@ -15,15 +15,15 @@ GArray *ranges_new(void);
 /* Ignores an empty or reversed range. */
 void ranges_add(GArray *ranges, uint64_t start, uint64_t end, uint32_t value);
 
+/* The same, but lengthens the last range if this one continues it. */
+void ranges_extend(GArray *ranges, uint64_t start, uint64_t end, uint32_t value);
+
 /* Sorts in place and removes all overlap: the highest value wins. Neighbours that have the same
  * value are joined. */
 void ranges_flatten(GArray *ranges);
 
 /* In flattened ranges, the one that holds an address, or NULL. */
 const struct range *ranges_find(const GArray *ranges, uint64_t address);
-
-/* The same, but failing that the first one after the address. */
-const struct range *ranges_find_next(const GArray *ranges, uint64_t address);
 
 static inline int compare_numbers(uint64_t a, uint64_t b)
 {

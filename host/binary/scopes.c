@@ -71,11 +71,13 @@ static void add_function(struct walk *walk, Dwarf_Die *die, struct surroundings 
 {
     struct scopes *scopes = walk->scopes;
     uint32_t index = add_scope(scopes, die, NO_SCOPE);
+    guint before = scopes->functions->len;
     struct range extent =
         scopes_add_ranges(scopes->functions, die, index, &around->function, walk->limits);
     around->call = NO_SCOPE;
+    /* Only ICC's OpenMP regions lie inside another function, and their ranges are often wrong. */
     if (holds(&around->function, extent.start) && dwarf_hasattr(die, DW_AT_artificial))
-        ranges_add(scopes->regions, extent.start, extent.end, index);
+        g_array_set_size(scopes->functions, before);
     else
         around->function = extent;
 
@@ -115,14 +117,13 @@ struct scopes *scopes_read(Dwarf_Die *root, struct scope_limits *limits)
     struct scopes *scopes = g_new(struct scopes, 1);
     *scopes = (struct scopes){.all = g_array_new(false, false, sizeof(struct scope)),
                               .functions = ranges_new(),
-                              .calls = ranges_new(),
-                              .regions = ranges_new()};
+                              .calls = ranges_new()};
     struct walk walk = {scopes, limits, root->addr};
     walk_children(&walk, root, (struct surroundings){.call = NO_SCOPE});
     /* An entry comes after those around it, so the highest index is the innermost. */
     ranges_flatten(scopes->functions);
     ranges_flatten(scopes->calls);
-    ranges_flatten(scopes->regions);
+
     return scopes;
 }
 
@@ -133,7 +134,7 @@ void scopes_free(struct scopes *scopes)
     g_array_unref(scopes->all);
     g_array_unref(scopes->functions);
     g_array_unref(scopes->calls);
-    g_array_unref(scopes->regions);
+
     g_free(scopes);
 }
 

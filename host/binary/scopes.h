@@ -23,7 +23,6 @@ struct scopes {
     GArray *all;         /* struct scope: every inlined call, and every function with a body */
     GArray *functions;   /* the innermost function */
     GArray *calls;       /* the innermost inlined call */
-    GArray *regions;     /* OpenMP regions that lie inside their parent's code */
     const char *program; /* the name of the Fortran main program, or NULL */
 };
 

@@ -207,7 +207,7 @@ static void add_stubs(GArray *symbols, const struct elf_file *file, const GArray
     g_autoptr(GArray) tables = find_stub_tables(file, unwind);
     for (guint i = 0; i < tables->len; i++) {
         const struct range *table = &g_array_index(tables, struct range, i);
-        struct span bytes = span_first(elf_file_at(file, table->start), table->end - table->start);
+        struct span bytes = elf_file_range(file, table->start, table->end);
         for (size_t offset = 0; offset < bytes.size;) {
             struct symbol stub = read_stub(span_from(bytes, offset), table->start + offset, slots);
             if (stub.name)

@@ -189,9 +189,7 @@ struct source_place unit_place_at(struct unit *unit, uint64_t address)
 static struct position function_position(struct unit *unit, uint64_t start)
 {
     struct scopes *scopes = scopes_of(unit);
-    struct scope *function = scopes_find(scopes, scopes->regions, start);
-    if (!function)
-        function = scopes_find(scopes, scopes->functions, start);
+    struct scope *function = scopes_find(scopes, scopes->functions, start);
     struct position position = function ? declaration_of(unit, function) : (struct position){0};
     if (is_known(position))
         return position;
@@ -224,20 +222,6 @@ struct name_context unit_name_context(struct unit *unit)
     default:
         return (struct name_context){LANGUAGE_OTHER, NULL};
     }
-}
-
-const char *unit_embedded_region(struct unit *unit, uint64_t address, uint64_t *end)
-{
-    const char *producer = die_string(&unit->root, DW_AT_producer);
-    if (!producer || strncmp(producer, "Intel(R)", strlen("Intel(R)")) != 0)
-        return NULL;
-    struct scopes *scopes = scopes_of(unit);
-    const struct range *next = ranges_find_next(scopes->regions, address);
-    if (!next)
-        return NULL;
-    bool is_inside = next->start <= address;
-    *end = MIN(*end, is_inside ? next->end : next->start);
-    return is_inside ? symbol_of(&scopes_find(scopes, scopes->regions, address)->die) : NULL;
 }
 
 static int compare_definitions(const void *a, const void *b)

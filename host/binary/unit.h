@@ -17,9 +17,6 @@ struct source_place unit_function_place(struct unit *unit, uint64_t start);
 
 struct name_context unit_name_context(struct unit *unit);
 
-/* The symbol of the ICC OpenMP region at an address, or NULL. Lowers *end to where that changes. */
-const char *unit_embedded_region(struct unit *unit, uint64_t address, uint64_t *end);
-
 /* The name of the function whose source holds the clang OpenMP region at `start`, or NULL.
  * Free with g_free. */
 char *unit_region_parent(struct unit *unit, uint64_t start);
