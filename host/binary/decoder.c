@@ -130,15 +130,17 @@ static ZydisOperandActions destination_actions(const ZydisDecodedInstruction *de
 }
 
 static void add_register(struct insn *insn, const ZydisDecodedOperand *operand,
-                         const struct rule *rule)
+                         const struct rule *rule, enum isa isa)
 {
     ZydisRegister name = operand->reg.value;
     ZydisOperandActions actions = operand->actions;
     if (operand->encoding == ZYDIS_OPERAND_ENCODING_MASK) {
         if (name == ZYDIS_REGISTER_K0) /* stands for "no mask" */
             return;
-        if (rule->traits & (GATHERS | SCATTERS))
-            actions = ZYDIS_OPERAND_ACTION_READWRITE;
+        /* Hints and AVX-512's gather prefetches leave their mask as it is. */
+        bool clears_mask =
+            rule->role == ROLE_INDEXED && (isa == ISA_K1OM || !(rule->traits & PREFETCHES));
+        actions = clears_mask ? ZYDIS_OPERAND_ACTION_READWRITE : ZYDIS_OPERAND_ACTION_READ;
     }
     ZydisRegisterClass class = ZydisRegisterGetClass(name);
     bool keeps_old_bits = (actions & ZYDIS_OPERAND_ACTION_CONDWRITE) || (rule->traits & CARRIES) ||
@@ -178,7 +180,7 @@ static void add_operands(struct insn *insn, const ZydisDecodedInstruction *decod
         operands[0].actions = destination_actions(decoded, &operands[0], rule, isa);
     for (unsigned i = 0; i < decoded->operand_count; i++) {
         if (operands[i].type == ZYDIS_OPERAND_TYPE_REGISTER)
-            add_register(insn, &operands[i], rule);
+            add_register(insn, &operands[i], rule, isa);
         else if (operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY)
             add_memory(insn, decoded, &operands[i], rule);
     }

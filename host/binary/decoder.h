@@ -8,7 +8,7 @@
 enum role {
     ROLE_NONE,
     ROLE_FILLER,      /* NOP or INT3 */
-    ROLE_INDEXED,     /* a gather, a scatter, or a prefetch of one that works off its mask */
+    ROLE_INDEXED,     /* a gather, a scatter, or a prefetch of one, other than a hint */
     ROLE_HINT,        /* KNC's prefetch ahead of a gather or scatter, which leaves the mask */
     ROLE_MASK_EXIT,   /* jkzd */
     ROLE_MASK_REPEAT, /* jknzd */

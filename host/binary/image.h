@@ -16,7 +16,8 @@ enum {
     IMAGE_SEGMENTS_MAX = 256,           /* a file with more is refused */
     IMAGE_FUNCTION_BYTES_MAX = 1 << 20, /* a longer function comes in pieces of the same name */
     IMAGE_NAME_MAX = 4096,              /* longer symbols are cut, and longer paths unknown */
-    IMAGE_INFLATION_MAX = 64,           /* DWARF that inflates past this many files is ignored */
+    IMAGE_DEMANGLED_MAX = 1 << 28,      /* a name that might demangle to more bytes stays mangled */
+    IMAGE_INFLATION_MAX = 64,           /* DWARF that inflates to more times its file is ignored */
     IMAGE_SCOPE_DEPTH_MAX = 256,        /* DWARF entries that nest deeper are ignored */
     IMAGE_INDIRECT_EDGES_MAX = 1 << 20, /* past this, a function's indirect jumps get no edges */
 };

@@ -31,32 +31,54 @@ static struct span room_at(struct span bytes, const bool *reached, size_t offset
 {
     enum { INSN_BYTES_MAX = 15 };
     struct span room = span_first(span_from(bytes, offset), INSN_BYTES_MAX);
-    const bool *next = reached[offset] ? NULL : memchr(reached + offset, true, room.size);
+    if (!reached || reached[offset])
+        return room;
+    const bool *next = memchr(reached + offset, true, room.size);
     return next ? span_first(room, next - (reached + offset)) : room;
+}
+
+/* `reached` may be NULL. */
+static struct listing *sweep(enum isa isa, struct span bytes, uint64_t start, const bool *reached,
+                             enum listing_detail detail)
+{
+    /* KNC's loops are told by their mask registers. */
+    bool needs_operands = detail == LISTING_FULL || isa == ISA_K1OM;
+    struct listing *listing = g_new0(struct listing, 1);
+    listing->insns = g_new(struct insn, bytes.size);
+    listing->roles = g_malloc(bytes.size);
+    for (size_t offset = 0; offset < bytes.size;) {
+        struct insn *insn = &listing->insns[listing->count];
+        listing->roles[listing->count] = (needs_operands ? decoder_decode : decoder_outline)(
+            isa, room_at(bytes, reached, offset), start + offset, insn);
+        insn->site = listing->count++;
+        offset += insn->length;
+    }
+    listing->insns = g_renew(struct insn, listing->insns, listing->count);
+    return listing;
+}
+
+static bool branches_hit_instructions(const struct listing *listing)
+{
+    for (uint32_t i = 0; i < listing->count; i++) {
+        uint64_t target = listing->insns[i].target;
+        int64_t index = target ? listing_find(listing->insns, listing->count, target) : -1;
+        if (index >= 0 && listing->insns[index].address != target)
+            return false;
+    }
+    return true;
 }
 
 struct listing *listing_read(const struct elf_file *file, const struct function *function,
                              enum listing_detail detail)
 {
-    enum isa isa = file->isa;
     struct span bytes = elf_file_range(file, function->start, function->end);
-    g_autofree bool *reached = find_reached(isa, bytes, function->start);
-
-    /* KNC's loops are told by their mask registers. */
-    bool needs_operands = detail == LISTING_FULL || isa == ISA_K1OM;
-    GArray *insns = g_array_new(false, false, sizeof(struct insn));
-    struct listing *listing = g_new0(struct listing, 1);
-    listing->roles = g_malloc(bytes.size);
-    for (size_t offset = 0; offset < bytes.size;) {
-        struct insn insn;
-        listing->roles[listing->count] = (needs_operands ? decoder_decode : decoder_outline)(
-            isa, room_at(bytes, reached, offset), function->start + offset, &insn);
-        insn.site = listing->count++;
-        g_array_append_val(insns, insn);
-        offset += insn.length;
+    struct listing *listing = sweep(file->isa, bytes, function->start, NULL, detail);
+    if (!branches_hit_instructions(listing)) {
+        listing_free(listing);
+        g_autofree bool *reached = find_reached(file->isa, bytes, function->start);
+        listing = sweep(file->isa, bytes, function->start, reached, detail);
     }
-    listing->insns = g_renew(struct insn, g_array_free(insns, false), listing->count);
-    if (isa == ISA_K1OM)
+    if (file->isa == ISA_K1OM)
         knc_loops_merge(listing);
     return listing;
 }

@@ -1,0 +1,9 @@
+.macro function name
+    .globl \name
+    .type \name, @function
+\name:
+.endm
+
+.macro end name
+    .size \name, . - \name
+.endm
