@@ -9,13 +9,13 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DEFAULT_GOAL := all
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef \
-	-Wvla -Wwrite-strings -Wpointer-arith $(if $(WERROR),-Werror)
+	-Wno-missing-field-initializers -Wvla -Wwrite-strings -Wpointer-arith $(if $(WERROR),-Werror)
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -I.
 SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
 
 include mic_agent/agent.mk
 include host/host.mk
--include kernels/kernels.mk
+include kernels/kernels.mk
 include tests/tests.mk
 
 .PHONY: all clean

@@ -14,3 +14,9 @@ $(BUILD)/obj/%.o: %.c
 $(HOST_ARCHIVE): $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out host/cli/main.c,$(HOST_SOURCES)))
 	rm -f $@
 	$(AR) qcs $@ $^
+
+PRODUCTS += $(BUILD)/bin/micprof
+
+$(BUILD)/bin/micprof: $(BUILD)/obj/host/cli/main.o $(HOST_ARCHIVE)
+	@mkdir -p $(@D)
+	$(CC) $(SANITIZERS) $(LDFLAGS) $^ $(HOST_LIBS) -o $@

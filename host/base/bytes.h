@@ -1,4 +1,5 @@
-/* Numbers and strings in a byte buffer. Numbers are LEB128; a string is its length and its bytes. */
+/* Numbers and strings in a byte buffer. Numbers are LEB128; a string is its length and its bytes.
+ */
 #pragma once
 
 #include <glib.h>

@@ -59,6 +59,8 @@ struct table {
     GArray *cells; /* row after row */
     GStringChunk *strings;
     bool has_columns;
+    size_t rows_left_out; /* where only the top ones were asked for */
+    double share_left_out;
 };
 
 struct table *table_new(void);

@@ -10,9 +10,9 @@ struct figure {
     char chars[32];
 };
 
-struct figure text_count(uint64_t count);     /* 1,600,000 */
-struct figure text_duration(double ns);       /* 1.25 s */
-struct figure text_percent(double fraction);  /* 84.2% */
+struct figure text_count(uint64_t count);    /* 1,600,000 */
+struct figure text_duration(double ns);      /* 1.25 s */
+struct figure text_percent(double fraction); /* 84.2% */
 
 static inline const char *text_plural(uint64_t count)
 {

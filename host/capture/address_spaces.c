@@ -19,7 +19,7 @@ struct change {
 };
 
 struct history {
-    GArray *changes; /* by time */
+    GArray *changes;  /* by time */
     uint32_t edition; /* rises when an insertion moves earlier changes */
 };
 

@@ -82,7 +82,8 @@ void block_encode(GByteArray *out, uint32_t event, const struct sample *samples,
     uint8_t *end = put_locations(columns, samples, count);
     end = put_runs(end, samples, count);
     for (uint32_t i = 0; i < count; i++)
-        end = varint_put(end, varint_fold(samples[i].tick - (i ? samples[i - 1].tick : first_tick)));
+        end =
+            varint_put(end, varint_fold(samples[i].tick - (i ? samples[i - 1].tick : first_tick)));
     end = put_weights(end, samples, count);
     frames_compress(out, columns, end - columns);
 }

@@ -24,7 +24,8 @@ struct writer {
 static void write_pending(struct writer *writer)
 {
     for (size_t done = 0; done < writer->pending->len && !writer->error;) {
-        ssize_t count = write(writer->fd, writer->pending->data + done, writer->pending->len - done);
+        ssize_t count =
+            write(writer->fd, writer->pending->data + done, writer->pending->len - done);
         if (count < 0) {
             writer->error = errno;
         } else {

@@ -9,7 +9,7 @@
 
 enum {
     NS_PER_SECOND = 1000000000,
-    SHORTEST_TIMER_NS = 10000,       /* the kernel stretches a shorter one without a word */
+    SHORTEST_TIMER_NS = 10000,        /* the kernel stretches a shorter one without a word */
     SHORTEST_KNC_TIMER_NS = 10000000, /* a card's timers only fire on the tick */
     PRECISE_EXACT = 2,
 };
@@ -35,7 +35,8 @@ static uint64_t timer_period(const struct chooser *chooser, const struct event *
     return event->default_period;
 }
 
-static struct perf_event_attr sampling_attr(const struct chooser *chooser, const struct event *event)
+static struct perf_event_attr sampling_attr(const struct chooser *chooser,
+                                            const struct event *event)
 {
     const struct request *request = chooser->request;
     struct perf_event_attr attr = {.size = WIRE_ATTR_SIZE,
@@ -67,7 +68,8 @@ static int first_cpu(const struct chooser *chooser, unsigned core_type)
 }
 
 /* Lowers the precision until the event opens. Returns 0 or an errno. */
-static int try_event(const struct chooser *chooser, struct perf_event_attr *attr, unsigned core_type)
+static int try_event(const struct chooser *chooser, struct perf_event_attr *attr,
+                     unsigned core_type)
 {
     int error;
     while ((error = target_probe(chooser->target, attr, first_cpu(chooser, core_type))) &&

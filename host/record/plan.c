@@ -8,7 +8,7 @@
 enum {
     PAGE_SIZE = 4096,
     SAMPLE_BYTES = 48,
-    FEWEST_RING_PAGES = 32,     /* room for the mappings of many programs starting at once */
+    FEWEST_RING_PAGES = 32,        /* room for the mappings of many programs starting at once */
     UNPRIVILEGED_RING_PAGES = 128, /* what perf_event_mlock_kb gives anyone */
     ALL_RINGS_PAGES = 8192,
     HARDWARE_EVENTS_PER_SECOND = 100000000,
@@ -168,7 +168,8 @@ static uint32_t ring_pages_for(const struct run *run, const struct request *requ
                                                [SOURCE_TIMER] = 1e9,
                                                [SOURCE_SOFTWARE] = SOFTWARE_EVENTS_PER_SECOND};
     double rate = 0;
-    for (const struct run_event *event = run->events; event < run->events + run->event_count; event++)
+    for (const struct run_event *event = run->events; event < run->events + run->event_count;
+         event++)
         if (event->sampled)
             rate += event->period ? events_per_second[event->source] / event->period
                                   : request->frequency;
@@ -230,7 +231,8 @@ bool plan_start(struct plan *plan, struct target *target, const struct request *
     if (answer.type != WIRE_STARTED || !cursor_copy(&answer.body, &started, sizeof started))
         return session_fail_nonsense(error);
 
-    if (started.ring_pages < (request->ring_pages ?: MIN(plan->ring_pages, UNPRIVILEGED_RING_PAGES)))
+    if (started.ring_pages <
+        (request->ring_pages ?: MIN(plan->ring_pages, UNPRIVILEGED_RING_PAGES)))
         run_notice(run,
                    "The sample rings shrank from %u to %u pages, to fit the locked-memory limit "
                    "(ulimit -l, perf_event_mlock_kb).",

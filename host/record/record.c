@@ -18,7 +18,8 @@ static sigset_t block_signals(sigset_t *inherited_mask)
     sigset_t taken;
     sigemptyset(&taken);
     for (size_t i = 0; i < G_N_ELEMENTS(passed_on); i++) {
-        /* Respect nohup. Shells ignore SIGINT in background jobs, yet scripts stop those with it. */
+        /* Respect nohup. Shells ignore SIGINT in background jobs, yet scripts stop those with it.
+         */
         struct sigaction action;
         sigaction(passed_on[i], NULL, &action);
         if (action.sa_handler != SIG_IGN || passed_on[i] == SIGINT)
@@ -148,7 +149,8 @@ bool record_run(const char *agent, const struct request *request, struct output 
 
     struct session *session = session_start(agent, &inherited_mask, error);
     struct target *target = session ? target_new(session) : NULL;
-    bool recorded = target && record_on(target, request, output, signals, observer, progress, error);
+    bool recorded =
+        target && record_on(target, request, output, signals, observer, progress, error);
     target_free(target);
 
     close(signals);

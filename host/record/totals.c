@@ -50,7 +50,8 @@ static uint64_t possible_ns(const struct totals *totals, const struct reading *r
     if (totals->has_tracker)
         return totals->readings[cpu].running_ns;
 
-    /* With no tracker the event is on every CPU, and each counts as enabled wherever the task runs. */
+    /* With no tracker the event is on every CPU, and each counts as enabled wherever the task runs.
+     */
     return reading->enabled_ns / (totals->follows_tasks ? totals->run->topology->cpus->len : 1);
 }
 

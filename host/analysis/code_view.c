@@ -1,0 +1,120 @@
+#include "host/analysis/code_view.h"
+
+#include <inttypes.h>
+
+#include "host/analysis/wording.h"
+
+enum { QUOTED_LINES = 3 };
+
+static struct source_place place_of(const struct cost *cost, enum grouping grouping)
+{
+    if (grouping == GROUP_LINE)
+        return cost->place;
+    if (grouping == GROUP_FUNCTION && cost->spot.function)
+        return image_function_place(cost->spot.image, cost->spot.function);
+    return spot_place(&cost->spot);
+}
+
+static void put_figures(const struct profile *profile, const struct cost *cost, struct table *table)
+{
+    const struct run_event *event = profile->event;
+    double total = (double)MAX(profile->total.events, 1), attributed = (double)cost->attributed;
+    double margin = MAX(attributed - cost->low, cost->high - attributed) / total;
+    TABLE_PUT(table, {{"share", "SHARE"}, cell_real(CELL_SHARE, attributed / total, true)},
+              {{NULL, event->period == 1 ? NULL : "+/-"}, cell_real(CELL_SHARE, margin, true)},
+              {{"attributed", wording_title(event)}, wording_amount_cell(event, cost->attributed)},
+              {{"raw", event->precision == PRECISION_EXACT ? NULL : "RAW"},
+               wording_amount_cell(event, cost->raw.events)},
+              {{"samples"}, cell_count(cost->raw.samples)},
+              {{"low"}, cell_count((uint64_t)MIN(cost->low + 0.5, 0x1p63))},
+              {{"high"}, cell_count((uint64_t)MIN(cost->high + 0.5, 0x1p63))});
+}
+
+static void put_row(const struct profile *profile, const struct cost *cost, enum grouping grouping,
+                    struct table *table)
+{
+    const struct spot *spot = &cost->spot;
+    struct source_place place = place_of(cost, grouping);
+    const char *name = spot_function_name(spot);
+    g_autofree char *where = wording_place(spot_image_path(spot), place);
+    g_autofree char *stand_in =
+        spot->function && !name ? g_strdup_printf("<0x%" PRIx64 ">", spot->function->start) : NULL;
+    g_autofree char *text = grouping == GROUP_INSN && spot->code
+                                ? code_format(spot->image, &spot->code->insns[spot->index])
+                                : NULL;
+
+    put_figures(profile, cost, table);
+    if (grouping == GROUP_SITE || grouping == GROUP_INSN)
+        TABLE_PUT(
+            table,
+            {{"kind", grouping == GROUP_SITE ? "KIND" : NULL},
+             cell_text(site_kind_name(spot->kind))},
+            {{"address", "ADDRESS"}, cell_integer(CELL_ADDRESS, spot->address, spot->has_address)});
+    TABLE_PUT(table, {{NULL, "SOURCE"}, cell_text(where)},
+              {{NULL, grouping == GROUP_INSN ? NULL : "FUNCTION", .may_be_cut = true},
+               cell_text(name ?: stand_in)},
+              {{"image"}, cell_text(spot_image_path(spot))}, {{"function"}, cell_text(name)},
+              {{"file"}, cell_text(place.file)},
+              {{"line"}, cell_integer(CELL_ID, place.line, place.line)},
+              {{"inlined"}, cell_text(place.inlined)});
+    if (grouping == GROUP_INSN)
+        TABLE_PUT(table, {{"instruction", "INSTRUCTION", .may_be_cut = true}, cell_text(text)});
+    table_end_row(table);
+}
+
+static void quote_lines(const struct costs *costs, enum grouping grouping, size_t rows,
+                        struct sources *sources, struct table *table)
+{
+    g_autoptr(GHashTable) quoted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t row = 0; row < MIN(rows, QUOTED_LINES); row++) {
+        struct source_place place = place_of(costs_row(costs, row), grouping);
+        const struct source_file *file = place.file ? sources_find(sources, place.file) : NULL;
+        if (!file || !place.line || place.line > file->line_count)
+            continue;
+        g_autofree char *where = wording_place(NULL, place);
+        g_autofree char *line = g_strdelimit(g_strdup(file->lines[place.line - 1]), "\t", ' ');
+        if (g_hash_table_add(quoted, g_strdup(where)))
+            table_remark(table, REMARK_DETAIL, "%s%s  %s", where,
+                         file->is_newer ? " (file is newer than the capture)" : "",
+                         g_strstrip(line));
+    }
+}
+
+static void warn_of_blind_spots(const struct profile *profile, const struct costs *costs,
+                                struct table *table)
+{
+    g_autoptr(GHashTable) told = g_hash_table_new(NULL, NULL);
+    for (guint row = 0; row < costs->rows->len; row++) {
+        const struct cost *cost = costs_row(costs, row);
+        const struct capture_image *file = cost->spot.file;
+        if (file && file->problem && g_hash_table_add(told, (void *)file))
+            table_remark(
+                table, REMARK_WARNING, "The code of %s (%s) is not known: %s.", file->path,
+                text_percent((double)cost->raw.samples / (double)profile->total.samples).chars,
+                file->problem);
+    }
+    const struct spot *top = costs->rows->len ? &costs_row(costs, 0)->spot : NULL;
+    if (top && top->function && !image_function_place(top->image, top->function).line &&
+        !spot_place(top).line && !costs_row(costs, 0)->place.line)
+        table_remark(table, REMARK_WARNING, "%s has no source lines there: build it with -g.",
+                     text_base_name(top->file->path));
+}
+
+void code_view_fill(const struct profile *profile, const struct costs *costs,
+                    enum grouping grouping, size_t row_limit, struct sources *sources,
+                    struct table *table)
+{
+    size_t rows = MIN(costs->rows->len, row_limit);
+    put_row(profile, &(struct cost){0}, grouping, table);
+    for (size_t row = 0; row < rows; row++)
+        put_row(profile, costs_row(costs, row), grouping, table);
+
+    uint64_t rest = 0;
+    for (size_t row = rows; row < costs->rows->len; row++)
+        rest += costs_row(costs, row)->attributed;
+    table->rows_left_out = costs->rows->len - rows;
+    table->share_left_out = (double)rest / (double)MAX(profile->total.events, 1);
+    if (grouping != GROUP_FUNCTION)
+        quote_lines(costs, grouping, rows, sources, table);
+    warn_of_blind_spots(profile, costs, table);
+}

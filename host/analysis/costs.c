@@ -1,0 +1,171 @@
+#include "host/analysis/costs.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "host/analysis/statistics.h"
+#include "host/base/order.h"
+
+struct entry {
+    struct cost cost;
+    uint32_t number; /* of the spot, and later of the group */
+};
+
+struct remainder {
+    double fraction;
+    uint32_t spot;
+};
+
+static int compare_remainders(const void *left, const void *right)
+{
+    const struct remainder *a = left, *b = right;
+    return ORDER(b->fraction, a->fraction) ?: ORDER(a->spot, b->spot);
+}
+
+/* Whole events for each spot. What rounding down leaves goes to the largest remainders. */
+static void attribute(const struct profile *profile, const struct blame *blame,
+                      struct entry *entries)
+{
+    uint32_t spot_count = blame->spots.all.count;
+    g_autofree struct remainder *remainders = g_new0(struct remainder, spot_count + 1);
+    uint64_t left = profile->total.events;
+    for (uint32_t location = 0; location < profile->locations.count; location++) {
+        const struct location_tally *tally = numbering_value(&profile->locations, location);
+        tally_add(&entries[blame->landings[location]].cost.raw, tally->kept);
+        for (uint32_t i = blame->first_share[location]; i < blame->first_share[location + 1]; i++) {
+            const struct share *share = &g_array_index(blame->shares, struct share, i);
+            long double events = (long double)share->fraction * tally->kept.events;
+            uint64_t whole = events < left ? (uint64_t)events : left;
+            entries[share->spot].cost.attributed += whole;
+            remainders[share->spot].fraction += (double)(events - whole);
+            left -= whole;
+        }
+    }
+    for (uint32_t spot = 0; spot < spot_count; spot++) {
+        uint64_t whole = (uint64_t)fmin(remainders[spot].fraction, (double)MIN(left, UINT32_MAX));
+        entries[spot].cost.attributed += whole;
+        left -= whole;
+        remainders[spot] = (struct remainder){remainders[spot].fraction - (double)whole, spot};
+    }
+    qsort(remainders, spot_count, sizeof *remainders, compare_remainders);
+    for (uint32_t i = 0; left; i++) {
+        uint64_t step = i + 1 < spot_count ? 1 : left;
+        entries[remainders[i].spot].cost.attributed += step;
+        left -= step;
+    }
+}
+
+/* Reduces a spot to what its group's members have in common. */
+static void generalise(struct cost *cost, enum grouping grouping)
+{
+    if (grouping == GROUP_INSN)
+        return;
+    cost->spot = spot_site(&cost->spot);
+    if (grouping == GROUP_SITE)
+        return;
+    if (grouping == GROUP_LINE)
+        cost->place = spot_place(&cost->spot);
+    cost->spot = (struct spot){
+        .file = cost->spot.file, .image = cost->spot.image, .function = cost->spot.function};
+}
+
+static int compare_files(const struct capture_image *a, const struct capture_image *b)
+{
+    if (a == b || !a || !b)
+        return ORDER(!a, !b);
+    return strcmp(a->path, b->path) ?: ORDER(a->first_alike, b->first_alike);
+}
+
+static int compare_places(const void *left, const void *right)
+{
+    const struct cost *a = left, *b = right;
+    uint64_t a_function = a->spot.function ? a->spot.function->start : UINT64_MAX;
+    uint64_t b_function = b->spot.function ? b->spot.function->start : UINT64_MAX;
+    int order = compare_files(a->spot.file, b->spot.file);
+    order = order ?: ORDER(a_function, b_function);
+    order = order ?: ORDER(b->spot.has_address, a->spot.has_address);
+    order = order ?: ORDER(a->spot.address, b->spot.address);
+    order = order ?: g_strcmp0(a->place.file, b->place.file);
+    return order ?: ORDER(a->place.line, b->place.line);
+}
+
+static int compare_costs(const void *left, const void *right)
+{
+    const struct cost *a = left, *b = right;
+    return ORDER(b->attributed, a->attributed)
+               ?: ORDER(b->raw.events, a->raw.events) ?: compare_places(a, b);
+}
+
+static bool is_empty(const struct cost *cost)
+{
+    return !cost->raw.samples && !cost->attributed;
+}
+
+static void bound(struct cost *cost, const struct profile *profile)
+{
+    double total = (double)profile->total.events;
+    cost->low = cost->high = (double)cost->attributed;
+    if (profile->event->period == 1 || !profile->total.events)
+        return; /* every event was seen */
+    struct interval share = statistics_share_interval(cost->low / total, profile->total.samples);
+    cost->low = share.low * total;
+    cost->high = share.high * total;
+}
+
+/* Adds up neighbours with the same place, and notes each spot's group. Returns their number. */
+static uint32_t merge(struct entry *entries, uint32_t count, uint32_t *group_of)
+{
+    uint32_t groups = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        struct entry entry = entries[i];
+        if (!groups || compare_places(&entries[groups - 1], &entry) != 0) {
+            entries[groups] = (struct entry){entry.cost, groups};
+            groups++;
+        } else {
+            tally_add(&entries[groups - 1].cost.raw, entry.cost.raw);
+            entries[groups - 1].cost.attributed += entry.cost.attributed;
+        }
+        group_of[entry.number] = groups - 1;
+    }
+    return groups;
+}
+
+struct costs *costs_group(const struct profile *profile, const struct blame *blame,
+                          enum grouping grouping)
+{
+    uint32_t count = blame->spots.all.count;
+    g_autofree struct entry *entries = g_new0(struct entry, count + 1);
+    attribute(profile, blame, entries);
+    for (uint32_t spot = 0; spot < count; spot++) {
+        entries[spot].number = spot;
+        entries[spot].cost.spot = *spots_get(&blame->spots, spot);
+        generalise(&entries[spot].cost, grouping);
+    }
+    qsort(entries, count, sizeof *entries, compare_places);
+
+    struct costs *costs = g_new(struct costs, 1);
+    costs->row_of = g_new(uint32_t, count);
+    uint32_t groups = merge(entries, count, costs->row_of);
+    qsort(entries, groups, sizeof *entries, compare_costs);
+
+    costs->rows = g_array_new(false, false, sizeof(struct cost));
+    g_autofree uint32_t *row_of_group = g_new0(uint32_t, groups + 1);
+    for (struct entry *entry = entries; entry < entries + groups; entry++) {
+        row_of_group[entry->number] = is_empty(&entry->cost) ? NUMBERING_NONE : costs->rows->len;
+        bound(&entry->cost, profile);
+        if (!is_empty(&entry->cost))
+            g_array_append_val(costs->rows, entry->cost);
+    }
+    for (uint32_t spot = 0; spot < count; spot++)
+        costs->row_of[spot] = row_of_group[costs->row_of[spot]];
+    return costs;
+}
+
+void costs_free(struct costs *costs)
+{
+    if (!costs)
+        return;
+    g_array_unref(costs->rows);
+    g_free(costs->row_of);
+    g_free(costs);
+}

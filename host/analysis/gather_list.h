@@ -1,0 +1,11 @@
+/* The table of `micprof gathers`: a row for each gather and scatter site. */
+#pragma once
+
+#include "host/analysis/profile.h"
+#include "host/base/table.h"
+
+/* In address order. */
+struct table *gather_list_of_image(struct image *image, const char *path);
+
+/* Those of every sampled image, dearest first. */
+struct table *gather_list_of_profile(const struct profile *profile);

@@ -1,0 +1,28 @@
+/* An event over hardware threads and cores, over threads and time, or over threads and sites. */
+#pragma once
+
+#include "host/analysis/profile.h"
+#include "host/base/table.h"
+
+enum heatmap_kind { HEATMAP_CORE, HEATMAP_TIME, HEATMAP_SITE };
+
+struct heatmap {
+    struct table *table; /* a row for each cell, with the facts and remarks */
+    const char *row_title, *column_title, *cell_title;
+    GPtrArray *row_labels, *column_labels;
+    double *values;            /* row after row; NAN where a core lacks that hardware thread */
+    enum cell_type value_type; /* CELL_COUNT or CELL_DURATION */
+    bool has_row_totals;
+};
+
+/* Sets the breakdown that the profile will need. */
+void heatmap_prepare(struct query *query, enum heatmap_kind kind);
+
+struct heatmap *heatmap_build(const struct profile *profile, enum heatmap_kind kind);
+void heatmap_free(struct heatmap *heatmap);
+DEFINE_AUTO(heatmap)
+
+static inline double *heatmap_cell(const struct heatmap *heatmap, size_t row, size_t column)
+{
+    return &heatmap->values[row * heatmap->column_labels->len + column];
+}

@@ -1,0 +1,31 @@
+/* How an event is spread over threads, CPUs or cores. */
+#pragma once
+
+#include "host/analysis/profile.h"
+
+enum unit { UNIT_THREAD, UNIT_CPU, UNIT_CORE };
+
+struct load {
+    int64_t id; /* NO_ID for samples that have none */
+    struct tally all, working;
+
+    /* The most that one of its CPUs saw. Where each thread of a core reads the core's count, that
+     * is the core's figure. */
+    uint64_t largest_cpu;
+};
+
+/* An array of struct load, by rising id with NO_ID last. Every sampled thread is in it, and every
+ * online CPU and core. */
+GArray *loads_by(const struct profile *profile, enum unit unit);
+
+/* The threads of the busiest process, with time in the OpenMP runtime left out. */
+struct balance {
+    unsigned threads;
+    int32_t busiest;
+    double ratio;   /* of the busiest to the mean */
+    bool is_uneven; /* by a tenth or more, and beyond sampling error */
+    bool is_unsure; /* the ratio is high, but may be chance */
+    double waiting_share;
+};
+
+struct balance loads_balance(const struct profile *profile);

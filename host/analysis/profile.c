@@ -1,0 +1,215 @@
+#include "host/analysis/profile.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "host/base/error.h"
+#include "host/base/text.h"
+
+struct scanner {
+    struct profile *profile;
+    const struct query *query;
+    uint64_t first_tick, tick_count;
+    double scale;
+    uint32_t *numbers;           /* the profile's number for each location of the block */
+    struct tally *kept, *passed; /* for each location of the block */
+    bool *is_waiting;
+};
+
+double profile_running_share(const struct capture *capture, uint32_t event)
+{
+    const double whole_enough = 0.99; /* the kernel's two clocks never agree exactly */
+    const struct event_total *total = &capture->events[event].total;
+    if (capture->run->events[event].source != SOURCE_PMU || !total->possible_ns)
+        return 1;
+    double share = (double)total->running_ns / (double)total->possible_ns;
+    return share < whole_enough ? share : 1;
+}
+
+static bool is_openmp_runtime(const struct capture_image *image)
+{
+    const char *name = image ? text_base_name(image->path) : "";
+    return g_str_has_prefix(name, "libgomp") || g_str_has_prefix(name, "libomp") ||
+           g_str_has_prefix(name, "libiomp");
+}
+
+static void number_locations(struct scanner *scanner, const struct block *block)
+{
+    struct numbering *locations = &scanner->profile->locations;
+    for (uint32_t i = 0; i < block->location_count; i++) {
+        uint32_t known = locations->count;
+        scanner->numbers[i] = numbering_add(locations, block->locations[i]);
+        struct location_tally *tally = numbering_value(locations, scanner->numbers[i]);
+        if (locations->count > known)
+            tally->is_waiting = is_openmp_runtime(
+                capture_image(scanner->profile->capture, location_image(block->locations[i])));
+        scanner->is_waiting[i] = tally->is_waiting;
+        scanner->kept[i] = scanner->passed[i] = (struct tally){0};
+    }
+}
+
+static void add_cell(const struct scanner *scanner, int32_t tid, uint64_t tick, uint32_t location,
+                     uint64_t events)
+{
+    struct profile *profile = scanner->profile;
+    uint32_t column = scanner->query->breakdown == BREAKDOWN_LOCATION
+                          ? scanner->numbers[location]
+                          : MIN(tick * TICK_NS / profile->bin_ns, profile->bin_count - 1);
+    *(uint64_t *)numbering_at(&profile->cells, profile_cell_key(tid, column)) += events;
+}
+
+static void scan_run(struct scanner *scanner, const struct block *block, uint32_t first,
+                     const struct block_run *run)
+{
+    const struct query *query = scanner->query;
+    bool is_wanted = id_set_has(query->tids, run->tid) && id_set_has(query->cpus, run->cpu);
+    uint64_t tick_count = is_wanted ? scanner->tick_count : 0;
+    struct tally all = {0}, waiting = {0};
+    for (uint32_t i = first; i < first + run->count; i++) {
+        uint32_t location = block->location_indices[i];
+        struct tally one = {1, block->weights[i]};
+        if (scanner->scale != 1)
+            one.events = (uint64_t)fmin((double)one.events * scanner->scale + 0.5, 0x1p63);
+        uint64_t tick = block->ticks[i] - scanner->first_tick;
+        if (tick >= tick_count) {
+            tally_add(&scanner->passed[location], one);
+            continue;
+        }
+        tally_add(&scanner->kept[location], one);
+        tally_add(&all, one);
+        if (scanner->is_waiting[location])
+            tally_add(&waiting, one);
+        if (query->breakdown != BREAKDOWN_NONE)
+            add_cell(scanner, run->tid, tick, location, one.events);
+    }
+    if (!all.samples)
+        return;
+    struct seat *seat =
+        numbering_at(&scanner->profile->seats, profile_cell_key(run->tid, (uint32_t)run->cpu));
+    seat->tid = run->tid;
+    seat->cpu = run->cpu;
+    tally_add(&seat->all, all);
+    tally_add(&seat->working,
+              (struct tally){all.samples - waiting.samples, all.events - waiting.events});
+    tally_add(&scanner->profile->total, all);
+}
+
+static void scan_block(const struct block *block, void *context)
+{
+    struct scanner *scanner = context;
+    number_locations(scanner, block);
+    for (uint32_t run = 0, first = 0; run < block->run_count; first += block->runs[run++].count)
+        scan_run(scanner, block, first, &block->runs[run]);
+    for (uint32_t i = 0; i < block->location_count; i++) {
+        struct location_tally *tally =
+            numbering_value(&scanner->profile->locations, scanner->numbers[i]);
+        tally_add(&tally->kept, scanner->kept[i]);
+        tally_add(&tally->whole, scanner->kept[i]);
+        tally_add(&tally->whole, scanner->passed[i]);
+    }
+}
+
+/* "page-faults" finds "page-faults:u" too, unless the capture has both. */
+static int find_event(const struct run *run, const char *name)
+{
+    int found = -1;
+    for (int i = (int)run->event_count - 1; i >= 0; i--) {
+        const char *candidate = run->events[i].name;
+        if (g_ascii_strcasecmp(candidate, name) == 0)
+            return i;
+        if (g_ascii_strncasecmp(candidate, name, strlen(name)) == 0 &&
+            candidate[strlen(name)] == ':')
+            found = i;
+    }
+    return found;
+}
+
+static bool choose_event(struct profile *profile, const char *name, GError **error)
+{
+    const struct run *run = profile->capture->run;
+    int index = name ? find_event(run, name) : 0;
+    if (index >= 0 && run->events[index].sampled) {
+        profile->event_index = index;
+        profile->event = &run->events[index];
+        return true;
+    }
+    g_autoptr(GString) sampled = g_string_new(NULL);
+    for (unsigned i = 0; i < run->event_count; i++)
+        if (run->events[i].sampled)
+            g_string_append_printf(sampled, "%s%s", sampled->len ? ", " : "", run->events[i].name);
+    return error_usage(error, "%s was %s; there are samples of: %s", name ?: run->events[0].name,
+                       index < 0 ? "not recorded" : "only counted", sampled->str);
+}
+
+static bool is_online(const void *topology, int64_t cpu)
+{
+    return topology_cpu(topology, cpu);
+}
+
+static bool check_filters(const struct capture *capture, const struct query *query, GError **error)
+{
+    int64_t cpu = id_set_first_unknown(query->cpus, is_online, capture->run->topology);
+    if (cpu >= 0)
+        return error_usage(error, "-C names CPU %" PRId64 ", which the recorded machine lacks",
+                           cpu);
+    if (query->from_ns && query->from_ns >= capture->duration_ns)
+        return error_usage(error, "--time starts after the run, which took %s",
+                           text_duration((double)capture->duration_ns).chars);
+    return true;
+}
+
+/* A round width, and one that holds a few of a timer's samples, lest the bins beat with it. */
+static void choose_bins(struct profile *profile, const struct query *query)
+{
+    uint64_t until_ns = MIN(query->until_ns ?: UINT64_MAX, profile->capture->duration_ns);
+    uint64_t span_ns = MAX(until_ns - query->from_ns, 1);
+    uint64_t least_ns = (span_ns - 1) / MAX(query->most_time_bins, 1) + 1;
+    if (profile->event->source == SOURCE_TIMER)
+        least_ns = MAX(least_ns, 4 * profile->event->period);
+    profile->from_ns = query->from_ns;
+    profile->bin_ns = TICK_NS;
+    for (int step = 0; profile->bin_ns < MIN(least_ns, UINT64_MAX / 4); step++)
+        profile->bin_ns = step % 3 == 1 ? profile->bin_ns / 2 * 5 : profile->bin_ns * 2;
+    profile->bin_count = (span_ns - 1) / profile->bin_ns + 1;
+}
+
+struct profile *profile_load(struct capture *capture, const struct query *query, GError **error)
+{
+    AUTO(profile) *profile = g_new0(struct profile, 1);
+    profile->capture = capture;
+    if (!choose_event(profile, query->event, error) || !check_filters(capture, query, error))
+        return NULL;
+    profile->is_filtered = query->from_ns || query->until_ns || query->tids || query->cpus;
+    numbering_init(&profile->locations, sizeof(struct location_tally));
+    numbering_init(&profile->seats, sizeof(struct seat));
+    numbering_init(&profile->cells, sizeof(uint64_t));
+    choose_bins(profile, query);
+
+    g_autofree uint32_t *numbers = g_new(uint32_t, BLOCK_SAMPLE_LIMIT);
+    g_autofree struct tally *tallies = g_new(struct tally, 2 * BLOCK_SAMPLE_LIMIT);
+    g_autofree bool *is_waiting = g_new(bool, BLOCK_SAMPLE_LIMIT);
+    double share = profile_running_share(capture, profile->event_index);
+    struct scanner scanner = {
+        .profile = profile,
+        .query = query,
+        .first_tick = capture->origin_tick + query->from_ns / TICK_NS,
+        .tick_count = (query->until_ns ?: UINT64_MAX) / TICK_NS - query->from_ns / TICK_NS,
+        .scale = share > 0 ? 1 / share : 1,
+        .numbers = numbers,
+        .kept = tallies,
+        .passed = tallies + BLOCK_SAMPLE_LIMIT,
+        .is_waiting = is_waiting,
+    };
+    capture_scan(capture, profile->event_index, scan_block, &scanner);
+    return g_steal_pointer(&profile);
+}
+
+void profile_free(struct profile *profile)
+{
+    if (!profile)
+        return;
+    numbering_clear(&profile->locations);
+    numbering_clear(&profile->seats);
+    numbering_clear(&profile->cells);
+    g_free(profile);
+}

@@ -1,0 +1,67 @@
+/* One event's samples, added up. Its size follows the program, not the length of the run. */
+#pragma once
+
+#include "host/base/id_set.h"
+#include "host/capture/capture.h"
+
+/* What to add up for each thread, besides its total. */
+enum breakdown { BREAKDOWN_NONE, BREAKDOWN_TIME, BREAKDOWN_LOCATION };
+
+struct query {
+    const char *event;                /* NULL for the first */
+    uint64_t from_ns, until_ns;       /* from the start of the run; until_ns 0 for its end */
+    const struct id_set *tids, *cpus; /* NULL for all */
+    enum breakdown breakdown;
+    unsigned most_time_bins;
+};
+
+struct tally {
+    uint64_t samples, events;
+};
+
+static inline void tally_add(struct tally *sum, struct tally more)
+{
+    sum->samples += more.samples;
+    sum->events += more.events;
+}
+
+struct location_tally {
+    struct tally whole; /* of the run, whatever the query's filters */
+    struct tally kept;
+    bool is_waiting; /* in an OpenMP runtime, where idle threads spin */
+};
+
+/* A thread on a CPU. */
+struct seat {
+    int32_t tid, cpu;
+    struct tally all, working;
+};
+
+struct profile {
+    struct capture *capture;
+    uint32_t event_index;
+    const struct run_event *event;
+    bool is_filtered;
+    struct tally total;
+    struct numbering locations; /* struct location_tally, by location */
+    struct numbering seats;     /* struct seat */
+
+    /* Events, by profile_cell_key. A column is a time bin, or a location's number. */
+    struct numbering cells;
+    uint64_t from_ns, bin_ns;
+    unsigned bin_count;
+};
+
+static inline uint64_t profile_cell_key(int32_t tid, uint32_t column)
+{
+    return (uint64_t)(uint32_t)tid << 32 | column;
+}
+
+/* Borrows the capture. */
+struct profile *profile_load(struct capture *capture, const struct query *query, GError **error);
+void profile_free(struct profile *profile);
+DEFINE_AUTO(profile)
+
+/* The part of the time for which a PMU event had a counter: 1 unless it had to share one. Weights
+ * and counts are divided by it. */
+double profile_running_share(const struct capture *capture, uint32_t event);

@@ -1,0 +1,237 @@
+#include "host/analysis/provenance.h"
+
+#include <math.h>
+
+#include "host/analysis/loads.h"
+#include "host/analysis/statistics.h"
+#include "host/analysis/wording.h"
+
+enum { FEW_SAMPLES = 400, SUBJECT_WIDTH = 100 };
+
+struct loss {
+    uint64_t samples;
+    bool is_estimate;
+};
+
+static uint64_t counter_sum(const struct capture *capture, uint32_t event)
+{
+    uint64_t sum = 0;
+    for (guint i = 0; capture->events[event].has_total && i < capture->run->topology->cpus->len;
+         i++)
+        sum += capture->events[event].total.by_cpu[i];
+    return sum;
+}
+
+/* Each thread of a core reads the same core-level count. */
+static uint64_t counter_sum_over_cores(const struct capture *capture, uint32_t event)
+{
+    const struct topology *topology = capture->run->topology;
+    g_autofree uint64_t *by_core = g_new0(uint64_t, topology->core_count + 1);
+    uint64_t sum = 0;
+    for (guint i = 0; i < topology->cpus->len; i++) {
+        uint64_t *core = &by_core[g_array_index(topology->cpus, struct cpu, i).core];
+        uint64_t larger = MAX(*core, capture->events[event].total.by_cpu[i]);
+        sum += larger - *core;
+        *core = larger;
+    }
+    return sum;
+}
+
+bool provenance_count(const struct capture *capture, uint32_t event, int cpu, uint64_t *count)
+{
+    double share = profile_running_share(capture, event);
+    if (!capture->events[event].has_total || share == 0)
+        return false;
+    if (cpu != NO_ID)
+        *count = capture->events[event].total.by_cpu[cpu];
+    else if (capture->run->events[event].scope == SCOPE_CORE)
+        *count = counter_sum_over_cores(capture, event);
+    else
+        *count = counter_sum(capture, event);
+    if (share < 1)
+        *count = (uint64_t)fmin((double)*count / share, 0x1p63);
+    return true;
+}
+
+/* The kernel counts lost records without saying whose they were, and never those at the very end.
+ * The counter's total makes up for both. */
+static struct loss loss_of(const struct profile *profile)
+{
+    const struct capture *capture = profile->capture;
+    const struct capture_event *event = &capture->events[profile->event_index];
+    if (!capture->lost_records && !capture->has_unannounced_loss)
+        return (struct loss){0};
+
+    uint64_t period = profile->event->period;
+    uint64_t due = period ? counter_sum(capture, profile->event_index) / period : 0;
+    uint64_t missing = due > event->samples ? due - event->samples : 0;
+    if (period == 1 && event->has_total)
+        return (struct loss){missing, false};
+
+    uint64_t all_samples = 0;
+    for (unsigned i = 0; i < capture->run->event_count; i++)
+        all_samples += capture->events[i].samples;
+    struct loss loss = {capture->lost_records, all_samples != event->samples};
+    if (loss.is_estimate)
+        loss.samples = (uint64_t)((long double)loss.samples * event->samples / all_samples);
+    if (capture->has_unannounced_loss)
+        loss = (struct loss){MAX(loss.samples, missing), true};
+    return loss;
+}
+
+static const char *source_phrase(enum event_source source)
+{
+    static const char *const phrases[] = {[SOURCE_PMU] = "PMU",
+                                          [SOURCE_TIMER] = "timer",
+                                          [SOURCE_SOFTWARE] = "software",
+                                          [SOURCE_MODEL] = "a model, not a measurement",
+                                          [SOURCE_IMPORT] = "imported"};
+    return phrases[source];
+}
+
+/* For a core-level event, the sum of the cores' own figures. */
+static uint64_t headline_total(const struct profile *profile)
+{
+    if (profile->event->scope != SCOPE_CORE)
+        return profile->total.events;
+    g_autoptr(GArray) cores = loads_by(profile, UNIT_CORE);
+    uint64_t sum = 0;
+    for (guint i = 0; i < cores->len; i++)
+        sum += g_array_index(cores, struct load, i).largest_cpu;
+    return sum;
+}
+
+static void add_headings(const struct profile *profile, struct loss loss, struct table *table)
+{
+    const struct capture *capture = profile->capture;
+    const struct run *run = capture->run;
+    const struct run_event *event = profile->event;
+    table_remark(table, REMARK_HEADING, "%.*s%s: %s on %s", SUBJECT_WIDTH, run->subject,
+                 strlen(run->subject) > SUBJECT_WIDTH ? "..." : "",
+                 text_duration((double)capture->duration_ns).chars, run->host);
+    table_remark(table, REMARK_HEADING, "%s (%s): %s%s%s in %s sample%s%s%s", event->name,
+                 source_phrase(event->source),
+                 wording_amount(event, (double)headline_total(profile)).chars,
+                 event->source == SOURCE_TIMER ? " of CPU time" : "",
+                 event->scope == SCOPE_CORE ? ", each core taken once," : "",
+                 text_count(profile->total.samples).chars, text_plural(profile->total.samples),
+                 profile->is_filtered ? " after filtering" : "",
+                 loss.samples || !capture_is_complete(capture) ? "" : ", none lost");
+
+    for (uint32_t i = 0; i < run->event_count; i++) {
+        uint64_t count;
+        if (i == profile->event_index)
+            continue;
+        if (run->events[i].sampled)
+            table_remark(table, REMARK_HEADING, "Also sampled: -e %s", run->events[i].name);
+        else
+            table_remark(table, REMARK_HEADING, "%s, counted beside it: %s", run->events[i].name,
+                         provenance_count(capture, i, NO_ID, &count) ? text_count(count).chars
+                                                                     : "not counted");
+    }
+}
+
+static void warn_of_gaps(const struct capture *capture, struct loss loss, uint64_t samples,
+                         struct table *table)
+{
+    if (capture->damaged_bytes)
+        table_remark(table, REMARK_WARNING,
+                     "The capture is damaged: %s bytes, from offset %s on, were left out.",
+                     text_count(capture->damaged_bytes).chars,
+                     text_count(capture->first_damage).chars);
+    else if (!capture->has_end)
+        table_remark(table, REMARK_WARNING,
+                     "The capture is incomplete: the recording is still running, or ended early.");
+    if (loss.samples)
+        table_remark(table, REMARK_WARNING,
+                     "%s%s samples (%s) were lost and are in no figure here. Record with a longer "
+                     "period (-c) or larger rings (-m).",
+                     loss.is_estimate ? "An estimated " : "", text_count(loss.samples).chars,
+                     text_percent((double)loss.samples / (double)(loss.samples + samples)).chars);
+}
+
+static void warn_of_counter(const struct profile *profile, struct table *table)
+{
+    const struct capture *capture = profile->capture;
+    const struct capture_event *tallied = &capture->events[profile->event_index];
+    const struct run_event *event = profile->event;
+    double share = profile_running_share(capture, profile->event_index);
+    uint64_t counted = counter_sum(capture, profile->event_index);
+    if (share == 0)
+        table_remark(table, REMARK_WARNING, "%s was not counted: it never got a counter.",
+                     event->name);
+    else if (share < 1)
+        table_remark(table, REMARK_WARNING,
+                     "%s had a counter for %s of the time, and its figures are scaled up to match.",
+                     event->name, text_percent(share).chars);
+    else if (event->source == SOURCE_PMU && tallied->has_total && !counted)
+        table_remark(table, REMARK_WARNING,
+                     "The counter stayed at zero: it may not work on this machine.");
+
+    if (!tallied->throttles)
+        return;
+    g_autofree char *extent =
+        counted && event->period
+            ? g_strdup_printf(": the samples stand for %s of the counter's %s",
+                              wording_amount(event, (double)tallied->samples * event->period).chars,
+                              wording_amount(event, (double)counted).chars)
+            : g_strdup("");
+    table_remark(
+        table, REMARK_WARNING,
+        "The kernel throttled the sampling %s time%s, so the figures are too low%s. Record "
+        "with a longer period (-c).",
+        text_count(tallied->throttles).chars, text_plural(tallied->throttles), extent);
+}
+
+static void warn_of_few_samples(const struct profile *profile, struct table *table)
+{
+    uint64_t samples = profile->total.samples;
+    if (!samples)
+        table_remark(table, REMARK_WARNING, "There are no samples%s.",
+                     profile->is_filtered ? " that pass the filters"
+                                          : ": the run was too short, or the event too rare");
+    else if (samples < FEW_SAMPLES && profile->event->period != 1)
+        table_remark(table, REMARK_WARNING,
+                     "With only %s sample%s, shares are uncertain by up to %.0f points. Run for "
+                     "longer, or sample more often (-F, -c).",
+                     text_count(samples).chars, text_plural(samples),
+                     100 * (statistics_share_interval(0.5, samples).high - 0.5));
+}
+
+void provenance_describe(const struct profile *profile, struct table *table)
+{
+    const struct capture *capture = profile->capture;
+    const struct run *run = capture->run;
+    const struct run_event *event = profile->event;
+    struct loss loss = loss_of(profile);
+    uint64_t counted = 0;
+    bool has_count = provenance_count(capture, profile->event_index, NO_ID, &counted);
+
+    table_fact(table, "source", cell_text(event_source_name(event->source)), true);
+    table_fact(table, "event", cell_text(event->name), true);
+    table_fact(table, "lost", cell_count(loss.samples), true);
+    table_fact(table, "complete", cell_flag(capture_is_complete(capture)), true);
+    table_fact(table, "samples", cell_count(profile->total.samples), false);
+    table_fact(table, "total", cell_count(profile->total.events), false);
+    table_fact(table, "unit", cell_text(event->source == SOURCE_TIMER ? "ns" : "events"), false);
+    table_fact(table, "period", cell_integer(CELL_COUNT, event->period, event->period), false);
+    table_fact(table, "counted", cell_integer(CELL_COUNT, counted, has_count), false);
+    table_fact(table, "running_share",
+               cell_real(CELL_SHARE, profile_running_share(capture, profile->event_index), true),
+               false);
+    table_fact(table, "lost_is_estimate", cell_flag(loss.is_estimate), false);
+    table_fact(table, "throttles", cell_count(capture->events[profile->event_index].throttles),
+               false);
+    table_fact(table, "seconds", cell_real(CELL_REAL, (double)capture->duration_ns / 1e9, true),
+               false);
+    table_fact(table, "command", cell_text(run->subject), false);
+    table_fact(table, "openmp", cell_text(run->environment), false);
+    table_fact(table, "host", cell_text(run->host), false);
+
+    add_headings(profile, loss, table);
+    for (guint i = 0; i < run->notices->len; i++)
+        table_remark(table, REMARK_WARNING, "%s", (const char *)run->notices->pdata[i]);
+    warn_of_gaps(capture, loss, capture->events[profile->event_index].samples, table);
+    warn_of_counter(profile, table);
+    warn_of_few_samples(profile, table);
+}

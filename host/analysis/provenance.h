@@ -1,0 +1,12 @@
+/* What a profile's figures are, and how far they can be trusted. Every view carries this. */
+#pragma once
+
+#include "host/analysis/profile.h"
+#include "host/base/table.h"
+
+/* Adds the facts of the contract, the headings, and the warnings. */
+void provenance_describe(const struct profile *profile, struct table *table);
+
+/* An event's counter total, scaled if it shared a counter. False if it never ran or is not known.
+ * `cpu` indexes the topology's CPUs; NO_ID gives the whole machine. */
+bool provenance_count(const struct capture *capture, uint32_t event, int cpu, uint64_t *count);

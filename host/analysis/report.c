@@ -1,0 +1,34 @@
+#include "host/analysis/report.h"
+
+#include "host/analysis/code_view.h"
+#include "host/analysis/findings.h"
+#include "host/analysis/load_view.h"
+#include "host/analysis/provenance.h"
+
+static void add_code_view(const struct profile *profile, enum grouping grouping, size_t row_limit,
+                          struct sources *sources, struct table *table)
+{
+    AUTO(blame) *blame = blame_fit(profile);
+    AUTO(costs) *costs = costs_group(profile, blame, grouping);
+    if (grouping == GROUP_SITE) {
+        findings_of_sites(profile, costs, table);
+        findings_of_balance(profile, table);
+    }
+    code_view_fill(profile, costs, grouping, row_limit, sources, table);
+}
+
+struct table *report_build(const struct profile *profile, enum view view, size_t row_limit,
+                           struct sources *sources)
+{
+    G_STATIC_ASSERT(VIEW_FUNCTION - VIEW_SITE == GROUP_FUNCTION - GROUP_SITE);
+    G_STATIC_ASSERT(VIEW_CORE - VIEW_THREAD == UNIT_CORE - UNIT_THREAD);
+    struct table *table = table_new();
+    provenance_describe(profile, table);
+    if (view <= VIEW_FUNCTION) {
+        add_code_view(profile, view - VIEW_SITE, row_limit, sources, table);
+    } else {
+        findings_of_balance(profile, table);
+        load_view_fill(profile, view - VIEW_THREAD, table);
+    }
+    return table;
+}

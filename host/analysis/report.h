@@ -1,0 +1,12 @@
+/* The tables of `micprof report`. */
+#pragma once
+
+#include "host/analysis/profile.h"
+#include "host/analysis/sources.h"
+#include "host/base/table.h"
+
+enum view { VIEW_SITE, VIEW_INSN, VIEW_LINE, VIEW_FUNCTION, VIEW_THREAD, VIEW_CPU, VIEW_CORE };
+
+/* Code views hold the `row_limit` dearest rows; the others hold all. */
+struct table *report_build(const struct profile *profile, enum view view, size_t row_limit,
+                           struct sources *sources);

@@ -1,0 +1,47 @@
+/* The places in the code that samples land on or are blamed on, each with a number. */
+#pragma once
+
+#include "host/base/numbering.h"
+#include "host/binary/code.h"
+#include "host/capture/capture.h"
+
+/* As much as is known, from the top down. With no address, it stands for its whole function or
+ * image. */
+struct spot {
+    const struct capture_image *file; /* NULL where nothing was mapped */
+    struct image *image;
+    const struct function *function;
+    bool has_address;
+    uint64_t address;
+    const struct code *code; /* NULL unless an instruction starts at the address */
+    uint32_t index;
+    enum site_kind kind;
+};
+
+struct spots {
+    struct numbering all; /* struct spot */
+};
+
+void spots_init(struct spots *spots);
+void spots_clear(struct spots *spots);
+
+/* Adding a spot may move the others. */
+static inline const struct spot *spots_get(const struct spots *spots, uint32_t number)
+{
+    return numbering_value(&spots->all, number);
+}
+
+uint32_t spots_add_location(struct spots *spots, struct capture *capture, uint64_t location);
+
+/* An instruction in the same image as `neighbour`. */
+uint32_t spots_add_insn(struct spots *spots, uint32_t neighbour, const struct code *code,
+                        uint32_t index);
+
+/* Where the samples on `landing` go when no cause is in reach. */
+uint32_t spots_add_unresolved(struct spots *spots, uint32_t landing);
+
+/* The spot that names this one's site: itself, but for the parts of a KNC gather loop. */
+struct spot spot_site(const struct spot *spot);
+
+const char *spot_function_name(const struct spot *spot);
+struct source_place spot_place(const struct spot *spot);

@@ -1,0 +1,36 @@
+#include "host/analysis/wording.h"
+
+#include <math.h>
+
+struct cell wording_amount_cell(const struct run_event *event, uint64_t amount)
+{
+    return cell_integer(event->source == SOURCE_TIMER ? CELL_DURATION : CELL_COUNT, amount, true);
+}
+
+struct figure wording_amount(const struct run_event *event, double amount)
+{
+    return event->source == SOURCE_TIMER ? text_duration(amount)
+                                         : text_count((uint64_t)fmin(round(amount), 0x1p63));
+}
+
+const char *wording_noun(const struct run_event *event)
+{
+    if (event->source == SOURCE_TIMER)
+        return "time";
+    if (strstr(event->name, "faults"))
+        return "page faults";
+    return g_str_has_prefix(event->name, "L2_") && strstr(event->name, "_FILL") ? "fills"
+                                                                                : "events";
+}
+
+const char *wording_title(const struct run_event *event)
+{
+    return event->source == SOURCE_TIMER ? "TIME" : "EVENTS";
+}
+
+char *wording_place(const char *image_path, struct source_place place)
+{
+    if (place.file && place.line)
+        return g_strdup_printf("%s:%u", text_base_name(place.file), place.line);
+    return g_strdup(image_path ? text_base_name(image_path) : "[unknown]");
+}

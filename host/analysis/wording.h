@@ -1,0 +1,22 @@
+/* How an event's figures and a program's places are worded, the same in every view. */
+#pragma once
+
+#include "host/analysis/spots.h"
+#include "host/base/table.h"
+#include "host/base/text.h"
+
+/* Timers count nanoseconds, and show as time. */
+struct cell wording_amount_cell(const struct run_event *event, uint64_t amount);
+struct figure wording_amount(const struct run_event *event, double amount);
+
+/* "time", "page faults", "events" and so on; and the same as a column's title. */
+const char *wording_noun(const struct run_event *event);
+const char *wording_title(const struct run_event *event);
+
+/* "spmv.c:367" or, with no line, the image's name. Free with g_free. */
+char *wording_place(const char *image_path, struct source_place place);
+
+static inline const char *spot_image_path(const struct spot *spot)
+{
+    return spot->file ? spot->file->path : NULL;
+}

@@ -1,0 +1,7 @@
+/* Whole files as bytes. */
+#pragma once
+
+#include <glib.h>
+
+/* Maps a regular file. An error names the path. */
+GBytes *file_map(const char *path, GError **error);

@@ -1,0 +1,8 @@
+/* Each takes its own arguments, and returns the exit status. */
+#pragma once
+
+int command_record(int argc, char **argv);
+int command_report(int argc, char **argv);
+int command_heatmap(int argc, char **argv);
+int command_gathers(int argc, char **argv);
+int command_events(int argc, char **argv);

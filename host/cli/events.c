@@ -1,0 +1,71 @@
+#include "host/analysis/event_list.h"
+#include "host/cli/arguments.h"
+#include "host/cli/commands.h"
+#include "host/cli/installation.h"
+#include "host/cli/messages.h"
+#include "host/cli/results.h"
+#include "host/record/target.h"
+
+struct options {
+    struct results results;
+    bool is_for_knc;
+    const char *search;
+};
+
+static error_t parse_option(int key, char *argument, struct argp_state *state)
+{
+    struct options *options = state->input;
+    if (key == ARGP_KEY_INIT) {
+        state->child_inputs[0] = &options->results;
+    } else if (key == OPTION_PMU) {
+        argument_choice(state, "--pmu", argument, (const char *[]){"knc", NULL});
+        options->is_for_knc = true;
+    } else if (key == ARGP_KEY_ARG && !options->search) {
+        options->search = argument;
+    } else {
+        return ARGP_ERR_UNKNOWN;
+    }
+    return 0;
+}
+
+static const struct argp argp = {
+    .options =
+        (const struct argp_option[]){
+            {"pmu", OPTION_PMU, "knc", 0, "A Knights Corner card's events, on any machine"}, {0}},
+    .parser = parse_option,
+    .args_doc = "[NAME]",
+    .doc = "Lists the events that -e takes, or those that match NAME.\v"
+           "Examples:\n"
+           "  micprof events\n"
+           "  micprof events --pmu knc fill",
+    .children = (const struct argp_child[]){{&results_argp}, {0}}};
+
+static struct table *list_local_events(const char *search, GError **error)
+{
+    g_autofree char *agent = installation_file("agent-x86_64");
+    sigset_t no_signals;
+    sigemptyset(&no_signals);
+    struct session *session = session_start(agent, &no_signals, error);
+    AUTO(target) *target = session ? target_new(session) : NULL;
+    if (!target)
+        return NULL;
+    struct table *table = event_list_build(&target->processor, search, error);
+    if (!table && search && (table = event_list_build(processor_knc(), search, NULL))) {
+        g_clear_error(error);
+        table_remark(table, REMARK_HEADING, "No event of this machine matches; a card has:");
+    }
+    return table;
+}
+
+int command_events(int argc, char **argv)
+{
+    struct options options = {0};
+    argp_parse(&argp, argc, argv, 0, NULL, &options);
+    g_autoptr(GError) error = NULL;
+    AUTO(table) *table = options.is_for_knc
+                             ? event_list_build(processor_knc(), options.search, &error)
+                             : list_local_events(options.search, &error);
+    if (table)
+        results_write(&options.results, table, &error);
+    return message_exit_status(error);
+}

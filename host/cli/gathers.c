@@ -1,0 +1,54 @@
+#include "host/analysis/gather_list.h"
+#include "host/base/file.h"
+#include "host/binary/debug_files.h"
+#include "host/capture/frames.h"
+#include "host/cli/commands.h"
+#include "host/cli/input.h"
+#include "host/cli/messages.h"
+#include "host/cli/results.h"
+
+struct options {
+    struct input input;
+    struct results results;
+};
+
+static error_t parse_option(int key, G_GNUC_UNUSED char *argument, struct argp_state *state)
+{
+    struct options *options = state->input;
+    if (key != ARGP_KEY_INIT)
+        return ARGP_ERR_UNKNOWN;
+    state->child_inputs[0] = &options->input;
+    state->child_inputs[1] = &options->results;
+    return 0;
+}
+
+static const struct argp argp = {
+    .parser = parse_option,
+    .args_doc = "BINARY\n[INPUT]",
+    .doc = "Lists the gather and scatter sites of an x86-64 or k1om binary, or those of the images "
+           "in a capture with what each cost.\v"
+           "Examples:\n"
+           "  micprof gathers ./app.mic\n"
+           "  micprof gathers " DEFAULT_CAPTURE " --format json",
+    .children = (const struct argp_child[]){{&input_argp}, {&results_argp}, {0}}};
+
+static struct table *list_gathers(struct input *input, GError **error)
+{
+    g_autoptr(GBytes) bytes = file_map(input_path(input), NULL);
+    if (!bytes || frames_is_capture(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)))
+        return input_load(input, error) ? gather_list_of_profile(input->profile) : NULL;
+    AUTO(image) *image = image_open_path(input_path(input), error);
+    return image ? gather_list_of_image(image, input_path(input)) : NULL;
+}
+
+int command_gathers(int argc, char **argv)
+{
+    struct options options = {0};
+    argp_parse(&argp, argc, argv, 0, NULL, &options);
+    g_autoptr(GError) error = NULL;
+    AUTO(table) *table = list_gathers(&options.input, &error);
+    if (table)
+        results_write(&options.results, table, &error);
+    input_clear(&options.input);
+    return message_exit_status(error);
+}

@@ -1,0 +1,96 @@
+#include "host/cli/input.h"
+
+#include <math.h>
+
+#include "host/base/error.h"
+#include "host/base/file.h"
+#include "host/cli/arguments.h"
+
+/* An empty text leaves the time at 0. */
+static bool parse_seconds(char *text, uint64_t *ns)
+{
+    const double longest_run = 1e9;
+    char *end;
+    double seconds = g_ascii_strtod(g_strstrip(text), &end);
+    if (*end || !(seconds >= 0 && seconds <= longest_run))
+        return false;
+    *ns = (uint64_t)round(seconds * 1e9);
+    return true;
+}
+
+static void parse_time(const struct argp_state *state, const char *text, struct query *query)
+{
+    g_auto(GStrv) ends = g_strsplit(text, ",", -1);
+    if (g_strv_length(ends) != 2 || !parse_seconds(ends[0], &query->from_ns) ||
+        !parse_seconds(ends[1], &query->until_ns))
+        argp_error(state, "--time takes seconds from the start, such as 0.5,2 or ,2; not '%s'",
+                   text);
+    else if (*ends[1] && query->until_ns <= query->from_ns)
+        argp_error(state, "--time %s does not end after it starts", text);
+}
+
+static error_t parse_option(int key, char *argument, struct argp_state *state)
+{
+    struct input *input = state->input;
+    switch (key) {
+    case 'e':
+        input->query.event = argument;
+        break;
+    case OPTION_TIME:
+        parse_time(state, argument, &input->query);
+        break;
+    case OPTION_TID:
+        argument_id_set(state, "--tid", argument, &input->tids);
+        break;
+    case 'C':
+        argument_id_set(state, "-C", argument, &input->cpus);
+        break;
+    case 'i':
+    case ARGP_KEY_ARG:
+        if (input->path)
+            argp_error(state, "one input at a time, not both %s and %s", input->path, argument);
+        input->path = argument;
+        break;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+    return 0;
+}
+
+const struct argp input_argp = {
+    .options =
+        (const struct argp_option[]){
+            {"input", 'i', "FILE", 0, "The same as giving FILE alone"},
+            {"event", 'e', "EVENT", 0, "Which of the recorded events (default: the first)"},
+            {"time", OPTION_TIME, "A,B", 0, "Only samples from A to B seconds into the run"},
+            {"tid", OPTION_TID, "LIST", 0, "Only these threads, such as 4100,4104-4107"},
+            {"cpu", 'C', "LIST", 0, "Only these CPUs, such as 0,4-7"},
+            {0}},
+    .parser = parse_option};
+
+bool input_load(struct input *input, GError **error)
+{
+    const char *path = input_path(input);
+    if (!input->path && !g_file_test(path, G_FILE_TEST_EXISTS))
+        return error_fail(
+            error, "there is no %s here: run `micprof record` first, or name a capture", path);
+    g_autoptr(GBytes) bytes = file_map(path, error);
+    if (!bytes)
+        return false;
+    if (!(input->capture = capture_parse(bytes, error))) {
+        g_prefix_error(error, "%s: ", path);
+        return false;
+    }
+    input->query.tids = input->tids;
+    input->query.cpus = input->cpus;
+    input->profile = profile_load(input->capture, &input->query, error);
+    return input->profile;
+}
+
+void input_clear(struct input *input)
+{
+    profile_free(input->profile);
+    capture_free(input->capture);
+    id_set_free(input->tids);
+    id_set_free(input->cpus);
+}

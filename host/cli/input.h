@@ -1,0 +1,29 @@
+/* What a reading command is to read, and which of its samples. */
+#pragma once
+
+#include <argp.h>
+
+#include "host/analysis/profile.h"
+
+#define DEFAULT_CAPTURE "micprof.data"
+
+struct input {
+    const char *path; /* NULL for the default */
+    struct query query;
+    struct id_set *tids, *cpus;
+
+    /* Set by input_load */
+    struct capture *capture;
+    struct profile *profile;
+};
+
+/* The input's name, -e, --time, --tid and -C, into a struct input. */
+extern const struct argp input_argp;
+
+static inline const char *input_path(const struct input *input)
+{
+    return input->path ?: DEFAULT_CAPTURE;
+}
+
+bool input_load(struct input *input, GError **error);
+void input_clear(struct input *input);

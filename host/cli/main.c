@@ -1,0 +1,56 @@
+#include <argp.h>
+#include <locale.h>
+
+#include "host/base/error.h"
+#include "host/cli/commands.h"
+#include "host/cli/messages.h"
+
+static const struct command {
+    const char *name, *summary;
+    int (*run)(int argc, char **argv);
+} commands[] = {
+    {"record", "Sample a command, a process or whole CPUs into a capture", command_record},
+    {"report", "Rank the sites, lines, functions, threads or cores of a capture", command_report},
+    {"heatmap", "Draw a capture over cores, time or sites", command_heatmap},
+    {"gathers", "List the gathers and scatters of a binary or a capture", command_gathers},
+    {"events", "List and search the events", command_events},
+};
+
+static void print_help(FILE *out)
+{
+    fputs("Usage: micprof COMMAND [OPTION...]\n"
+          "Finds the gathers that miss the cache, on a Xeon Phi (KNC) or any x86-64 Linux.\n\n",
+          out);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        fprintf(out, "  %-10s%s\n", commands[i].name, commands[i].summary);
+    fputs("\nStart with `micprof record -- ./program`. Each command has its own --help.\n", out);
+}
+
+int main(int argc, char **argv)
+{
+    setlocale(LC_CTYPE, ""); /* for the width of characters; numbers stay the same everywhere */
+    argp_err_exit_status = ERROR_USAGE;
+    if (argc < 2) {
+        print_help(stderr);
+        return ERROR_USAGE;
+    }
+    const char *name = argv[1];
+    if (g_strv_contains((const char *[]){"--help", "-h", "-?", "help", NULL}, name)) {
+        print_help(stdout);
+        return 0;
+    }
+    if (g_strv_contains((const char *[]){"--version", "-V", NULL}, name)) {
+        puts("micprof " MICPROF_VERSION);
+        return 0;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        if (strcmp(name, commands[i].name) == 0) {
+            static char title[32]; /* argp puts it in its messages */
+            g_snprintf(title, sizeof title, "micprof %s", name);
+            argv[1] = title;
+            return commands[i].run(argc - 1, argv + 1);
+        }
+    }
+    message("there is no command '%s'; `micprof --help` lists them", name);
+    return ERROR_USAGE;
+}

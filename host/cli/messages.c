@@ -1,0 +1,24 @@
+#include "host/cli/messages.h"
+
+#include <stdio.h>
+
+#include "host/base/error.h"
+#include "host/base/text.h"
+
+void message(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *printable = text_printable(text);
+    fprintf(stderr, "micprof: %s\n", printable);
+}
+
+int message_exit_status(const GError *error)
+{
+    if (!error)
+        return 0;
+    message("%s", error->message);
+    return error->code == ERROR_USAGE ? ERROR_USAGE : ERROR_FAILED;
+}

@@ -1,0 +1,198 @@
+#include "host/record/record.h"
+
+#include "host/analysis/report.h"
+#include "host/base/text.h"
+#include "host/cli/arguments.h"
+#include "host/cli/commands.h"
+#include "host/cli/input.h"
+#include "host/cli/installation.h"
+#include "host/cli/messages.h"
+#include "host/cli/status_line.h"
+#include "host/render/render.h"
+
+enum { SUMMARY_SITES = 5, RING_PAGES_LIMIT = 1 << 18, STATUS_INTERVAL_NS = 500000000 };
+
+struct options {
+    struct request request;
+    struct id_set *cpus;
+    bool wants_all_cpus, is_quiet;
+    const char *output, *agent;
+    GString *events;
+    uint64_t next_status_ns;
+};
+
+static void settle_scope(const struct argp_state *state, struct options *options)
+{
+    struct request *request = &options->request;
+    if (request->pid && options->wants_all_cpus)
+        argp_error(state, "-p and -a exclude each other");
+    if (request->period && request->frequency)
+        argp_error(state, "-c and -F exclude each other");
+    if (request->pid)
+        request->scope = WIRE_SCOPE_PROCESS;
+    else if (options->wants_all_cpus || options->cpus)
+        request->scope = WIRE_SCOPE_CPUS;
+    else if (!request->command)
+        argp_error(state, "there is nothing to record: give a command, -p PID or -a");
+    if (strcmp(options->output, "-") == 0)
+        argp_error(state, "-o needs a file: standard output belongs to the command");
+    request->cpus = options->cpus;
+    request->events = options->events->len ? options->events->str + 1 : NULL;
+}
+
+static error_t parse_option(int key, char *argument, struct argp_state *state)
+{
+    struct options *options = state->input;
+    struct request *request = &options->request;
+    switch (key) {
+    case 'e':
+        g_string_append_printf(options->events, ",%s", argument);
+        break;
+    case OPTION_GROUP:
+        request->group = argument;
+        break;
+    case 'c':
+        request->period = argument_number(state, "-c", argument, 1, INT64_MAX);
+        break;
+    case 'F':
+        request->frequency = argument_number(state, "-F", argument, 1, 1000000);
+        break;
+    case 'm':
+        request->ring_pages =
+            1U << g_bit_storage(argument_number(state, "-m", argument, 1, RING_PAGES_LIMIT) * 2 -
+                                1) >>
+            1;
+        break;
+    case 'p':
+        request->pid = (int32_t)argument_number(state, "-p", argument, 1, INT32_MAX);
+        break;
+    case 'a':
+        options->wants_all_cpus = true;
+        break;
+    case 'C':
+        argument_id_set(state, "-C", argument, &options->cpus);
+        break;
+    case 'o':
+        options->output = argument;
+        break;
+    case 'q':
+        options->is_quiet = true;
+        break;
+    case OPTION_AGENT:
+        options->agent = argument;
+        break;
+    case ARGP_KEY_ARGS:
+        request->command = state->argv + state->next;
+        break;
+    case ARGP_KEY_END:
+        settle_scope(state, options);
+        break;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+    return 0;
+}
+
+static const struct argp argp = {
+    .options =
+        (const struct argp_option[]){
+            {"event", 'e', "EVENT,...", 0, "Events to sample; `micprof events` lists them"},
+            {"group", OPTION_GROUP, "NAME", 0, "A named group of a card's events"},
+            {"count", 'c', "PERIOD", 0, "One sample in PERIOD events; for a timer, ns"},
+            {"freq", 'F', "HZ", 0, "About HZ samples a second for each thread"},
+            {"pid", 'p', "PID", 0, "Sample a running process, with all its threads"},
+            {"all-cpus", 'a', NULL, 0, "Sample whatever runs on any CPU"},
+            {"cpu", 'C', "LIST", 0, "Sample whatever runs on these CPUs, such as 0,4-7"},
+            {"mmap-pages", 'm', "PAGES", 0, "Pages in each CPU's ring (default: by the rate)"},
+            {"output", 'o', "FILE", 0, "The capture (default: " DEFAULT_CAPTURE ")"},
+            {"quiet", 'q', NULL, 0, "Print only errors and notices"},
+            {"agent", OPTION_AGENT, "PATH", 0, "Use this agent"},
+            {0}},
+    .parser = parse_option,
+    .args_doc = "[--] [COMMAND...]",
+    .doc = "Samples a command with its threads and children, and prints its top sites. With -p, -a "
+           "or -C it samples for as long as the command runs or, with none, until Ctrl-C.\v"
+           "Examples:\n"
+           "  micprof record -- ./app input.dat\n"
+           "  micprof record -e page-faults -c 1 -o faults.data -- ./app\n"
+           "  micprof record -p 4100 -- sleep 10"};
+
+static void on_started(const struct run *run, void *context)
+{
+    const struct options *options = context;
+    for (guint i = 0; options->is_quiet && i < run->notices->len; i++)
+        message("%s", (const char *)run->notices->pdata[i]);
+    if (!options->is_quiet)
+        message("sampling %s%s%s%s", run->events[0].name,
+                run->events[0].source == SOURCE_TIMER ? " (time)" : "",
+                run->event_count > 1 && run->events[1].sampled ? " and more" : "",
+                options->request.command ? "" : "; Ctrl-C stops");
+}
+
+static void on_advanced(const struct progress *progress, void *context)
+{
+    struct options *options = context;
+    if (options->is_quiet || progress->elapsed_ns < options->next_status_ns)
+        return;
+    options->next_status_ns = progress->elapsed_ns + STATUS_INTERVAL_NS;
+    g_autofree char *size = g_format_size(progress->bytes);
+    g_autofree char *text = g_strdup_printf(
+        "micprof: %s, %s samples, %s lost, %s%s", text_duration((double)progress->elapsed_ns).chars,
+        text_count(progress->samples).chars, text_count(progress->lost).chars, size,
+        progress->write_error ? "; CANNOT WRITE" : "");
+    status_line_show(text);
+}
+
+static bool print_summary(const struct output *output, const struct progress *progress,
+                          GError **error)
+{
+    g_autofree char *size = g_format_size(progress->bytes);
+    message("wrote %s (%s)%s%s", output->path, size, output->earlier ? "; the earlier one is " : "",
+            output->earlier ?: "");
+    if (!g_file_test(output->path, G_FILE_TEST_IS_REGULAR))
+        return true;
+
+    struct input input = {.path = output->path};
+    AUTO(sources) *sources =
+        input_load(&input, error) ? sources_new(NULL, input.capture->run->started_us, error) : NULL;
+    if (sources) {
+        AUTO(table) *table = report_build(input.profile, VIEW_SITE, SUMMARY_SITES, sources);
+        fputc('\n', stderr);
+        render_text(table, stderr);
+    }
+    input_clear(&input);
+    return sources;
+}
+
+static int record(struct options *options, GError **error)
+{
+    AUTO(output) *output = output_create(options->output, error);
+    if (!output)
+        return 0;
+    g_autofree char *agent = g_strdup(options->agent) ?: installation_file("agent-x86_64");
+    struct record_observer observer = {on_started, on_advanced, options};
+    struct progress progress;
+    bool recorded = record_run(agent, &options->request, output, &observer, &progress, error);
+    status_line_remove();
+
+    if (recorded && (progress.exit_status == 0 || progress.exit_status == 128 + SIGINT))
+        output_settle(output);
+    if (recorded && !options->is_quiet)
+        print_summary(output, &progress, error);
+    else if (!recorded && output->earlier)
+        message("the earlier capture is %s", output->earlier);
+    return progress.exit_status;
+}
+
+int command_record(int argc, char **argv)
+{
+    g_autoptr(GString) events = g_string_new(NULL);
+    struct options options = {
+        .output = DEFAULT_CAPTURE, .events = events, .next_status_ns = STATUS_INTERVAL_NS};
+    argp_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, &options);
+    g_autoptr(GError) error = NULL;
+    int command_status = record(&options, &error);
+    id_set_free(options.cpus);
+    int own_status = message_exit_status(error);
+    return command_status ?: own_status;
+}

@@ -1,0 +1,88 @@
+#include "host/analysis/report.h"
+
+#include "host/cli/arguments.h"
+#include "host/cli/commands.h"
+#include "host/cli/input.h"
+#include "host/cli/messages.h"
+#include "host/cli/results.h"
+
+enum { SITES_ON_A_SCREEN = 8, OTHER_ROWS_ON_A_SCREEN = 12 };
+
+struct options {
+    struct input input;
+    struct results results;
+    enum view view;
+    size_t top;
+    GStrvBuilder *source_folders;
+};
+
+static error_t parse_option(int key, char *argument, struct argp_state *state)
+{
+    static const char *const views[] = {"site",   "insn", "line", "function",
+                                        "thread", "cpu",  "core", NULL};
+    struct options *options = state->input;
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &options->input;
+        state->child_inputs[1] = &options->results;
+        break;
+    case OPTION_BY:
+        options->view = argument_choice(state, "--by", argument, views);
+        break;
+    case OPTION_TOP:
+        options->top = argument_number(state, "--top", argument, 1, UINT32_MAX);
+        break;
+    case OPTION_SOURCE_DIR:
+        g_strv_builder_add(options->source_folders, argument);
+        break;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+    return 0;
+}
+
+static const struct argp argp = {
+    .options =
+        (const struct argp_option[]){
+            {"by", OPTION_BY, "VIEW", 0,
+             "site (the default), insn, line, function, thread, cpu or core"},
+            {"top", OPTION_TOP, "N", 0, "Rows of code to show as text; CSV and JSON hold all"},
+            {"source-dir", OPTION_SOURCE_DIR, "DIR", 0,
+             "Read source from DIR as well as from here; may be repeated"},
+            {0}},
+    .parser = parse_option,
+    .args_doc = "[INPUT]",
+    .doc = "Ranks what caused the samples in INPUT (default: " DEFAULT_CAPTURE ").\v"
+           "Examples:\n"
+           "  micprof report\n"
+           "  micprof report --by thread --time 2,3\n"
+           "  micprof report run.data --by line --format csv -o lines.csv",
+    .children = (const struct argp_child[]){{&input_argp}, {&results_argp}, {0}}};
+
+static bool report(struct options *options, GError **error)
+{
+    if (!input_load(&options->input, error))
+        return false;
+    g_auto(GStrv) folders = g_strv_builder_end(options->source_folders);
+    AUTO(sources) *sources = sources_new(folders, options->input.capture->run->started_us, error);
+    if (!sources)
+        return false;
+    size_t rows = options->top
+                      ?: options->view == VIEW_SITE ? SITES_ON_A_SCREEN
+                                                    : OTHER_ROWS_ON_A_SCREEN;
+    AUTO(table) *table =
+        report_build(options->input.profile, options->view,
+                     options->results.format == FORMAT_TEXT ? rows : SIZE_MAX, sources);
+    return results_write(&options->results, table, error);
+}
+
+int command_report(int argc, char **argv)
+{
+    g_autoptr(GStrvBuilder) source_folders = g_strv_builder_new();
+    struct options options = {.source_folders = source_folders};
+    argp_parse(&argp, argc, argv, 0, NULL, &options);
+    g_autoptr(GError) error = NULL;
+    report(&options, &error);
+    input_clear(&options.input);
+    return message_exit_status(error);
+}

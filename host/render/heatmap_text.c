@@ -1,0 +1,141 @@
+#include <math.h>
+
+#include "host/render/palette.h"
+#include "host/render/render.h"
+#include "host/render/terminal.h"
+
+enum {
+    USUAL_WIDTH = 80,
+    TOTAL_WIDTH = 13,
+    FIGURE_CELL_WIDTH = 12, /* a cell this wide shows its figure */
+    ROWS_PER_AXIS = 61,
+    DARK_LEVELS = 6,
+};
+
+struct canvas {
+    const struct heatmap *heatmap;
+    struct terminal terminal;
+    int label_width, cell_width;
+    guint columns_per_band;
+    double largest;
+};
+
+static struct figure figure_of(const struct canvas *canvas, double value)
+{
+    return terminal_figure(
+        cell_integer(canvas->heatmap->value_type, (uint64_t)fmin(round(value), 0x1p63), true));
+}
+
+static struct canvas lay_out(const struct heatmap *heatmap, FILE *out)
+{
+    struct canvas canvas = {.heatmap = heatmap, .terminal = terminal_of(out)};
+    canvas.label_width = MAX(strlen(heatmap->column_title), strlen(heatmap->row_title) + 2);
+    for (guint row = 0; row < heatmap->row_labels->len; row++) {
+        canvas.label_width = MAX(canvas.label_width, (int)strlen(heatmap->row_labels->pdata[row]));
+        for (guint column = 0; column < heatmap->column_labels->len; column++)
+            canvas.largest = fmax(canvas.largest, *heatmap_cell(heatmap, row, column));
+    }
+    int room = (int)(canvas.terminal.width ?: USUAL_WIDTH) - canvas.label_width - 2 -
+               (heatmap->has_row_totals ? TOTAL_WIDTH : 0);
+    canvas.columns_per_band = MAX(room, 10);
+    canvas.cell_width =
+        CLAMP(room / (int)MAX(heatmap->column_labels->len, 1), 1, FIGURE_CELL_WIDTH);
+    return canvas;
+}
+
+static void paint(const struct canvas *canvas, int level, const char *text)
+{
+    if (canvas->terminal.has_colour)
+        fprintf(canvas->terminal.out, "\033[48;5;%d;38;5;%dm%s\033[0m",
+                palette_terminal_colour(level), level < DARK_LEVELS ? 255 : 16, text);
+    else
+        fputs(text, canvas->terminal.out);
+}
+
+static void draw_cell(const struct canvas *canvas, double value)
+{
+    int gap = canvas->cell_width > 2, width = canvas->cell_width - gap;
+    bool is_hot = value >= 0.5;
+    int level = is_hot ? palette_level(value, canvas->largest) : 0;
+    g_autofree char *text = is_hot && canvas->cell_width == FIGURE_CELL_WIDTH
+                                ? g_strdup_printf("%-*s", width, figure_of(canvas, value).chars)
+                                : g_strnfill(width, is_hot         ? (char)('0' + level)
+                                                    : isnan(value) ? ' '
+                                                                   : '.');
+    if (is_hot)
+        paint(canvas, level, text);
+    else
+        fputs(text, canvas->terminal.out);
+    fprintf(canvas->terminal.out, "%*s", gap, "");
+}
+
+/* Each label starts over its column, at every 1st, 2nd, 5th or 10th as room allows. */
+static void draw_axis(const struct canvas *canvas, guint first, guint end)
+{
+    const struct heatmap *heatmap = canvas->heatmap;
+    size_t longest = 0;
+    for (guint column = first; column < end; column++)
+        longest = MAX(longest, strlen(heatmap->column_labels->pdata[column]));
+    guint step = 1;
+    while (step * canvas->cell_width <= longest + (canvas->cell_width == 1))
+        step = step == 2 ? 5 : step * 2;
+
+    g_autoptr(GString) line = g_string_new(NULL);
+    g_string_printf(line, "%*s ", canvas->label_width, heatmap->column_title);
+    for (guint column = first; column < end; column++) {
+        int start = canvas->label_width + 1 + (int)(column - first) * canvas->cell_width;
+        if (column % step == 0)
+            g_string_append_printf(line, "%*s%s", start - (int)line->len, "",
+                                   (const char *)heatmap->column_labels->pdata[column]);
+    }
+    int right = canvas->label_width + 1 + (int)(end - first) * canvas->cell_width + TOTAL_WIDTH;
+    if (heatmap->has_row_totals)
+        g_string_append_printf(line, "%*s", right - (int)line->len, "thread total");
+    fprintf(canvas->terminal.out, "%s\n", line->str);
+}
+
+static void draw_row(const struct canvas *canvas, guint row, guint first, guint end)
+{
+    const struct heatmap *heatmap = canvas->heatmap;
+    g_autofree char *label =
+        heatmap->has_row_totals
+            ? g_strdup(heatmap->row_labels->pdata[row])
+            : g_strjoin(" ", heatmap->row_title, heatmap->row_labels->pdata[row], NULL);
+    fprintf(canvas->terminal.out, "%*s ", canvas->label_width, label);
+    for (guint column = first; column < end; column++)
+        draw_cell(canvas, *heatmap_cell(heatmap, row, column));
+    double total = 0;
+    for (guint column = 0; column < heatmap->column_labels->len; column++)
+        total += *heatmap_cell(heatmap, row, column);
+    if (heatmap->has_row_totals)
+        fprintf(canvas->terminal.out, "%*s", TOTAL_WIDTH, figure_of(canvas, total).chars);
+    fputc('\n', canvas->terminal.out);
+}
+
+static void draw_scale(const struct canvas *canvas)
+{
+    FILE *out = canvas->terminal.out;
+    fprintf(out, "\nScale, for each %s:  . none   0 ", canvas->heatmap->cell_title);
+    fputc('[', out);
+    for (int level = 0; level < HEAT_LEVELS; level++)
+        paint(canvas, level, (char[]){(char)('0' + level), '\0'});
+    fprintf(out, "] %s, in tenths\n", figure_of(canvas, canvas->largest).chars);
+}
+
+void render_heatmap_text(const struct heatmap *heatmap, FILE *out)
+{
+    struct canvas canvas = lay_out(heatmap, out);
+    terminal_lead(&canvas.terminal, heatmap->table);
+    if (canvas.largest == 0)
+        return;
+    for (guint first = 0; first < heatmap->column_labels->len; first += canvas.columns_per_band) {
+        guint end = MIN(first + canvas.columns_per_band, heatmap->column_labels->len);
+        for (guint row = 0; row < heatmap->row_labels->len; row++) {
+            if (row % ROWS_PER_AXIS == 0)
+                draw_axis(&canvas, first, end);
+            draw_row(&canvas, row, first, end);
+        }
+    }
+    draw_scale(&canvas);
+    terminal_remarks(&canvas.terminal, heatmap->table, REMARK_DETAIL, true);
+}

@@ -1,0 +1,18 @@
+/* The heat scale. It rises in lightness, so it reads with any colour vision and in grey. */
+#pragma once
+
+enum { HEAT_LEVELS = 10 };
+
+/* Which tenth of `largest` a value lies in, from 0. */
+static inline int palette_level(double value, double largest)
+{
+    int level = (int)(value / largest * HEAT_LEVELS);
+    return level < HEAT_LEVELS ? level : HEAT_LEVELS - 1;
+}
+
+/* Dark violet through green to yellow, among a terminal's 256 colours. */
+static inline int palette_terminal_colour(int level)
+{
+    static const int colours[HEAT_LEVELS] = {53, 54, 60, 24, 30, 36, 71, 113, 184, 226};
+    return colours[level];
+}

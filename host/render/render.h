@@ -1,0 +1,13 @@
+/* Draws results. The caller checks the stream for errors. */
+#pragma once
+
+#include <stdio.h>
+
+#include "host/analysis/heatmap.h"
+#include "host/base/table.h"
+
+void render_text(const struct table *table, FILE *out);
+void render_csv(const struct table *table, FILE *out);
+void render_json(const struct table *table, FILE *out);
+
+void render_heatmap_text(const struct heatmap *heatmap, FILE *out);

@@ -1,0 +1,102 @@
+#include "host/render/terminal.h"
+
+#include <inttypes.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum { USUAL_WIDTH = 80 };
+
+struct terminal terminal_of(FILE *out)
+{
+    struct winsize size = {0};
+    if (ioctl(fileno(out), TIOCGWINSZ, &size) < 0)
+        return (struct terminal){.out = out};
+    const char *no_colour = g_getenv("NO_COLOR");
+    return (struct terminal){out, size.ws_col ?: USUAL_WIDTH,
+                             !(no_colour && *no_colour) &&
+                                 g_strcmp0(g_getenv("TERM"), "dumb") != 0};
+}
+
+static void wrap(char *text, unsigned width)
+{
+    char *line = text, *space = NULL;
+    for (char *at = text; *at; at++) {
+        if (*at == ' ')
+            space = at;
+        if (space && at - line >= width) {
+            *space = '\n';
+            line = space + 1;
+            space = NULL;
+        }
+    }
+}
+
+static void write_remark(const struct terminal *terminal, const struct remark *remark)
+{
+    static const char *const styles[] = {[REMARK_HEADING] = "0",
+                                         [REMARK_FINDING] = "1",
+                                         [REMARK_DETAIL] = "0",
+                                         [REMARK_WARNING] = "33"};
+    g_autofree char *text = text_printable(remark->text);
+    if (terminal->width && remark->kind != REMARK_DETAIL)
+        wrap(text, terminal->width);
+    if (terminal->has_colour)
+        fprintf(terminal->out, "\033[%sm%s\033[0m\n", styles[remark->kind], text);
+    else
+        fprintf(terminal->out, "%s\n", text);
+}
+
+void terminal_remarks(const struct terminal *terminal, const struct table *table,
+                      enum remark_kind kind, bool is_apart)
+{
+    for (guint i = 0; i < table->remarks->len; i++) {
+        const struct remark *remark = &g_array_index(table->remarks, struct remark, i);
+        if (remark->kind != kind)
+            continue;
+        if (is_apart)
+            fputc('\n', terminal->out);
+        is_apart = false;
+        write_remark(terminal, remark);
+    }
+}
+
+void terminal_lead(const struct terminal *terminal, const struct table *table)
+{
+    unsigned counts[REMARK_WARNING + 1] = {0};
+    for (guint i = 0; i < table->remarks->len; i++)
+        counts[g_array_index(table->remarks, struct remark, i).kind]++;
+    bool has_heading = counts[REMARK_HEADING] || counts[REMARK_WARNING];
+    terminal_remarks(terminal, table, REMARK_HEADING, false);
+    terminal_remarks(terminal, table, REMARK_WARNING, false);
+    terminal_remarks(terminal, table, REMARK_FINDING, has_heading);
+    if ((has_heading || counts[REMARK_FINDING]) && table_row_count(table))
+        fputc('\n', terminal->out);
+}
+
+struct figure terminal_figure(struct cell cell)
+{
+    struct figure figure = {"-"};
+    switch (cell.type) {
+    case CELL_COUNT:
+        return text_count(cell.integer);
+    case CELL_DURATION:
+        return text_duration((double)cell.integer);
+    case CELL_SHARE:
+        return text_percent(cell.real);
+    case CELL_FLAG:
+        g_strlcpy(figure.chars, cell.integer ? "yes" : "no", sizeof figure.chars);
+        break;
+    case CELL_ID:
+        g_snprintf(figure.chars, sizeof figure.chars, "%" PRIu64, cell.integer);
+        break;
+    case CELL_ADDRESS:
+        g_snprintf(figure.chars, sizeof figure.chars, "0x%" PRIx64, cell.integer);
+        break;
+    case CELL_REAL:
+        g_snprintf(figure.chars, sizeof figure.chars, "%.4g", cell.real);
+        break;
+    default:
+        break;
+    }
+    return figure;
+}
