@@ -76,13 +76,26 @@ static int compare_files(const struct capture_image *a, const struct capture_ima
     return strcmp(a->path, b->path) ?: ORDER(a->first_alike, b->first_alike);
 }
 
+/* The pieces of one function, such as its cold part, have the same name and begin on one line. */
+static int compare_functions(const struct spot *a, const struct spot *b)
+{
+    if (a->function == b->function || !a->function || !b->function)
+        return ORDER(!a->function, !b->function);
+    const char *name = spot_function_name(a);
+    int order = g_strcmp0(name, spot_function_name(b));
+    if (order || !name)
+        return order ?: ORDER(a->function->start, b->function->start);
+    struct source_place a_place = image_function_place(a->image, a->function);
+    struct source_place b_place = image_function_place(b->image, b->function);
+    return g_strcmp0(a_place.file, b_place.file) ?: ORDER(a_place.line, b_place.line);
+}
+
 static int compare_places(const void *left, const void *right)
 {
     const struct cost *a = left, *b = right;
-    uint64_t a_function = a->spot.function ? a->spot.function->start : UINT64_MAX;
-    uint64_t b_function = b->spot.function ? b->spot.function->start : UINT64_MAX;
     int order = compare_files(a->spot.file, b->spot.file);
-    order = order ?: ORDER(a_function, b_function);
+    if (!a->spot.has_address && !b->spot.has_address)
+        order = order ?: compare_functions(&a->spot, &b->spot);
     order = order ?: ORDER(b->spot.has_address, a->spot.has_address);
     order = order ?: ORDER(a->spot.address, b->spot.address);
     order = order ?: g_strcmp0(a->place.file, b->place.file);

@@ -13,4 +13,8 @@ enum { ERROR_FAILED = 1, ERROR_USAGE = 2 };
  * the static analyser sees the false. */
 #define error_fail(error, ...) ERROR_SET(error, ERROR_FAILED, __VA_ARGS__)
 #define error_usage(error, ...) ERROR_SET(error, ERROR_USAGE, __VA_ARGS__)
-#define ERROR_SET(error, code, ...) ({ g_set_error(error, MICPROF_ERROR, code, __VA_ARGS__); false; })
+#define ERROR_SET(error, code, ...)                                                                \
+    ({                                                                                             \
+        g_set_error(error, MICPROF_ERROR, code, __VA_ARGS__);                                      \
+        false;                                                                                     \
+    })

@@ -3,5 +3,5 @@
 
 #include <glib.h>
 
-/* Maps a regular file. An error names the path. */
+/* Maps a regular file; opening a pipe or a device could block. An error names the path. */
 GBytes *file_map(const char *path, GError **error);

@@ -3,11 +3,9 @@
 #include "host/binary/debug_files.h"
 
 #include <elfutils/libdwelf.h>
-#include <errno.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
-#include "host/base/error.h"
+#include "host/base/file.h"
 #include "host/binary/elf_file.h"
 
 #define DEBUG_ROOT "/usr/lib/debug"
@@ -164,33 +162,12 @@ bool debug_matches(GBytes *const parts[IMAGE_PART_COUNT], enum image_part part, 
     return same_id(id, build_id(file)) || (own.name && !*own.name && same_id(id, own.id));
 }
 
-/* Opening a pipe or a device could block, or have effects. */
-static bool check_regular(const char *path, GError **error)
-{
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return error_fail(error, "%s", g_strerror(errno));
-    if (S_ISDIR(status.st_mode))
-        return error_fail(error, "a directory, not a program or library");
-    if (!S_ISREG(status.st_mode))
-        return error_fail(error, "not a regular file");
-    return true;
-}
-
-static GBytes *map_file(const char *path, GError **error)
-{
-    if (!check_regular(path, error))
-        return NULL;
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, error);
-    return file ? g_mapped_file_get_bytes(file) : NULL;
-}
-
 static GBytes *find_part(GBytes *const parts[IMAGE_PART_COUNT], enum image_part part,
                          const char *binary_path)
 {
     g_auto(GStrv) paths = debug_candidates(parts, part, binary_path);
     for (char **path = paths; *path; path++) {
-        g_autoptr(GBytes) candidate = map_file(*path, NULL);
+        g_autoptr(GBytes) candidate = file_map(*path, NULL);
         if (candidate && debug_matches(parts, part, candidate))
             return g_steal_pointer(&candidate);
     }
@@ -200,16 +177,15 @@ static GBytes *find_part(GBytes *const parts[IMAGE_PART_COUNT], enum image_part 
 struct image *image_open_path(const char *path, GError **error)
 {
     struct image *image = NULL;
-    GBytes *parts[IMAGE_PART_COUNT] = {[IMAGE_BINARY] = map_file(path, error)};
+    GBytes *parts[IMAGE_PART_COUNT] = {[IMAGE_BINARY] = file_map(path, error)};
     if (parts[IMAGE_BINARY]) {
         g_autofree char *real_path = realpath(path, NULL);
         for (enum image_part part = IMAGE_DEBUG; real_path && part < IMAGE_PART_COUNT; part++)
             parts[part] = find_part(parts, part, real_path);
-        image = image_open(parts, error);
+        if (!(image = image_open(parts, error)))
+            g_prefix_error(error, "%s: ", path);
     }
     for (int part = 0; part < IMAGE_PART_COUNT; part++)
         g_bytes_unref(parts[part]);
-    if (!image)
-        g_prefix_error(error, "%s: ", path);
     return image;
 }

@@ -14,7 +14,7 @@ enum {
     CARRIES = 128, /* updates a carry mask, besides its destination */
 };
 
-/* The first pattern that fits holds. KNC facts are from Intel's manual 327364. */
+/* The first pattern that fits holds. The KNC ones agree with real ICC output. */
 static const struct rule {
     const char *patterns;
     enum role role;

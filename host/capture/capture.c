@@ -135,8 +135,9 @@ static void find_alike_images(struct capture *capture)
     for (uint32_t index = 0; index < capture->images.count; index++) {
         struct capture_image *image = numbering_value(&capture->images, index);
         char *name = g_strdup_printf("%" PRIx64 " %s", image->parts[IMAGE_BINARY].key, image->path);
-        void *first = GUINT_TO_POINTER(index);
-        g_hash_table_lookup_extended(firsts, name, NULL, &first);
+        void *first;
+        if (!g_hash_table_lookup_extended(firsts, name, NULL, &first))
+            first = GUINT_TO_POINTER(index);
         g_hash_table_insert(firsts, name, first);
         image->first_alike = GPOINTER_TO_UINT(first);
     }
