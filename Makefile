@@ -1,4 +1,8 @@
-# Everything is built under $(BUILD). `make help` lists the targets.
+# make            the tool, its agents and the kernels, under $(BUILD)
+# make deps       installs the Debian packages that the goals after it need; alone, all of them
+# make demo       profiles the sparse product
+# make test       runs every test; with SANITIZE=1 and another BUILD, under ASan and UBSan
+# make lint       runs the linters
 VERSION := 0.1.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -17,9 +21,41 @@ include mic_agent/agent.mk
 include host/host.mk
 include kernels/kernels.mk
 include tests/tests.mk
+include tests/lint.mk
 
-.PHONY: all clean
+BUILD_PACKAGES := gcc g++ binutils pkg-config libglib2.0-dev libhwloc-dev libpfm4-dev libzydis-dev \
+	libdw-dev libelf-dev libzstd-dev libxxhash-dev libsmartcols-dev libjansson-dev libcsv-dev
+TEST_PACKAGES := libcmocka-dev bats jq procps tmux gfortran clang libomp-dev dwz linux-perf \
+	clang-format clang-tidy shellcheck flake8
+PACKAGES := $(BUILD_PACKAGES) \
+	$(if $(filter-out deps all demo,$(MAKECMDGOALS))$(if $(filter-out deps,$(MAKECMDGOALS)),,yes),$(TEST_PACKAGES))
+
+AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo)
+IN_PARALLEL = $(MAKE) --silent $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+.PHONY: all deps demo test lint clean
 all: $(PRODUCTS)
+
+deps:
+	@if dpkg-query -W -f '$${db:Status-Status}\n' $(PACKAGES) 2>&1 | grep -qvx installed; then \
+		$(AS_ROOT) apt-get update && $(AS_ROOT) env DEBIAN_FRONTEND=noninteractive \
+			apt-get install -y --no-install-recommends --no-upgrade $(PACKAGES); \
+	fi
+
+demo test lint: | $(filter deps,$(MAKECMDGOALS))
+
+demo:
+	@+$(IN_PARALLEL) all
+	$(BUILD)/bin/micprof record -o $(BUILD)/demo.data -- \
+		$(BUILD)/bin/micprof-kernel spmv --threads 8 --imbalance 4
+	$(BUILD)/bin/micprof heatmap $(BUILD)/demo.data --by time
+
+test:
+	@+$(IN_PARALLEL) test-programs
+	@tests/run $(BUILD)
+
+lint:
+	@+$(IN_PARALLEL) --keep-going linters
 
 clean:
 	rm -rf $(BUILD)

@@ -1,8 +1,31 @@
-# Each tests/unit/NAME_test.c is a cmocka program. It finds built files under $MICPROF_BUILD.
-UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/unit/%,$(wildcard tests/unit/*_test.c))
+# What the tests run, and run on. tests/run finds it all under $MICPROF_BUILD.
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
+TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
 
--include tests/binaries/binaries.mk
+include tests/binaries/binaries.mk
 
-$(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.o $(HOST_ARCHIVE)
+$(UNIT_TESTS) $(TEST_TOOLS): $(BUILD)/%: $(BUILD)/obj/%.o $(HOST_ARCHIVE)
 	@mkdir -p $(@D)
-	$(CC) $(SANITIZERS) $(LDFLAGS) $^ $(HOST_LIBS) -lcmocka -o $@
+	$(CC) $(SANITIZERS) $(LDFLAGS) $(filter %.o,$^) $(HOST_ARCHIVE) $(HOST_LIBS) -lcmocka -o $@
+
+# This one drives the agent's own packing code.
+$(BUILD)/tests/unit/packing_test: $(BUILD)/obj/mic_agent/pack.o
+
+# Programs to profile. Sanitizers would add page faults of their own.
+PROGRAMS := $(BUILD)/tests/programs
+TEST_INPUTS += $(patsubst %.c,$(BUILD)/%,$(wildcard tests/programs/*.c))
+$(PROGRAMS)/relay: PROGRAM_FLAGS := -fno-pie -no-pie
+$(PROGRAMS)/plugin: PROGRAM_FLAGS := -fpic -shared
+$(PROGRAMS)/%: tests/programs/%.c tests/programs/touch.h
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE) $(WARNINGS) -O2 -g -pthread $(PROGRAM_FLAGS) $< -o $@
+
+# The real agent, with a kernel that passes for another machine's.
+TEST_INPUTS += $(addprefix $(BUILD)/tests/agents/,OLD_KERNEL CARD HYBRID NO_PMU)
+$(BUILD)/tests/agents/%: tests/agents/disguise.c $(AGENT_OBJECTS)
+	@mkdir -p $(@D)
+	$(AGENT_LINK) $(AGENT_FLAGS) $(KNC_SAFE_FLAGS) $(WARNINGS) -DDISGUISE=$* \
+		-Wl,--wrap=machine_syscall,--wrap=machine_cpuid
+
+.PHONY: test-programs
+test-programs: $(PRODUCTS) $(UNIT_TESTS) $(TEST_TOOLS) $(TEST_INPUTS)

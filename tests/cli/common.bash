@@ -1,0 +1,96 @@
+# Shared by the command-line tests. Each runs in an empty folder of its own.
+# shellcheck disable=SC2034,SC2154 # the tests use these variables, and bats sets $output and $stderr
+bats_require_minimum_version 1.5.0
+
+PATH=$MICPROF_BUILD/bin:$MICPROF_BUILD/tests/programs:$MICPROF_BUILD/tests/tools:$PATH
+PROGRAMS=$MICPROF_BUILD/tests/programs
+AGENTS=$MICPROF_BUILD/tests/agents
+BINARIES=$MICPROF_BUILD/tests/binaries
+ROOT=$(realpath "$BATS_TEST_DIRNAME/../..")
+
+setup() {
+    unset OMP_NUM_THREADS OMP_PROC_BIND OMP_PLACES OMP_WAIT_POLICY
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+teardown() {
+    [[ -z ${public:-} ]] || rm -rf "$public"
+}
+
+# json FILTER ARGUMENT...: what jq makes of a command's JSON.
+json() {
+    local result
+    result=$(micprof "${@:2}" --format json 2>/dev/null) || return
+    jq -rc "$1" <<<"$result"
+}
+
+# holds CONDITION ARGUMENT...
+holds() {
+    [[ $(json "$@") == true ]] && return
+    echo "not so: $1"
+    micprof "${@:2}" --format json | head -n 12
+    return 1
+}
+
+equal() {
+    [[ $1 == "$2" ]] || { echo "got '$1', expected '$2'"; return 1; }
+}
+
+contains() {
+    [[ $1 == *"$2"* ]] || { echo "'$2' is not in: $1"; return 1; }
+}
+
+lacks() {
+    [[ $1 != *"$2"* ]] || { echo "'$2' is in: $1"; return 1; }
+}
+
+# refuses STATUS TEXT COMMAND...: one message that holds TEXT, and no result.
+refuses() {
+    run "-$1" --separate-stderr "${@:3}"
+    equal "$output" ""
+    contains "$stderr" "$2"
+    equal "$(grep -c '^micprof' <<<"$stderr")" 1
+}
+
+# The samples of the page-touching store, as {image name: count}.
+touches_by_image() {
+    json '[.rows[] | select(.function // "" | startswith("touch_pages")) | select(.kind == "store")]
+        | group_by(.image) | map({(.[0].image | split("/") | last): (map(.samples) | max)}) | add' \
+        report "$@"
+}
+
+# Waits, for ten seconds at most, until a command succeeds.
+eventually() {
+    local try
+    for ((try = 0; try < 200; try++)); do
+        "$@" && return
+        sleep 0.05
+    done
+    echo "never: $*"
+    return 1
+}
+
+needs_cpu_feature() {
+    grep -qw "$1" /proc/cpuinfo || skip "this CPU lacks $1"
+}
+
+needs_root() {
+    ((EUID == 0)) || skip "it needs root"
+}
+
+# Moves to a folder, with a copy of the build, where as_user can run it.
+enter_public_folder() {
+    public=$(mktemp -d)
+    cp -r "$MICPROF_BUILD"/{bin,lib} "$PROGRAMS/faults" "$public"
+    chmod -R a+rwX "$public"
+    cd "$public" || return
+}
+
+as_user() {
+    if ((EUID == 0)); then setpriv --reuid 65534 --regid 65534 --clear-groups "$@"; else "$@"; fi
+}
+
+# address_of SYMBOL FILE
+address_of() {
+    readelf -sW "$2" | awk -v name="$1" '$8 == name { sub(/^0+/, "", $2); print "0x" $2; exit }'
+}

@@ -1,0 +1,31 @@
+# The linters, over the source and the tests. Each file is a target, so that they run in parallel.
+C_FILES := $(shell find mic_agent events_knc host kernels tests -name '*.[ch]' -o -name '*.cpp')
+SHELL_FILES := .ci/run tests/run $(shell find tests -name '*.bats' -o -name '*.bash' -o -name '*.sh')
+PYTHON_FILES := $(shell find tests -name '*.py')
+
+TIDY := $(addprefix tidy/,$(filter %.c,$(C_FILES)))
+TIDY_FLAGS = $(HOST_FLAGS)
+tidy/mic_agent/%: TIDY_FLAGS = $(AGENT_FLAGS)
+tidy/tests/agents/%: TIDY_FLAGS = $(AGENT_FLAGS) -DDISGUISE=CARD
+tidy/tests/binaries/%: TIDY_FLAGS = $(FIXTURE_FLAGS)
+tidy/kernels/%: TIDY_FLAGS = $(KERNEL_FLAGS)
+
+.PHONY: linters lint-format lint-scripts lint-vector-forms $(TIDY)
+linters: lint-format lint-scripts lint-vector-forms $(TIDY)
+
+lint-format:
+	clang-format --dry-run --Werror $(C_FILES)
+
+lint-scripts:
+	shellcheck --external-sources --source-path=SCRIPTDIR $(SHELL_FILES)
+	$(if $(PYTHON_FILES),flake8 --max-line-length 100 $(PYTHON_FILES))
+
+# clang-tidy counts aloud the warnings that it hides in system headers.
+RUN_TIDY = output=$$(clang-tidy --quiet $1 -- $2 2>&1) || { echo "$$output"; false; }
+
+$(TIDY): tidy/%:
+	@$(call RUN_TIDY,$*,$(TIDY_FLAGS))
+
+lint-vector-forms:
+	@$(call RUN_TIDY,$(KERNEL_LOOPS),$(KERNEL_FLAGS) $(KERNEL_AVX2_FLAGS))
+	@$(call RUN_TIDY,$(KERNEL_LOOPS),$(KERNEL_FLAGS) $(KERNEL_AVX512_FLAGS))

@@ -1,0 +1,169 @@
+/* Captures read back as they were written, and survive being cut or damaged anywhere. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <sys/mman.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include <cmocka.h>
+
+#include "host/capture/capture.h"
+
+enum { ROUNDS = 4 };
+
+static GArray *random_samples(GRand *random, unsigned count)
+{
+    GArray *samples = g_array_new(false, true, sizeof(struct sample));
+    bool has_one_weight = g_rand_boolean(random);
+    struct sample sample = {.tick = g_rand_int(random), .weight = 10007};
+    for (unsigned i = 0; i < count; i++) {
+        sample.location =
+            location_of(g_rand_int_range(random, 0, 3),
+                        (uint64_t)g_rand_int(random) << 8 >> g_rand_int_range(random, 0, 40));
+        sample.tick += g_rand_int_range(random, 0, 300) - (sample.tick > 100 ? 100 : 0);
+        if (!has_one_weight)
+            sample.weight = (uint64_t)g_rand_int(random) << g_rand_int_range(random, 0, 33);
+        if (g_rand_int_range(random, 0, 9) == 0) {
+            sample.tid = g_rand_int_range(random, NO_ID, 5);
+            sample.cpu = g_rand_int_range(random, NO_ID, 3);
+        }
+        g_array_append_val(samples, sample);
+    }
+    return samples;
+}
+
+static GBytes *write_capture(const GArray *samples)
+{
+    AUTO(run) *run = run_new();
+    run->events[run->event_count++] = (struct run_event){.name = "event", .sampled = true};
+    topology_add_cpu(run->topology, 0, 0);
+    int fd = memfd_create("capture", 0);
+    AUTO(writer) *writer = writer_new(fd, run);
+    g_autoptr(GBytes) content = g_bytes_new_static("an image", 8);
+    uint32_t image = writer_image(writer, "/an/image");
+    writer_chunk(writer, "an image", 8);
+    writer_part(writer, image, IMAGE_BINARY, content);
+    writer_thread(writer, 3, 1, "thread");
+    for (guint i = 0; i < samples->len; i++) {
+        writer_sample(writer, 0, &g_array_index(samples, struct sample, i));
+        if (i % (samples->len / ROUNDS + 1) == 0)
+            writer_flush(writer);
+    }
+    writer_end(writer, 1, 0);
+    assert_int_equal(writer_flush(writer), 0);
+    g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(fd, false, NULL);
+    close(fd);
+    return g_mapped_file_get_bytes(file);
+}
+
+static void collect(const struct block *block, void *samples)
+{
+    for (uint32_t run = 0, i = 0; run < block->run_count; run++) {
+        for (uint32_t left = block->runs[run].count; left; left--, i++) {
+            struct sample sample = {block->locations[block->location_indices[i]], block->ticks[i],
+                                    block->weights[i], block->runs[run].tid, block->runs[run].cpu};
+            g_array_append_val(samples, sample);
+        }
+    }
+}
+
+static GArray *read_samples(struct capture *capture)
+{
+    GArray *samples = g_array_sized_new(false, true, sizeof(struct sample), 1);
+    capture_scan(capture, 0, collect, samples);
+    return samples;
+}
+
+static bool is_subsequence(const GArray *part, const GArray *whole)
+{
+    guint matched = 0;
+    for (guint i = 0; i < whole->len && matched < part->len; i++)
+        matched += memcmp(&g_array_index(part, struct sample, matched),
+                          &g_array_index(whole, struct sample, i), sizeof(struct sample)) == 0;
+    return matched == part->len;
+}
+
+static void samples_read_back_unchanged(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int trial = 0; trial < 40; trial++) {
+        unsigned count = trial ? g_rand_int_range(random, 1, 2000) : 5 * BLOCK_SAMPLE_LIMIT;
+        g_autoptr(GArray) written = random_samples(random, count);
+        g_autoptr(GBytes) bytes = write_capture(written);
+        AUTO(capture) *capture = capture_parse(bytes, NULL);
+        g_autoptr(GArray) read = read_samples(capture);
+        assert_true(capture_is_complete(capture));
+        assert_int_equal(read->len, count);
+        assert_memory_equal(read->data, written->data, count * sizeof(struct sample));
+        assert_string_equal(capture_thread(capture, 3)->name, "thread");
+    }
+}
+
+static void any_prefix_is_an_incomplete_capture(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(2);
+    g_autoptr(GArray) written = random_samples(random, 40);
+    g_autoptr(GBytes) bytes = write_capture(written);
+    guint most = 0;
+    for (size_t size = 0; size < g_bytes_get_size(bytes); size++) {
+        g_autoptr(GBytes) prefix = g_bytes_new(g_bytes_get_data(bytes, NULL), size);
+        g_autoptr(GError) error = NULL;
+        AUTO(capture) *capture = capture_parse(prefix, &error);
+        if (!capture) {
+            assert_true(error && size < 64);
+            continue;
+        }
+        g_autoptr(GArray) read = read_samples(capture);
+        assert_false(capture_is_complete(capture));
+        assert_true(read->len >= most &&
+                    memcmp(read->data, written->data, read->len * sizeof(struct sample)) == 0);
+        most = read->len;
+    }
+    assert_int_equal(most, written->len);
+}
+
+static void any_flipped_bit_is_noticed_and_costs_one_frame(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    g_autoptr(GArray) written = random_samples(random, 20);
+    g_autoptr(GBytes) bytes = write_capture(written);
+    size_t size = g_bytes_get_size(bytes);
+    for (size_t bit = 0; bit < 8 * size; bit++) {
+        uint8_t *copy = g_memdup2(g_bytes_get_data(bytes, NULL), size);
+        copy[bit / 8] ^= 1 << bit % 8;
+        g_autoptr(GBytes) damaged = g_bytes_new_take(copy, size);
+        g_autoptr(GError) error = NULL;
+        AUTO(capture) *capture = capture_parse(damaged, &error);
+        if (!capture) {
+            assert_true(error && bit / 8 < 64);
+            continue;
+        }
+        g_autoptr(GArray) read = read_samples(capture);
+        assert_true(capture->damaged_bytes > 0 && capture->first_damage <= bit / 8);
+        assert_true(is_subsequence(read, written));
+        assert_true(read->len + written->len / ROUNDS + 1 >= written->len);
+    }
+}
+
+static void a_newer_version_is_refused_by_name(G_GNUC_UNUSED void **state)
+{
+    uint8_t header[16] = "MICPROF\n\2";
+    uint32_t check = (uint32_t)XXH3_64bits(header, 12);
+    memcpy(header + 12, &check, sizeof check);
+    g_autoptr(GBytes) bytes = g_bytes_new(header, sizeof header);
+    g_autoptr(GError) error = NULL;
+    assert_null(capture_parse(bytes, &error));
+    assert_non_null(strstr(error->message, "format version 2"));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(samples_read_back_unchanged),
+        cmocka_unit_test(any_prefix_is_an_incomplete_capture),
+        cmocka_unit_test(any_flipped_bit_is_noticed_and_costs_one_frame),
+        cmocka_unit_test(a_newer_version_is_refused_by_name),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
