@@ -85,9 +85,9 @@ void link_end(enum wire_type type, size_t size)
 void link_send(enum wire_type type, const void *head, size_t head_size, const char *tail)
 {
     size_t tail_size = strlen(tail);
-    uint8_t *body = link_begin(head_size + tail_size);
+    uint8_t *body = link_begin(head_size + tail_size + 1);
     memcpy(body, head, head_size);
-    memcpy(body + head_size, tail, tail_size);
+    memcpy(body + head_size, tail, tail_size + 1); /* the NUL is not sent */
     link_end(type, head_size + tail_size);
 }
 

@@ -94,8 +94,9 @@ static void warn_of_blind_spots(const struct profile *profile, const struct cost
                 file->problem);
     }
     const struct spot *top = costs->rows->len ? &costs_row(costs, 0)->spot : NULL;
-    if (top && top->function && !image_function_place(top->image, top->function).line &&
-        !spot_place(top).line && !costs_row(costs, 0)->place.line)
+    if (top && top->file && top->function &&
+        !image_function_place(top->image, top->function).line && !spot_place(top).line &&
+        !costs_row(costs, 0)->place.line)
         table_remark(table, REMARK_WARNING, "%s has no source lines there: build it with -g.",
                      text_base_name(top->file->path));
 }

@@ -101,8 +101,8 @@ void findings_of_balance(const struct profile *profile, struct table *table)
                      "The %u threads are imbalanced: thread %d has %.2f times the mean.%s",
                      balance.threads, balance.busiest, balance.ratio, waiting);
     else
-        table_remark(table, REMARK_FINDING, "The %u threads are %s.%s", balance.threads,
-                     balance.is_unsure ? "even within sampling error"
-                                       : "even: the busiest is within 10% of the mean",
+        table_remark(table, REMARK_FINDING, "The %u threads %s.%s", balance.threads,
+                     balance.is_unsure ? "differ by no more than sampling error"
+                                       : "are even: the busiest is within 10% of the mean",
                      waiting);
 }

@@ -23,7 +23,7 @@ void heatmap_prepare(struct query *query, enum heatmap_kind kind)
 static void allocate_values(struct heatmap *heatmap, double blank)
 {
     size_t count = (size_t)heatmap->row_labels->len * heatmap->column_labels->len;
-    heatmap->values = g_new(double, count + 1);
+    heatmap->values = g_new0(double, count + 1);
     for (size_t i = 0; i < count; i++)
         heatmap->values[i] = blank;
 }

@@ -91,6 +91,7 @@ struct balance loads_balance(const struct profile *profile)
     int64_t process = busiest_process(profile, threads);
     struct balance balance = {0};
     struct tally all = {0}, working = {0}, most = {0};
+    double sum_of_squares = 0;
     for (guint i = 0; i < threads->len; i++) {
         const struct load *thread = &g_array_index(threads, struct load, i);
         if (thread->id == NO_ID || process_of(profile, thread) != process)
@@ -98,6 +99,7 @@ struct balance loads_balance(const struct profile *profile)
         balance.threads++;
         tally_add(&all, thread->all);
         tally_add(&working, thread->working);
+        sum_of_squares += (double)thread->working.events * (double)thread->working.events;
         if (thread->working.events > most.events) {
             most = thread->working;
             balance.busiest = (int32_t)thread->id;
@@ -108,9 +110,10 @@ struct balance loads_balance(const struct profile *profile)
 
     balance.ratio = (double)most.events * balance.threads / (double)working.events;
     balance.waiting_share = 1 - (double)working.events / (double)all.events;
-    double mean = (double)working.samples / balance.threads;
-    bool is_real = profile->event->period == 1 ||
-                   statistics_is_outlier(balance.ratio * mean, mean, balance.threads);
+    double weight = (double)working.events / (double)working.samples;
+    struct counts counts = {balance.threads, (double)working.samples,
+                            sum_of_squares / weight / weight, (double)most.events / weight};
+    bool is_real = profile->event->period == 1 || statistics_differ(counts);
     balance.is_uneven = balance.ratio >= noticeable_ratio && is_real;
     balance.is_unsure = balance.ratio >= noticeable_ratio && !is_real;
     return balance;

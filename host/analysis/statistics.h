@@ -11,6 +11,12 @@ struct interval {
 /* Wilson's 95% interval for a share that was seen in so many samples. */
 struct interval statistics_share_interval(double share, uint64_t samples);
 
-/* Whether the largest of `count` equal Poisson counts would stand this far above their mean less
- * than once in a hundred runs. */
-bool statistics_is_outlier(double largest, double mean, unsigned count);
+/* The sample counts of some threads. */
+struct counts {
+    unsigned number;
+    double sum, sum_of_squares, largest;
+};
+
+/* Whether equal threads would differ this much less than once in a hundred runs. Periodic samples
+ * vary less than the Poisson counts that this assumes, so it errs on the side of "no". */
+bool statistics_differ(struct counts counts);

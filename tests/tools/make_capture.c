@@ -74,6 +74,8 @@ static void obey(struct script *script, int fd, char **words)
     uint64_t numbers[WORD_LIMIT] = {0};
     for (size_t i = 0; i < WORD_LIMIT && words[i]; i++)
         numbers[i] = strtoull(words[i], NULL, 0);
+    if (!words[0])
+        return;
     if (strcmp(words[0], "event") == 0) {
         add_event(script->run, words[1], numbers[2]);
         return;
