@@ -1,86 +1,131 @@
 #include "host/analysis/blame.h"
 
-enum { STEP_LIMIT = 8, BLOCK_WALK_LIMIT = 64 };
-
 struct blamer {
     const struct profile *profile;
     struct blame *blame;
-    struct numbering samples; /* uint64_t, by the instruction that they landed on */
+    struct numbering landings; /* struct landing, by spot */
+    GHashTable *files;         /* a spot in each image */
 };
 
-/* Part of a landing's samples, on their way back. */
-struct walker {
-    uint32_t index, steps;
-    double fraction;
-};
-
-static bool can_cause(const struct insn *insn, enum event_cause cause)
+static struct point point_of(const struct spot *spot)
 {
-    switch (cause) {
-    case CAUSE_READ:
-        return insn->access & (ACCESS_READ | ACCESS_PREFETCH);
-    case CAUSE_WRITE:
-        return insn->access & ACCESS_WRITE;
-    case CAUSE_ACCESS:
-        return insn->access & (ACCESS_READ | ACCESS_WRITE);
-    case CAUSE_PREFETCH:
-        return insn->access & ACCESS_PREFETCH;
-    case CAUSE_GATHER:
-        return insn->kind == SITE_GATHER || insn->kind == SITE_SCATTER;
-    case CAUSE_BRANCH:
-        return insn->flow != FLOW_NEXT;
-    default:
+    return (struct point){spot->image, spot->code, spot->index};
+}
+
+static void add_heat(struct heat *heat, const struct profile *profile)
+{
+    struct spots spots;
+    spots_init(&spots);
+    for (uint32_t i = 0; i < profile->locations.count; i++) {
+        uint32_t number = spots_add_location(&spots, profile->capture, profile->locations.keys[i]);
+        const struct location_tally *tally = numbering_value(&profile->locations, i);
+        if (spots_get(&spots, number)->code)
+            heat_add(heat, point_of(spots_get(&spots, number)), (double)tally->whole.samples);
+    }
+    spots_clear(&spots);
+}
+
+/* From samples of time, cycles or instructions, if the capture has any. */
+static bool find_heat(struct heat *heat, const struct profile *profile)
+{
+    const struct run *run = profile->capture->run;
+    if (profile->event->cause == CAUSE_ANY) {
+        add_heat(heat, profile);
         return true;
     }
-}
-
-/* The samples in the straight-line code that ends at an instruction say how often it runs. */
-static double heat_before(const struct blamer *blamer, const struct code *code, uint32_t index)
-{
-    double heat = 0.1;
-    for (int walked = 0; walked < BLOCK_WALK_LIMIT; walked++) {
-        struct index_list before = code_predecessors(code, index);
-        if (before.count != 1)
-            break;
-        uint32_t number = numbering_find(&blamer->samples, (uintptr_t)&code->insns[index]);
-        if (number != NUMBERING_NONE)
-            heat += (double)*(uint64_t *)numbering_value(&blamer->samples, number);
-        index = before.indices[0];
-    }
-    return heat;
-}
-
-static void add_share(struct blame *blame, uint32_t spot, double fraction)
-{
-    g_array_append_val(blame->shares, ((struct share){spot, fraction}));
-}
-
-static void step_back(const struct blamer *blamer, uint32_t landing)
-{
-    const double least_fraction = 1e-3;
-    struct blame *blame = blamer->blame;
-    const struct code *code = spots_get(&blame->spots, landing)->code;
-    g_autoptr(GArray) walkers = g_array_new(false, false, sizeof(struct walker));
-    g_array_append_val(walkers, ((struct walker){spots_get(&blame->spots, landing)->index, 0, 1}));
-    for (guint next = 0; next < walkers->len; next++) {
-        struct walker walker = g_array_index(walkers, struct walker, next);
-        struct index_list before = code_predecessors(code, walker.index);
-        if (walker.steps && can_cause(&code->insns[walker.index], blamer->profile->event->cause)) {
-            add_share(blame, spots_add_insn(&blame->spots, landing, code, walker.index),
-                      walker.fraction);
-        } else if (!before.count || walker.steps == STEP_LIMIT ||
-                   walker.fraction < least_fraction) {
-            add_share(blame, spots_add_unresolved(&blame->spots, landing), walker.fraction);
-        } else {
-            double total = 0;
-            for (uint32_t i = 0; i < before.count; i++)
-                total += heat_before(blamer, code, before.indices[i]);
-            for (uint32_t i = 0; i < before.count; i++) {
-                double part = heat_before(blamer, code, before.indices[i]) / total;
-                struct walker back = {before.indices[i], walker.steps + 1, walker.fraction * part};
-                g_array_append_val(walkers, back);
-            }
+    for (uint32_t i = 0; i < run->event_count; i++) {
+        const struct run_event *event = &run->events[i];
+        bool tells = event->cause == CAUSE_ANY && event->source != SOURCE_SOFTWARE &&
+                     profile->capture->events[i].samples;
+        AUTO(profile) *other =
+            tells ? profile_load(profile->capture, &(struct query){.event = event->name}, NULL) : NULL;
+        if (other) {
+            add_heat(heat, other);
+            return true;
         }
+    }
+    return false;
+}
+
+/* Samples of unequal weight count by their weight. */
+static void find_landings(struct blamer *blamer)
+{
+    const struct profile *profile = blamer->profile;
+    struct blame *blame = blamer->blame;
+    struct tally whole = {0};
+    for (uint32_t i = 0; i < profile->locations.count; i++)
+        tally_add(&whole, ((struct location_tally *)numbering_value(&profile->locations, i))->whole);
+    blame->events_per_sample = (double)MAX(whole.events, 1) / (double)MAX(whole.samples, 1);
+
+    for (uint32_t i = 0; i < profile->locations.count; i++) {
+        blame->landings[i] =
+            spots_add_location(&blame->spots, profile->capture, profile->locations.keys[i]);
+        const struct spot *spot = spots_get(&blame->spots, blame->landings[i]);
+        const struct location_tally *tally = numbering_value(&profile->locations, i);
+        if (!spot->code)
+            continue;
+        struct landing *landing = numbering_at(&blamer->landings, blame->landings[i]);
+        landing->point = point_of(spot);
+        landing->samples += (double)tally->whole.events / blame->events_per_sample;
+        landing->kept_samples += (double)tally->kept.events / blame->events_per_sample;
+        g_hash_table_insert(blamer->files, spot->image, GUINT_TO_POINTER(blame->landings[i]));
+    }
+}
+
+static enum blame_method method_for(const struct run_event *event)
+{
+    if (event->precision == PRECISION_EXACT || event->cause == CAUSE_CODE)
+        return BLAME_NONE;
+
+    /* Where any instruction can be the cause, no fit can tell a skid from the rates. */
+    return event->cause == CAUSE_ANY || event->precision == PRECISION_NEXT ? BLAME_STEPPED
+                                                                           : BLAME_FITTED;
+}
+
+static struct verdict *judge(const struct blamer *blamer)
+{
+    const struct profile *profile = blamer->profile;
+    struct heat heat;
+    heat_init(&heat);
+    struct evidence evidence = {blamer->landings.values, blamer->landings.count,
+                                profile->event->cause, profile->known_skid,
+                                find_heat(&heat, profile) ? &heat : NULL};
+    struct verdict *verdict;
+    if (blamer->blame->method == BLAME_FITTED) {
+        verdict = verdict_by_fitting(&evidence);
+    } else {
+        struct skid next = skid_between(1, 1);
+        if (!evidence.skid || profile->event->precision == PRECISION_NEXT)
+            evidence.skid = &next;
+        if (!evidence.heat)
+            add_heat(evidence.heat = &heat, profile);
+        verdict = verdict_by_stepping(&evidence);
+    }
+    heat_clear(&heat);
+    return verdict;
+}
+
+static uint32_t add_cause(const struct blamer *blamer, struct point cause)
+{
+    uint32_t neighbour = GPOINTER_TO_UINT(g_hash_table_lookup(blamer->files, cause.image));
+    return spots_add_insn(&blamer->blame->spots, neighbour, cause.code, cause.index);
+}
+
+static void add_shares(const struct blamer *blamer, uint32_t spot)
+{
+    struct blame *blame = blamer->blame;
+    const struct verdict *verdict = blame->verdict;
+    uint32_t landing = numbering_find(&blamer->landings, spot);
+    if (!verdict || landing == NUMBERING_NONE) {
+        g_array_append_val(blame->shares, ((struct share){spot, 1}));
+        return;
+    }
+    for (uint32_t i = verdict->first_share[landing]; i < verdict->first_share[landing + 1]; i++) {
+        struct cause_share found = g_array_index(verdict->shares, struct cause_share, i);
+        struct share share = {found.cause.code ? add_cause(blamer, found.cause)
+                                               : spots_add_unresolved(&blame->spots, spot),
+                              found.fraction};
+        g_array_append_val(blame->shares, share);
     }
 }
 
@@ -88,34 +133,29 @@ struct blame *blame_fit(const struct profile *profile)
 {
     uint32_t count = profile->locations.count;
     struct blame *blame = g_new(struct blame, 1);
+    *blame = (struct blame){.method = method_for(profile->event),
+                            .landings = g_new(uint32_t, count),
+                            .shares = g_array_new(false, false, sizeof(struct share)),
+                            .first_share = g_new0(uint32_t, count + 1)};
     spots_init(&blame->spots);
-    blame->landings = g_new(uint32_t, count);
-    blame->first_share = g_new0(uint32_t, count + 1);
-    blame->shares = g_array_new(false, false, sizeof(struct share));
+    g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);
+    struct blamer blamer = {.profile = profile, .blame = blame, .files = files};
+    numbering_init(&blamer.landings, sizeof(struct landing));
+    find_landings(&blamer);
+    if (!blamer.landings.count)
+        blame->method = BLAME_NONE;
+    if (blame->method != BLAME_NONE)
+        blame->verdict = judge(&blamer);
 
-    struct blamer blamer = {.profile = profile, .blame = blame};
-    numbering_init(&blamer.samples, sizeof(uint64_t));
     for (uint32_t i = 0; i < count; i++) {
-        blame->landings[i] =
-            spots_add_location(&blame->spots, profile->capture, profile->locations.keys[i]);
-        const struct spot *spot = spots_get(&blame->spots, blame->landings[i]);
-        const struct location_tally *tally = numbering_value(&profile->locations, i);
-        if (spot->code)
-            *(uint64_t *)numbering_at(&blamer.samples,
-                                      (uintptr_t)&spot->code->insns[spot->index]) +=
-                tally->whole.samples;
-    }
-
-    bool stays =
-        profile->event->precision == PRECISION_EXACT || profile->event->cause == CAUSE_CODE;
-    for (uint32_t i = 0; i < count; i++) {
-        if (stays || !spots_get(&blame->spots, blame->landings[i])->code)
-            add_share(blame, blame->landings[i], 1);
-        else
-            step_back(&blamer, blame->landings[i]);
+        add_shares(&blamer, blame->landings[i]);
         blame->first_share[i + 1] = blame->shares->len;
     }
-    numbering_clear(&blamer.samples);
+    GArray *doubts = blame->verdict ? blame->verdict->doubts : NULL;
+    blame->doubted_spots = g_new(uint32_t, doubts ? doubts->len : 0);
+    for (guint i = 0; doubts && i < doubts->len; i++)
+        blame->doubted_spots[i] = add_cause(&blamer, g_array_index(doubts, struct doubt, i).cause);
+    numbering_clear(&blamer.landings);
     return blame;
 }
 
@@ -124,8 +164,10 @@ void blame_free(struct blame *blame)
     if (!blame)
         return;
     spots_clear(&blame->spots);
+    verdict_free(blame->verdict);
     g_free(blame->landings);
     g_free(blame->first_share);
+    g_free(blame->doubted_spots);
     g_array_unref(blame->shares);
     g_free(blame);
 }

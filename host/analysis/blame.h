@@ -1,8 +1,15 @@
-/* Moves samples from where they landed to the instructions that caused them. */
+/* Moves a profile's samples from where they landed to the instructions that caused them. */
 #pragma once
 
 #include "host/analysis/profile.h"
 #include "host/analysis/spots.h"
+#include "host/blame/verdict.h"
+
+enum blame_method {
+    BLAME_NONE,    /* the addresses are exact, or the event is a code miss */
+    BLAME_STEPPED, /* by a skid that is known or assumed */
+    BLAME_FITTED,
+};
 
 struct share {
     uint32_t spot;
@@ -11,12 +18,22 @@ struct share {
 
 /* The whole run decides the shares, so that every filter sees the same ones. */
 struct blame {
+    enum blame_method method;
     struct spots spots;
     uint32_t *landings;    /* the spot of each of the profile's locations */
     GArray *shares;        /* struct share; those of one location add up to 1 */
     uint32_t *first_share; /* for each location, and one past the last */
+
+    struct verdict *verdict; /* NULL for BLAME_NONE */
+    uint32_t *doubted_spots; /* for each of its doubts */
+    double events_per_sample;
 };
 
 struct blame *blame_fit(const struct profile *profile);
 void blame_free(struct blame *blame);
 DEFINE_AUTO(blame)
+
+static inline const struct share *blame_share(const struct blame *blame, uint32_t number)
+{
+    return &g_array_index(blame->shares, struct share, number);
+}

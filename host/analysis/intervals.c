@@ -1,0 +1,105 @@
+#include "host/analysis/intervals.h"
+
+#include <math.h>
+
+#include "host/analysis/statistics.h"
+
+/* Student's t for 95% and as many draws. */
+static const double spreads_in_interval = 2.04;
+
+/* Two costs cannot be told apart if half the larger could be the other's, and that matters. */
+static const double least_twin_share = 0.01;
+
+/* A row's events under each draw, then under each rival skid, less its estimate. */
+struct deviations {
+    uint32_t row;
+    double values[DRAWS + LANES];
+};
+
+static struct interval sampling_interval(const struct profile *profile, double events)
+{
+    double total = (double)profile->total.events;
+    if (profile_saw_every_event(profile) || !profile->total.events)
+        return (struct interval){events, events};
+    struct interval share = statistics_share_interval(events / total, profile->total.samples);
+    return (struct interval){share.low * total, share.high * total};
+}
+
+static void gather_deviations(const struct blame *blame, const GArray *costs,
+                              const uint32_t *row_of, struct numbering *rows)
+{
+    const GArray *doubts = blame->verdict->doubts;
+    for (guint i = 0; i < doubts->len; i++) {
+        const struct doubt *doubt = &g_array_index(doubts, struct doubt, i);
+        uint32_t row = row_of[blame->doubted_spots[i]], known = rows->count;
+        struct deviations *deviations = numbering_at(rows, row);
+        deviations->row = row;
+        for (int k = 0; k < DRAWS + LANES; k++) {
+            if (rows->count > known)
+                deviations->values[k] = -(double)g_array_index(costs, struct cost, row).attributed;
+            deviations->values[k] +=
+                (k < DRAWS ? doubt->draws[k] : doubt->rivals[k - DRAWS]) * blame->events_per_sample;
+        }
+    }
+}
+
+static void widen(struct cost *cost, const struct deviations *deviations, double total)
+{
+    double squares = 0, least = 0, most = 0;
+    for (int k = 0; k < DRAWS; k++)
+        squares += deviations->values[k] * deviations->values[k];
+    for (int k = DRAWS; k < DRAWS + LANES; k++) {
+        least = fmin(least, deviations->values[k]);
+        most = fmax(most, deviations->values[k]);
+    }
+    double margin = spreads_in_interval * sqrt(squares / DRAWS), events = (double)cost->attributed;
+    cost->low = fmax(fmin(cost->low, events + least - margin), 0);
+    cost->high = fmin(fmax(cost->high, events + most + margin), total);
+}
+
+/* The row that gains most where this one loses. */
+static uint32_t find_twin(const struct numbering *rows, const struct deviations *own)
+{
+    uint32_t twin = NUMBERING_NONE;
+    double strongest = 0;
+    for (uint32_t i = 0; i < rows->count; i++) {
+        const struct deviations *other = numbering_value(rows, i);
+        double together = 0;
+        for (int k = 0; k < DRAWS + LANES; k++)
+            together += own->values[k] * other->values[k];
+        if (together < strongest) {
+            strongest = together;
+            twin = other->row;
+        }
+    }
+    return twin;
+}
+
+void intervals_set(const struct profile *profile, const struct blame *blame, GArray *costs,
+                   const uint32_t *row_of)
+{
+    double total = (double)profile->total.events;
+    for (guint row = 0; row < costs->len; row++) {
+        struct cost *cost = &g_array_index(costs, struct cost, row);
+        struct interval sampled = sampling_interval(profile, (double)cost->attributed);
+        cost->low = sampled.low;
+        cost->high = sampled.high;
+        cost->twin = NUMBERING_NONE;
+    }
+    if (!blame->verdict)
+        return;
+
+    struct numbering rows;
+    numbering_init(&rows, sizeof(struct deviations));
+    gather_deviations(blame, costs, row_of, &rows);
+    for (uint32_t i = 0; i < rows.count; i++) {
+        const struct deviations *deviations = numbering_value(&rows, i);
+        struct cost *cost = &g_array_index(costs, struct cost, deviations->row);
+        double sampling_width = cost->high - cost->low;
+        widen(cost, deviations, total);
+        double width = cost->high - cost->low;
+        if (width > cost->high / 2 && width > 3 * sampling_width && width > least_twin_share * total)
+            cost->twin = find_twin(&rows, deviations);
+    }
+    numbering_clear(&rows);
+}

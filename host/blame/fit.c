@@ -1,0 +1,369 @@
+#include "host/blame/fit.h"
+
+#include <math.h>
+
+/* Vectors travel by pointer and macro: passing them by value would depend on the instruction set. */
+typedef int lane_flags __attribute__((vector_size(sizeof(lanes))));
+#define ALL(value) ((lanes){0} + (float)(value))
+#define CHOOSE(flags, yes, no) ((lanes)(((flags) & (lane_flags)(yes)) | (~(flags) & (lane_flags)(no))))
+#define AT_LEAST(value, least) CHOOSE((value) > (least), value, least)
+
+/* No form fuses or reorders operations, so all give the same bits. */
+#define VECTORISED __attribute__((target_clones("avx512f", "avx2", "default"), flatten, optimize("fp-contract=off")))
+
+/* Keeps products clear of denormal numbers, which are slow. */
+static const float tiny = 1e-9F;
+
+/* A set of parameters, with what the samples make of them and their values a round ago. */
+struct track {
+    lanes *counts, *previous;
+};
+
+struct fit_work {
+    uint32_t nodes;
+    int reach;
+    bool has_stalls;
+    int round;
+    lanes *drift[SKID_PARTS]; /* for each node: what would land there, were that the whole skid */
+    lanes *expected, *surplus; /* samples; and how many times that were seen */
+    lanes *blame, *scratch;
+    struct track rates, steps, stalls;
+    lanes skid_counts[SKID_PARTS], previous_skid[SKID_PARTS];
+};
+
+static const struct edge *edges_of(const GArray *edges)
+{
+    return (const struct edge *)edges->data;
+}
+
+static lanes *guessed_chances(const GArray *edges)
+{
+    lanes *chances = g_new(lanes, edges->len + 1);
+    for (guint i = 0; i < edges->len; i++)
+        chances[i] = ALL(edges_of(edges)[i].chance);
+    return chances;
+}
+
+static struct track new_track(size_t count)
+{
+    return (struct track){g_new0(lanes, count + 1), g_new0(lanes, count + 1)};
+}
+
+struct fit *fit_new(const struct graph *graph)
+{
+    uint32_t nodes = graph->nodes.count;
+    struct fit_work *work = g_new0(struct fit_work, 1);
+    *work = (struct fit_work){.nodes = nodes,
+                              .expected = g_new(lanes, nodes),
+                              .surplus = g_new(lanes, nodes),
+                              .blame = g_new(lanes, nodes),
+                              .scratch = g_new(lanes, nodes),
+                              .rates = new_track(nodes),
+                              .steps = new_track(graph->steps->len),
+                              .stalls = new_track(graph->stalls->len)};
+    for (int part = 0; part < SKID_PARTS; part++)
+        work->drift[part] = g_new(lanes, nodes);
+
+    struct fit *fit = g_new0(struct fit, 1);
+    *fit = (struct fit){.samples = g_new0(lanes, nodes),
+                        .graph = graph,
+                        .rates = g_new(lanes, nodes),
+                        .steps = guessed_chances(graph->steps),
+                        .stalls = guessed_chances(graph->stalls),
+                        .work = work};
+    for (uint32_t node = 0; node < nodes; node++)
+        fit->rates[node] = ALL(graph_node(graph, node)->suspicion);
+    return fit;
+}
+
+void fit_free(struct fit *fit)
+{
+    if (!fit)
+        return;
+    struct fit_work *work = fit->work;
+    for (int part = 0; part < SKID_PARTS; part++)
+        g_free(work->drift[part]);
+    lanes *arrays[] = {work->expected,     work->surplus,        work->blame,
+                       work->scratch,      work->rates.counts,   work->rates.previous,
+                       work->steps.counts, work->steps.previous, work->stalls.counts,
+                       work->stalls.previous, fit->samples,      fit->rates,
+                       fit->steps,         fit->stalls};
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_free(arrays[i]);
+    g_free(work);
+    g_free(fit);
+}
+
+void fit_set_skid(struct fit *fit, int lane, const struct skid *skid)
+{
+    for (int part = 0; part < SKID_PARTS; part++)
+        fit->skid[part][lane] = skid->weights[part];
+    fit->work->reach = MAX(fit->work->reach, skid_longest(skid));
+    fit->work->has_stalls |= skid->weights[SKID_AT_READER] + skid->weights[SKID_PAST_READER] > 0;
+}
+
+struct skid fit_skid(const struct fit *fit, int lane)
+{
+    struct skid skid;
+    for (int part = 0; part < SKID_PARTS; part++)
+        skid.weights[part] = fit->skid[part][lane];
+    return skid;
+}
+
+static bool is_used(const struct fit_work *work, int part)
+{
+    return part <= work->reach || (part > SKID_REACH && work->has_stalls);
+}
+
+static void push_forward(const GArray *edges, const lanes *chances, const lanes *from, lanes *to,
+                         uint32_t nodes)
+{
+    memset(to, 0, nodes * sizeof *to);
+    const struct edge *edge = edges_of(edges);
+    for (guint i = 0, count = edges->len; i < count; i++)
+        to[edge[i].to] += chances[i] * from[edge[i].from];
+}
+
+/* Adds to each source what its targets are owed, and to each edge's count what crossed it. */
+static void pull_back(const GArray *edges, const lanes *chances, const lanes *arrived,
+                      const lanes *owed_after, lanes *owed, lanes *counts)
+{
+    const struct edge *edge = edges_of(edges);
+    for (guint i = 0, count = edges->len; i < count; i++) {
+        lanes share = chances[i] * owed_after[edge[i].to];
+        owed[edge[i].from] += share;
+        counts[i] += share * arrived[edge[i].from];
+    }
+}
+
+static void predict(struct fit *fit)
+{
+    struct fit_work *work = fit->work;
+    const struct graph *graph = fit->graph;
+    lanes **drift = work->drift;
+    memcpy(drift[0], fit->rates, work->nodes * sizeof(lanes));
+    memset(work->expected, 0, work->nodes * sizeof(lanes));
+    for (int part = 0; part < SKID_PARTS; part++) {
+        if (!is_used(work, part))
+            continue;
+        if (part == SKID_AT_READER)
+            push_forward(graph->stalls, fit->stalls, drift[0], drift[part], work->nodes);
+        else if (part > 0)
+            push_forward(graph->steps, fit->steps, drift[part - 1], drift[part], work->nodes);
+        lanes weight = fit->skid[part];
+        for (uint32_t node = 0; node < work->nodes; node++)
+            work->expected[node] += weight * drift[part][node];
+    }
+}
+
+static void compare(struct fit *fit, const lanes *samples)
+{
+    struct fit_work *work = fit->work;
+    for (uint32_t node = 0; node < work->nodes; node++) {
+        lanes least = fit->samples[node] / FIT_STRAY_RATIO + tiny;
+        work->surplus[node] = samples[node] / AT_LEAST(work->expected[node], least);
+    }
+}
+
+/* Sets what each node is owed by the samples that land on it after exactly this part. */
+static void owe_part(struct fit *fit, int part, lanes *owed)
+{
+    struct fit_work *work = fit->work;
+    lanes weight = fit->skid[part], landed = ALL(0);
+    for (uint32_t node = 0; node < work->nodes; node++) {
+        owed[node] = weight * work->surplus[node];
+        landed += owed[node] * work->drift[part][node];
+    }
+    work->skid_counts[part] = landed;
+}
+
+/* Walks the surplus back from part `last` to part `first`, and returns where the result is. */
+static lanes *owe_parts(struct fit *fit, int first, int last, lanes *owed, lanes *spare)
+{
+    owe_part(fit, last, owed);
+    for (int part = last - 1; part >= first; part--) {
+        owe_part(fit, part, spare);
+        pull_back(fit->graph->steps, fit->steps, fit->work->drift[part], owed, spare,
+                  fit->work->steps.counts);
+        lanes *done = owed;
+        owed = spare;
+        spare = done;
+    }
+    return owed;
+}
+
+/* Counts the samples that each cause, edge and part of the skid accounts for. */
+static void explain(struct fit *fit)
+{
+    struct fit_work *work = fit->work;
+    const struct graph *graph = fit->graph;
+    lanes *caused = work->rates.counts;
+    memset(work->steps.counts, 0, graph->steps->len * sizeof(lanes));
+    memset(work->stalls.counts, 0, graph->stalls->len * sizeof(lanes));
+    memset(caused, 0, work->nodes * sizeof(lanes));
+    if (work->has_stalls)
+        pull_back(graph->stalls, fit->stalls, fit->rates,
+                  owe_parts(fit, SKID_AT_READER, SKID_PAST_READER, work->blame, work->scratch),
+                  caused, work->stalls.counts);
+    const lanes *owed = owe_parts(fit, 0, work->reach, work->blame, work->scratch);
+    for (uint32_t node = 0; node < work->nodes; node++)
+        caused[node] = (caused[node] + owed[node]) * fit->rates[node];
+}
+
+static void count(struct fit *fit)
+{
+    predict(fit);
+    compare(fit, fit->samples);
+    fit->work->surplus[NODE_ELSEWHERE] = ALL(1);
+    explain(fit);
+}
+
+/* Plain steps crawl where neighbours explain the same samples, so each goes on by a part of the
+ * one before (Nesterov's momentum), though never far towards 0. */
+static void advance(lanes *value, const lanes *stepped, lanes *previous, float momentum)
+{
+    lanes ahead = *stepped + momentum * (*stepped - *previous);
+    *previous = *stepped;
+    *value = AT_LEAST(ahead, *stepped / 2);
+}
+
+static void normalise(lanes *values, guint count)
+{
+    lanes sum = ALL(0);
+    for (guint i = 0; i < count; i++)
+        sum += values[i];
+    for (guint i = 0; i < count; i++)
+        values[i] /= sum;
+}
+
+static guint count_siblings(const GArray *edges, guint first)
+{
+    guint end = first + 1;
+    while (end < edges->len && edges_of(edges)[end].from == edges_of(edges)[first].from)
+        end++;
+    return end - first;
+}
+
+static void update_edges(const GArray *edges, lanes *chances, struct track track, float momentum)
+{
+    const struct edge *edge = edges_of(edges);
+    for (guint first = 0, siblings; first < edges->len; first += siblings) {
+        if ((siblings = count_siblings(edges, first)) == 1)
+            continue;
+        for (guint i = first; i < first + siblings; i++)
+            track.counts[i] += edge[i].certainty * edge[i].chance;
+        normalise(track.counts + first, siblings);
+        for (guint i = first; i < first + siblings; i++)
+            advance(&chances[i], &track.counts[i], &track.previous[i], momentum);
+        normalise(chances + first, siblings);
+    }
+}
+
+static void update_skid(struct fit *fit, float momentum)
+{
+    struct fit_work *work = fit->work;
+    lanes next[SKID_PARTS];
+    for (int part = 0; part < SKID_PARTS; part++)
+        work->skid_counts[part] = is_used(work, part) ? work->skid_counts[part] + tiny : ALL(0);
+    normalise(work->skid_counts, SKID_PARTS);
+    for (int part = 0; part < SKID_PARTS; part++)
+        advance(&next[part], &work->skid_counts[part], &work->previous_skid[part], momentum);
+    normalise(next, SKID_PARTS);
+    for (int part = 0; part < SKID_PARTS; part++)
+        fit->skid[part] = CHOOSE(fit->is_skid_free > 0, next[part], fit->skid[part]);
+}
+
+static void update_rates(struct fit *fit, bool is_cautious, float momentum)
+{
+    struct track track = fit->work->rates;
+    for (uint32_t node = FIRST_INSN_NODE; node < fit->work->nodes; node++) {
+        const struct node *cause = graph_node(fit->graph, node);
+        if (cause->suspicion == 0)
+            continue;
+        lanes stepped = track.counts[node] + tiny;
+        if (is_cautious) /* a cost of caution * log(1 + rate) */
+            stepped /= 1 + cause->caution / (1 + fit->rates[node]);
+        advance(&fit->rates[node], &stepped, &track.previous[node], momentum);
+    }
+}
+
+VECTORISED void fit_run(struct fit *fit, int rounds, bool is_cautious)
+{
+    const int plain_rounds = 4;
+    const float most_momentum = 0.92F;
+    for (; rounds > 0; rounds--) {
+        float sped = (float)MAX(fit->work->round++ - plain_rounds, 0);
+        float momentum = MIN(sped / (sped + 3), most_momentum);
+        count(fit);
+        update_rates(fit, is_cautious, momentum);
+        update_edges(fit->graph->steps, fit->steps, fit->work->steps, momentum);
+        update_edges(fit->graph->stalls, fit->stalls, fit->work->stalls, momentum);
+        update_skid(fit, momentum);
+    }
+}
+
+static double misfit_of(const struct fit *fit, int lane)
+{
+    double misfit = -fit->work->expected[NODE_ELSEWHERE][lane];
+    for (uint32_t node = FIRST_INSN_NODE; node < fit->work->nodes; node++) {
+        double seen = fit->samples[node][lane], expected = fit->work->expected[node][lane];
+        double stray = fmax(seen / FIT_STRAY_RATIO - expected, 0);
+        misfit += fit->rates[node][lane] + stray * FIT_STRAY_RATIO - seen;
+        if (seen > 0)
+            misfit += seen * log(seen / (expected + stray));
+    }
+    return misfit;
+}
+
+/* A value that n samples pin down costs about half the log of n. Of a set that adds up to 1, the
+ * largest is not free. */
+static double freedom_of_set(const lanes *counts, guint count, int lane)
+{
+    double cost = 0, largest = 0;
+    for (guint i = 0; i < count; i++) {
+        double own = 0.5 * log1p(counts[i][lane]);
+        cost += own;
+        largest = fmax(largest, own);
+    }
+    return cost - largest;
+}
+
+static double freedom_of_edges(const GArray *edges, const lanes *chances, const lanes *counts,
+                               int lane)
+{
+    const struct edge *edge = edges_of(edges);
+    double cost = 0;
+    for (guint first = 0, siblings; first < edges->len; first += siblings) {
+        if ((siblings = count_siblings(edges, first)) == 1)
+            continue;
+        cost += freedom_of_set(counts + first, siblings, lane);
+        for (guint i = first; i < first + siblings; i++)
+            cost += edge[i].certainty * edge[i].chance * logf(edge[i].chance / chances[i][lane]);
+    }
+    return cost;
+}
+
+void fit_judge(struct fit *fit, struct fit_quality quality[LANES])
+{
+    struct fit_work *work = fit->work;
+    const struct graph *graph = fit->graph;
+    count(fit);
+    for (int lane = 0; lane < LANES; lane++) {
+        double freedom = freedom_of_edges(graph->steps, fit->steps, work->steps.counts, lane) +
+                         freedom_of_edges(graph->stalls, fit->stalls, work->stalls.counts, lane);
+        for (uint32_t node = FIRST_INSN_NODE; node < work->nodes; node++)
+            if (graph_node(graph, node)->suspicion > 0)
+                freedom += graph_node(graph, node)->caution * log1pf(fit->rates[node][lane]);
+        if (fit->is_skid_free[lane] > 0)
+            freedom += freedom_of_set(work->skid_counts, SKID_PARTS, lane);
+        quality[lane] = (struct fit_quality){misfit_of(fit, lane), freedom};
+    }
+}
+
+void fit_attribute(struct fit *fit, const lanes *samples, lanes *caused)
+{
+    predict(fit);
+    compare(fit, samples);
+    explain(fit);
+    memcpy(caused, fit->work->rates.counts, fit->work->nodes * sizeof(lanes));
+}

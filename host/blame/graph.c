@@ -1,0 +1,222 @@
+#include "host/blame/graph.h"
+
+#include <math.h>
+
+#include "host/base/order.h"
+#include "host/blame/readers.h"
+
+static const float guess_certainty = 1, heat_certainty = 20;
+
+struct builder {
+    struct graph *graph;
+    struct transfers *transfers;
+    const struct graph_plan *plan;
+    uint32_t beside_landings; /* the nodes before this are landings, or lead straight to one */
+};
+
+bool graph_can_cause(const struct insn *insn, enum event_cause cause)
+{
+    switch (cause) {
+    case CAUSE_READ:
+        return insn->access & (ACCESS_READ | ACCESS_PREFETCH);
+    case CAUSE_WRITE:
+        return insn->access & ACCESS_WRITE;
+    case CAUSE_ACCESS:
+        return insn->access & (ACCESS_READ | ACCESS_WRITE);
+    case CAUSE_PREFETCH:
+        return insn->access & ACCESS_PREFETCH;
+    case CAUSE_GATHER:
+        return insn->kind == SITE_GATHER || insn->kind == SITE_SCATTER;
+    case CAUSE_BRANCH:
+        return insn->flow != FLOW_NEXT;
+    default:
+        return true;
+    }
+}
+
+/* This only settles what the samples leave open. The stack and constants are nearly always cached. */
+static struct node describe(struct point point, const struct graph_plan *plan)
+{
+    const struct insn *insn = point_insn(point);
+    if (!graph_can_cause(insn, plan->cause))
+        return (struct node){point};
+    struct node node = {point, 1, 0.5F};
+    if (insn->kind == SITE_GATHER || insn->kind == SITE_SCATTER)
+        node = (struct node){point, 2, 0.4F};
+    else if (plan->cause != CAUSE_BRANCH && ((insn->access & ACCESS_STACK) || insn->data_address))
+        node = (struct node){point, 0.05F, 1.5F};
+    if (plan->heat)
+        node.suspicion *= (float)heat_at(plan->heat, point);
+    return node;
+}
+
+static uint32_t add_node(const struct builder *builder, struct point point)
+{
+    struct numbering *nodes = &builder->graph->nodes;
+    uint32_t known = nodes->count, number = numbering_add(nodes, (uintptr_t)point_insn(point));
+    if (nodes->count > known)
+        *(struct node *)numbering_value(nodes, number) = describe(point, builder->plan);
+    return number;
+}
+
+static uint32_t find_node(const struct graph *graph, const struct code *code, uint32_t index)
+{
+    uint32_t number = numbering_find(&graph->nodes, (uintptr_t)&code->insns[index]);
+    return number == NUMBERING_NONE ? NODE_UNSAMPLED : number;
+}
+
+static void add_edge(GArray *edges, uint32_t from, uint32_t to, float chance)
+{
+    g_array_append_val(edges, ((struct edge){from, to, chance, guess_certainty}));
+}
+
+static void walk_back(struct builder *builder)
+{
+    struct graph *graph = builder->graph;
+    g_autoptr(GArray) arrivals = g_array_new(false, false, sizeof(struct arrival));
+    uint32_t next = FIRST_INSN_NODE;
+    for (int depth = 0; depth < MAX(builder->plan->reach, 1); depth++) {
+        for (uint32_t end = graph->nodes.count; next < end; next++) {
+            transfers_into(builder->transfers, graph_node(graph, next)->point, arrivals);
+            for (guint i = 0; i < arrivals->len; i++) {
+                const struct arrival *arrival = &g_array_index(arrivals, struct arrival, i);
+                add_edge(graph->steps, add_node(builder, arrival->from), next, arrival->chance);
+            }
+        }
+        if (depth == 0)
+            builder->beside_landings = graph->nodes.count;
+    }
+}
+
+/* A load far from any landing is still a suspect if its value is first used at one. */
+static void add_distant_loads(const struct builder *builder, struct point function)
+{
+    for (struct point load = {function.image, function.code, 0}; load.index < load.code->count; load.index++) {
+        if (!graph_can_cause(point_insn(load), builder->plan->cause))
+            continue;
+        struct readers readers = readers_of(load.code, load.index);
+        for (unsigned i = 0; i < readers.count; i++) {
+            uint32_t reader = find_node(builder->graph, load.code, readers.list[i].index);
+            if (reader >= FIRST_INSN_NODE && reader < builder->beside_landings)
+                add_node(builder, load);
+        }
+    }
+}
+
+static int compare_edges(const void *left, const void *right)
+{
+    const struct edge *a = left, *b = right;
+    return ORDER(a->from, b->from) ?: ORDER(a->to, b->to);
+}
+
+/* Where a branch leads to code that runs as often as the branch does, it is mostly taken. */
+static void weigh_by_heat(const struct builder *builder, struct point branch, struct edge *edges,
+                          guint count)
+{
+    struct heat *heat = builder->plan->heat;
+    struct index_list after = code_successors(branch.code, branch.index);
+    if (after.count != 2 || point_insn(branch)->flow != FLOW_BRANCH)
+        return;
+    double own = heat_at(heat, branch), ways[2];
+    for (int way = 0; way < 2; way++)
+        ways[way] = fmin(heat_at(heat, (struct point){branch.image, branch.code, after.indices[way]}), own);
+    for (struct edge *edge = edges; edge < edges + count; edge++) {
+        int way = graph_node(builder->graph, edge->to)->point.index == after.indices[1];
+        edge->chance = (float)CLAMP(ways[way] / (ways[0] + ways[1]), 0.001, 0.999);
+        edge->certainty = (float)CLAMP(own, guess_certainty, heat_certainty);
+    }
+}
+
+/* Gives each node's remaining chance to the two nodes that are no instructions. */
+static void close_steps(const struct builder *builder)
+{
+    const float rounding = 1e-4F;
+    GArray *steps = builder->graph->steps;
+    g_array_sort(steps, compare_edges);
+    guint known = steps->len, next = 0;
+    add_edge(steps, NODE_ELSEWHERE, NODE_ELSEWHERE, 1);
+    for (uint32_t node = FIRST_INSN_NODE; node < builder->graph->nodes.count; node++) {
+        struct point point = graph_node(builder->graph, node)->point;
+        guint first = next;
+        while (next < known && g_array_index(steps, struct edge, next).from == node)
+            next++;
+        if (builder->plan->heat && next > first)
+            weigh_by_heat(builder, point, &g_array_index(steps, struct edge, first), next - first);
+
+        float leaving = transfers_chance_of_leaving(builder->transfers, point), left = 1 - leaving;
+        for (guint i = first; i < next; i++)
+            left -= g_array_index(steps, struct edge, i).chance;
+        if (leaving > 0)
+            add_edge(steps, node, NODE_ELSEWHERE, leaving);
+        if (left > rounding)
+            add_edge(steps, node, NODE_UNSAMPLED, left);
+        if (left > rounding && next > first)
+            g_array_index(steps, struct edge, steps->len - 1).certainty =
+                g_array_index(steps, struct edge, first).certainty;
+    }
+    g_array_sort(steps, compare_edges);
+}
+
+/* With no reader to wait for, a sample lands on the next instruction. */
+static void add_stalls(struct graph *graph)
+{
+    const float least_chance = 0.02F;
+    for (uint32_t node = FIRST_INSN_NODE, step = 0; node < graph->nodes.count; node++) {
+        struct point point = graph_node(graph, node)->point;
+        if (graph_node(graph, node)->suspicion == 0)
+            continue;
+        struct readers readers = readers_of(point.code, point.index);
+        guint first = graph->stalls->len;
+        for (unsigned i = 0; i < readers.count; i++)
+            add_edge(graph->stalls, node, find_node(graph, point.code, readers.list[i].index),
+                     MAX(readers.list[i].chance, least_chance));
+        for (; step < graph->steps->len; step++) {
+            struct edge edge = g_array_index(graph->steps, struct edge, step);
+            if (edge.from > node)
+                break;
+            if (edge.from == node && readers.chance_of_none > 0)
+                add_edge(graph->stalls, node, edge.to, edge.chance * readers.chance_of_none);
+        }
+
+        float sum = 0;
+        for (guint i = first; i < graph->stalls->len; i++)
+            sum += g_array_index(graph->stalls, struct edge, i).chance;
+        for (guint i = first; i < graph->stalls->len; i++)
+            g_array_index(graph->stalls, struct edge, i).chance /= sum;
+    }
+}
+
+struct graph *graph_build(struct transfers *transfers, const struct landing *landings, uint32_t count,
+                          const struct graph_plan *plan)
+{
+    struct graph *graph = g_new(struct graph, 1);
+    numbering_init(&graph->nodes, sizeof(struct node));
+    graph->steps = g_array_new(false, false, sizeof(struct edge));
+    graph->stalls = g_array_new(false, false, sizeof(struct edge));
+    numbering_add(&graph->nodes, NODE_ELSEWHERE);
+    numbering_add(&graph->nodes, NODE_UNSAMPLED);
+
+    struct builder builder = {graph, transfers, plan};
+    for (uint32_t i = 0; i < count; i++)
+        add_node(&builder, landings[i].point);
+    walk_back(&builder);
+
+    g_autoptr(GHashTable) searched = g_hash_table_new(NULL, NULL);
+    for (uint32_t i = 0; plan->has_stalls && i < count; i++)
+        if (g_hash_table_add(searched, (void *)landings[i].point.code))
+            add_distant_loads(&builder, landings[i].point);
+    close_steps(&builder);
+    if (plan->has_stalls)
+        add_stalls(graph);
+    return graph;
+}
+
+void graph_free(struct graph *graph)
+{
+    if (!graph)
+        return;
+    numbering_clear(&graph->nodes);
+    g_array_unref(graph->steps);
+    g_array_unref(graph->stalls);
+    g_free(graph);
+}

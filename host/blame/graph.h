@@ -1,0 +1,53 @@
+/* The part of a program from which a sample could have drifted to where some landed. */
+#pragma once
+
+#include "events_knc/event.h"
+#include "host/blame/heat.h"
+
+/* Two nodes are no instructions. Drift into the first is never seen, so it proves nothing. Drift
+ * into the second would have been seen, and was not. */
+enum { NODE_ELSEWHERE, NODE_UNSAMPLED, FIRST_INSN_NODE };
+
+struct node {
+    struct point point;
+    float suspicion; /* how likely a cause it is, before the fit; 0 if it cannot be one */
+    float caution;   /* what it costs a fit to blame it at all */
+};
+
+struct edge {
+    uint32_t from, to;
+    float chance;    /* before the fit; those from one node add up to 1 */
+    float certainty; /* how many samples that guess is worth */
+};
+
+struct graph {
+    struct numbering nodes; /* struct node */
+    GArray *steps;          /* struct edge, by source: to the next instruction */
+    GArray *stalls;         /* likewise, from each cause to its first readers */
+};
+
+struct landing {
+    struct point point;
+    double samples;      /* of the whole run, which decides the shares */
+    double kept_samples; /* those that pass the filters, which the doubts are about */
+};
+
+struct graph_plan {
+    enum event_cause cause;
+    int reach; /* in instructions */
+    bool has_stalls;
+    struct heat *heat; /* NULL if nothing says how often code runs */
+};
+
+/* The landings become the nodes from FIRST_INSN_NODE on, and must differ from each other. */
+struct graph *graph_build(struct transfers *transfers, const struct landing *landings, uint32_t count,
+                          const struct graph_plan *plan);
+void graph_free(struct graph *graph);
+DEFINE_AUTO(graph)
+
+static inline const struct node *graph_node(const struct graph *graph, uint32_t number)
+{
+    return numbering_value(&graph->nodes, number);
+}
+
+bool graph_can_cause(const struct insn *insn, enum event_cause cause);
