@@ -109,6 +109,26 @@ static void scan_block(const struct block *block, void *context)
     }
 }
 
+/* A table's sums have no time, thread or CPU, so no filter applies to them. */
+static void add_sums(struct profile *profile, const GArray *sums, enum breakdown breakdown)
+{
+    for (guint i = 0; sums && i < sums->len; i++) {
+        const struct capture_sum *sum = &g_array_index(sums, struct capture_sum, i);
+        struct tally more = {sum->samples, sum->events};
+        uint32_t number = numbering_add(&profile->locations, sum->location);
+        struct location_tally *tally = numbering_value(&profile->locations, number);
+        tally_add(&tally->whole, more);
+        tally_add(&tally->kept, more);
+        tally_add(&profile->total, more);
+        if (breakdown == BREAKDOWN_LOCATION)
+            *(uint64_t *)numbering_at(&profile->cells, profile_cell_key(NO_ID, number)) +=
+                more.events;
+    }
+    if (sums && sums->len)
+        *(struct seat *)numbering_at(&profile->seats, profile_cell_key(NO_ID, (uint32_t)NO_ID)) =
+            (struct seat){NO_ID, NO_ID, profile->total, profile->total};
+}
+
 /* "page-faults" finds "page-faults:u" too, unless the capture has both. */
 static int find_event(const struct run *run, const char *name)
 {
@@ -146,10 +166,30 @@ static bool is_online(const void *topology, int64_t cpu)
     return topology_cpu(topology, cpu);
 }
 
+/* Other tools' data may lack what a filter or a view needs. */
+static bool check_imported(const struct capture *capture, const struct query *query, GError **error)
+{
+    bool is_table = capture->kind == CAPTURE_TABLE;
+    if (capture->lacks_times &&
+        (query->from_ns || query->until_ns || query->breakdown == BREAKDOWN_TIME))
+        return error_usage(error, "%s needs times, and %s",
+                           query->breakdown == BREAKDOWN_TIME ? "--by time" : "--time",
+                           is_table ? "a table has none"
+                                    : "perf recorded none: use `perf record --timestamp`");
+    if (capture->lacks_cpus && query->cpus)
+        return error_usage(error, "-C needs CPUs, and %s",
+                           is_table ? "a table has none"
+                                    : "perf recorded none: use `perf record --sample-cpu`");
+    return !is_table || !query->tids ||
+           error_usage(error, "--tid needs threads, and a table has none");
+}
+
 static bool check_filters(const struct capture *capture, const struct query *query, GError **error)
 {
+    if (!check_imported(capture, query, error))
+        return false;
     int64_t cpu = id_set_first_unknown(query->cpus, is_online, capture->run->topology);
-    if (cpu >= 0)
+    if (cpu >= 0 && capture->run->topology->cpus->len)
         return error_usage(error, "-C names CPU %" PRId64 ", which the recorded machine lacks",
                            cpu);
     if (query->from_ns && query->from_ns >= capture->duration_ns)
@@ -201,6 +241,7 @@ struct profile *profile_load(struct capture *capture, const struct query *query,
         .is_waiting = is_waiting,
     };
     capture_scan(capture, profile->event_index, scan_block, &scanner);
+    add_sums(profile, capture->events[profile->event_index].sums, query->breakdown);
     return g_steal_pointer(&profile);
 }
 

@@ -15,7 +15,7 @@ struct loss {
 
 static uint64_t counter_sum(const struct capture *capture, uint32_t event)
 {
-    uint64_t sum = 0;
+    uint64_t sum = capture->events[event].total_without_cpu;
     for (guint i = 0; capture->events[event].has_total && i < capture->run->topology->cpus->len;
          i++)
         sum += capture->events[event].total.by_cpu[i];
@@ -101,22 +101,48 @@ static uint64_t headline_total(const struct profile *profile)
     return sum;
 }
 
+/* What ran, and as much of where and for how long as the input tells. */
+static void add_origin(const struct capture *capture, struct table *table)
+{
+    const struct run *run = capture->run;
+    g_autoptr(GString) line = g_string_new(NULL);
+    if (*run->subject)
+        g_string_printf(line, "%.*s%s: ", SUBJECT_WIDTH, run->subject,
+                        strlen(run->subject) > SUBJECT_WIDTH ? "..." : "");
+    if (capture->kind == CAPTURE_TABLE)
+        g_string_append_printf(line, "imported from the table %s", capture->imported_from);
+    else if (capture->kind == CAPTURE_PERF)
+        g_string_append_printf(line, "imported from %s, where perf sampled%s",
+                               capture->imported_from, capture->lacks_times ? "" : " ");
+    if (!capture->lacks_times)
+        g_string_append(line, text_duration((double)capture->duration_ns).chars);
+    if (*run->host)
+        g_string_append_printf(line, " on %s", run->host);
+    table_remark(table, REMARK_HEADING, "%s", line->str);
+}
+
+static const char *sample_comment(const struct profile *profile, struct loss loss)
+{
+    const struct capture *capture = profile->capture;
+    if (capture->events[profile->event_index].has_inferred_samples)
+        return ", a number inferred from the counts' common divisor";
+    bool is_whole = capture->kind != CAPTURE_TABLE && capture_is_complete(capture);
+    return is_whole && !loss.samples ? ", none lost" : "";
+}
+
 static void add_headings(const struct profile *profile, struct loss loss, struct table *table)
 {
     const struct capture *capture = profile->capture;
     const struct run *run = capture->run;
     const struct run_event *event = profile->event;
-    table_remark(table, REMARK_HEADING, "%.*s%s: %s on %s", SUBJECT_WIDTH, run->subject,
-                 strlen(run->subject) > SUBJECT_WIDTH ? "..." : "",
-                 text_duration((double)capture->duration_ns).chars, run->host);
+    add_origin(capture, table);
     table_remark(table, REMARK_HEADING, "%s (%s): %s%s%s in %s sample%s%s%s", event->name,
                  source_phrase(event->source),
                  wording_amount(event, (double)headline_total(profile)).chars,
                  event->source == SOURCE_TIMER ? " of CPU time" : "",
                  event->scope == SCOPE_CORE ? ", each core taken once," : "",
                  text_count(profile->total.samples).chars, text_plural(profile->total.samples),
-                 profile->is_filtered ? " after filtering" : "",
-                 loss.samples || !capture_is_complete(capture) ? "" : ", none lost");
+                 profile->is_filtered ? " after filtering" : "", sample_comment(profile, loss));
 
     for (uint32_t i = 0; i < run->event_count; i++) {
         uint64_t count;
@@ -183,19 +209,35 @@ static void warn_of_counter(const struct profile *profile, struct table *table)
         text_count(tallied->throttles).chars, text_plural(tallied->throttles), extent);
 }
 
+static void warn_of_column(const struct profile *profile, struct table *table)
+{
+    const struct capture_event *event = &profile->capture->events[profile->event_index];
+    if (event->has_assumed_cause)
+        table_remark(table, REMARK_WARNING,
+                     "'%s' is no event that micprof knows, and is taken for data reads that "
+                     "missed. To change that, head the column with the event's name.",
+                     profile->event->name);
+    if (event->is_in_samples)
+        table_remark(table, REMARK_WARNING,
+                     "The table gives only samples of %s, so the figures are samples, not events.",
+                     profile->event->name);
+}
+
 static void warn_of_few_samples(const struct profile *profile, struct table *table)
 {
     uint64_t samples = profile->total.samples;
+    bool is_table = profile->capture->kind == CAPTURE_TABLE;
     if (!samples)
         table_remark(table, REMARK_WARNING, "There are no samples%s.",
                      profile->is_filtered ? " that pass the filters"
+                     : is_table           ? " in this column"
                                           : ": the run was too short, or the event too rare");
     else if (samples < FEW_SAMPLES && profile->event->period != 1)
         table_remark(table, REMARK_WARNING,
-                     "With only %s sample%s, shares are uncertain by up to %.0f points. Run for "
-                     "longer, or sample more often (-F, -c).",
+                     "With only %s sample%s, shares are uncertain by up to %.0f points.%s",
                      text_count(samples).chars, text_plural(samples),
-                     100 * (statistics_share_interval(0.5, samples).high - 0.5));
+                     100 * (statistics_share_interval(0.5, samples).high - 0.5),
+                     is_table ? "" : " Run for longer, or sample more often (-F, -c).");
 }
 
 void provenance_describe(const struct profile *profile, struct table *table)
@@ -206,12 +248,15 @@ void provenance_describe(const struct profile *profile, struct table *table)
     struct loss loss = loss_of(profile);
     uint64_t counted = 0;
     bool has_count = provenance_count(capture, profile->event_index, NO_ID, &counted);
+    enum event_source source = capture->kind == CAPTURE_OWN ? event->source : SOURCE_IMPORT;
 
-    table_fact(table, "source", cell_text(event_source_name(event->source)), true);
+    table_fact(table, "source", cell_text(event_source_name(source)), true);
     table_fact(table, "event", cell_text(event->name), true);
     table_fact(table, "lost", cell_count(loss.samples), true);
     table_fact(table, "complete", cell_flag(capture_is_complete(capture)), true);
     table_fact(table, "samples", cell_count(profile->total.samples), false);
+    table_fact(table, "samples_inferred",
+               cell_flag(capture->events[profile->event_index].has_inferred_samples), false);
     table_fact(table, "total", cell_count(profile->total.events), false);
     table_fact(table, "unit", cell_text(event->source == SOURCE_TIMER ? "ns" : "events"), false);
     table_fact(table, "period", cell_integer(CELL_COUNT, event->period, event->period), false);
@@ -222,16 +267,20 @@ void provenance_describe(const struct profile *profile, struct table *table)
     table_fact(table, "lost_is_estimate", cell_flag(loss.is_estimate), false);
     table_fact(table, "throttles", cell_count(capture->events[profile->event_index].throttles),
                false);
-    table_fact(table, "seconds", cell_real(CELL_REAL, (double)capture->duration_ns / 1e9, true),
+    table_fact(table, "seconds",
+               cell_real(CELL_REAL, (double)capture->duration_ns / 1e9, !capture->lacks_times),
                false);
-    table_fact(table, "command", cell_text(run->subject), false);
+    table_fact(table, "command", cell_text(capture->kind == CAPTURE_TABLE ? NULL : run->subject),
+               false);
     table_fact(table, "openmp", cell_text(run->environment), false);
-    table_fact(table, "host", cell_text(run->host), false);
+    table_fact(table, "host", cell_text(*run->host ? run->host : NULL), false);
+    table_fact(table, "imported_from", cell_text(capture->imported_from), false);
 
     add_headings(profile, loss, table);
     for (guint i = 0; i < run->notices->len; i++)
         table_remark(table, REMARK_WARNING, "%s", (const char *)run->notices->pdata[i]);
     warn_of_gaps(capture, loss, capture->events[profile->event_index].samples, table);
     warn_of_counter(profile, table);
+    warn_of_column(profile, table);
     warn_of_few_samples(profile, table);
 }

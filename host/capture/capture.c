@@ -192,8 +192,10 @@ void capture_free(struct capture *capture)
         for (int part = 0; part < IMAGE_PART_COUNT; part++)
             g_clear_pointer(&image->parts[part].chunks, g_array_unref);
     }
-    for (int event = 0; event < WIRE_EVENT_LIMIT; event++)
+    for (int event = 0; event < WIRE_EVENT_LIMIT; event++) {
         g_free(capture->events[event].total.by_cpu);
+        g_clear_pointer(&capture->events[event].sums, g_array_unref);
+    }
     numbering_clear(&capture->threads);
     numbering_clear(&capture->images);
     g_array_unref(capture->blocks);
@@ -220,6 +222,16 @@ struct capture_image *capture_image(const struct capture *capture, uint32_t numb
         return NULL;
     const struct capture_image *image = numbering_value(&capture->images, index);
     return numbering_value(&capture->images, image->first_alike);
+}
+
+struct capture_image *capture_claim_image(struct capture *capture, uint32_t number)
+{
+    uint32_t index = numbering_find(&capture->images, number);
+    g_assert(index != NUMBERING_NONE);
+    struct capture_image *image = numbering_value(&capture->images, index);
+    image->first_alike = index;
+    image->tried = true;
+    return image;
 }
 
 static GBytes *unpack_file(const struct embedded_file *file)

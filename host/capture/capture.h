@@ -26,13 +26,30 @@ struct capture_image {
     const char *problem; /* why a file could not be opened */
 };
 
+/* What a table holds in the place of samples. */
+struct capture_sum {
+    uint64_t location, samples, events;
+};
+
 struct capture_event {
     uint64_t samples, throttles;
     bool has_total;
     struct event_total total;
+
+    /* For a table only */
+    GArray *sums; /* struct capture_sum */
+    uint64_t total_without_cpu;
+    bool has_inferred_samples, has_assumed_cause;
+    bool is_in_samples; /* the table does not say how many events a sample stands for */
 };
 
+enum capture_kind { CAPTURE_OWN, CAPTURE_PERF, CAPTURE_TABLE };
+
 struct capture {
+    enum capture_kind kind;
+    const char *imported_from; /* a path, or NULL */
+    bool lacks_times, lacks_cpus;
+
     struct run *run;
     struct capture_event events[WIRE_EVENT_LIMIT];
     struct numbering threads; /* struct capture_thread, by tid */
@@ -60,6 +77,10 @@ const struct capture_thread *capture_thread(const struct capture *capture, int32
 
 /* NULL for NO_IMAGE. Images with the same path and content give the same result. */
 struct capture_image *capture_image(const struct capture *capture, uint32_t number);
+
+/* For an image that is not embedded: sets it apart from others with its path, and leaves it to the
+ * caller to set `opened` or `problem`. */
+struct capture_image *capture_claim_image(struct capture *capture, uint32_t number);
 
 /* NULL where the image is no file, or was not embedded. The capture owns the result. */
 struct image *capture_open_image(struct capture *capture, struct capture_image *image);

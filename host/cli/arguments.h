@@ -8,6 +8,7 @@
 /* Keys of options that have no letter. */
 enum {
     OPTION_AGENT = 0x100,
+    OPTION_BINARY,
     OPTION_BY,
     OPTION_FORMAT,
     OPTION_GROUP,

@@ -1,7 +1,8 @@
+#include <elf.h>
+
 #include "host/analysis/gather_list.h"
 #include "host/base/file.h"
 #include "host/binary/debug_files.h"
-#include "host/capture/frames.h"
 #include "host/cli/commands.h"
 #include "host/cli/input.h"
 #include "host/cli/messages.h"
@@ -26,7 +27,7 @@ static const struct argp argp = {
     .parser = parse_option,
     .args_doc = "BINARY\n[INPUT]",
     .doc = "Lists the gather and scatter sites of an x86-64 or k1om binary, or those of the images "
-           "in a capture with what each cost.\v"
+           "in a capture, a perf.data or a table with what each cost.\v"
            "Examples:\n"
            "  micprof gathers ./app.mic\n"
            "  micprof gathers " DEFAULT_CAPTURE " --format json",
@@ -35,7 +36,9 @@ static const struct argp argp = {
 static struct table *list_gathers(struct input *input, GError **error)
 {
     g_autoptr(GBytes) bytes = file_map(input_path(input), NULL);
-    if (!bytes || frames_is_capture(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)))
+    bool is_elf = bytes && g_bytes_get_size(bytes) >= SELFMAG &&
+                  memcmp(g_bytes_get_data(bytes, NULL), ELFMAG, SELFMAG) == 0;
+    if (!is_elf || input->binary)
         return input_load(input, error) ? gather_list_of_profile(input->profile) : NULL;
     AUTO(image) *image = image_open_path(input_path(input), error);
     return image ? gather_list_of_image(image, input_path(input)) : NULL;

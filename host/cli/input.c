@@ -1,10 +1,14 @@
 #include "host/cli/input.h"
 
 #include <math.h>
+#include <sys/stat.h>
 
 #include "host/base/error.h"
-#include "host/base/file.h"
 #include "host/cli/arguments.h"
+#include "host/import/import.h"
+
+/* Nothing in a table's bytes tells it from a result in CSV, so -o must know the file itself. */
+static GArray *loaded_files; /* struct stat */
 
 /* An empty text leaves the time at 0. */
 static bool parse_seconds(char *text, uint64_t *ns)
@@ -36,6 +40,9 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     case 'e':
         input->query.event = argument;
         break;
+    case OPTION_BINARY:
+        input->binary = argument;
+        break;
     case OPTION_TIME:
         parse_time(state, argument, &input->query);
         break;
@@ -61,6 +68,8 @@ const struct argp input_argp = {
     .options =
         (const struct argp_option[]){
             {"input", 'i', "FILE", 0, "The same as giving FILE alone"},
+            {"binary", OPTION_BINARY, "FILE", 0,
+             "The program that a CSV or TSV table is about, or that a perf.data sampled"},
             {"event", 'e', "EVENT", 0, "Which of the recorded events (default: the first)"},
             {"time", OPTION_TIME, "A,B", 0, "Only samples from A to B seconds into the run"},
             {"tid", OPTION_TID, "LIST", 0, "Only these threads, such as 4100,4104-4107"},
@@ -68,19 +77,37 @@ const struct argp input_argp = {
             {0}},
     .parser = parse_option};
 
+static void note_loaded(const char *path)
+{
+    struct stat status;
+    if (!loaded_files)
+        loaded_files = g_array_new(false, false, sizeof status);
+    if (stat(path, &status) == 0)
+        g_array_append_val(loaded_files, status);
+}
+
+bool input_was_loaded(const char *path)
+{
+    struct stat status;
+    if (!loaded_files || stat(path, &status) < 0)
+        return false;
+    for (guint i = 0; i < loaded_files->len; i++) {
+        const struct stat *loaded = &g_array_index(loaded_files, struct stat, i);
+        if (loaded->st_dev == status.st_dev && loaded->st_ino == status.st_ino)
+            return true;
+    }
+    return false;
+}
+
 bool input_load(struct input *input, GError **error)
 {
     const char *path = input_path(input);
     if (!input->path && !g_file_test(path, G_FILE_TEST_EXISTS))
         return error_fail(
             error, "there is no %s here: run `micprof record` first, or name a capture", path);
-    g_autoptr(GBytes) bytes = file_map(path, error);
-    if (!bytes)
+    if (!(input->capture = import_open(path, input->binary, input->query.event, error)))
         return false;
-    if (!(input->capture = capture_parse(bytes, error))) {
-        g_prefix_error(error, "%s: ", path);
-        return false;
-    }
+    note_loaded(path);
     input->query.tids = input->tids;
     input->query.cpus = input->cpus;
     input->profile = profile_load(input->capture, &input->query, error);

@@ -9,6 +9,7 @@
 
 struct input {
     const char *path; /* NULL for the default */
+    const char *binary;
     struct query query;
     struct id_set *tids, *cpus;
 
@@ -17,7 +18,7 @@ struct input {
     struct profile *profile;
 };
 
-/* The input's name, -e, --time, --tid and -C, into a struct input. */
+/* The input's name, --binary, -e, --time, --tid and -C, into a struct input. */
 extern const struct argp input_argp;
 
 static inline const char *input_path(const struct input *input)
@@ -27,3 +28,6 @@ static inline const char *input_path(const struct input *input)
 
 bool input_load(struct input *input, GError **error);
 void input_clear(struct input *input);
+
+/* Whether input_load has read the file at this path, by whichever name. */
+bool input_was_loaded(const char *path);

@@ -4,9 +4,10 @@
 
 #include "host/base/error.h"
 #include "host/base/file.h"
-#include "host/capture/frames.h"
 #include "host/cli/arguments.h"
+#include "host/cli/input.h"
 #include "host/cli/messages.h"
+#include "host/import/import.h"
 #include "host/render/render.h"
 
 static error_t parse_option(int key, char *argument, struct argp_state *state)
@@ -36,7 +37,8 @@ static bool holds_input(const char *path)
     g_autoptr(GBytes) bytes = file_map(path, NULL);
     size_t size = 0;
     const char *start = bytes ? g_bytes_get_data(bytes, &size) : NULL;
-    return frames_is_capture(start, size) || (size >= 4 && memcmp(start, "\177ELF", 4) == 0);
+    return input_was_loaded(path) || import_is_recording(start, size) ||
+           (size >= 4 && memcmp(start, "\177ELF", 4) == 0);
 }
 
 static void render(enum format format, const struct table *table, const struct heatmap *heatmap,
@@ -61,7 +63,8 @@ static bool write_result(const struct results *results, const struct table *tabl
 {
     const char *path = results->path;
     if (path && holds_input(path))
-        return error_usage(error, "-o would overwrite %s, which is a capture or a program", path);
+        return error_usage(
+            error, "-o would overwrite %s, which is a capture, an input or a program", path);
     FILE *out = path ? fopen(path, "we") : stdout;
     if (out)
         render(results->format, table, heatmap, out);

@@ -1,0 +1,129 @@
+#include "host/import/sheet_capture.h"
+
+#include "host/binary/debug_files.h"
+#include "host/import/sheet_fit.h"
+#include "host/import/staging.h"
+
+/* The default event, the one asked for, and those that blame and the ceiling draw on. */
+static bool is_needed(const struct sheet *sheet, guint index, const char *wanted)
+{
+    const char *name = g_array_index(sheet->events, struct sheet_event, index).column->event.name;
+    static const char *const evidence[] = {"CODE_CACHE_MISS",       "CPU_CLK_UNHALTED",
+                                           "INSTRUCTIONS_EXECUTED", "CPU_CLK_UNHALTED.THREAD",
+                                           "INST_RETIRED.ANY",      NULL};
+    return index == 0 || (wanted && g_ascii_strcasecmp(name, wanted) == 0) ||
+           g_strv_contains(evidence, name);
+}
+
+static void choose_events(const struct sheet *sheet, const char *wanted, struct run *run,
+                          const struct sheet_event *chosen[WIRE_EVENT_LIMIT])
+{
+    guint spare = WIRE_EVENT_LIMIT;
+    for (guint i = 0; i < sheet->events->len; i++)
+        spare -= spare && is_needed(sheet, i, wanted);
+    for (guint i = 0; i < sheet->events->len && run->event_count < WIRE_EVENT_LIMIT; i++) {
+        if (!is_needed(sheet, i, wanted)) {
+            if (!spare)
+                continue;
+            spare--;
+        }
+        chosen[run->event_count] = &g_array_index(sheet->events, struct sheet_event, i);
+        run->events[run->event_count] = chosen[run->event_count]->column->event;
+        run->event_count++;
+    }
+}
+
+static uint64_t common_divisor(const GArray *counts)
+{
+    uint64_t divisor = 0;
+    for (guint i = 0; i < counts->len; i++)
+        for (uint64_t other = g_array_index(counts, struct sheet_count, i).events; other;) {
+            uint64_t remainder = divisor % other;
+            divisor = other;
+            other = remainder;
+        }
+    return divisor;
+}
+
+static void add_sums(struct capture *capture, uint32_t index, const struct sheet_event *from,
+                     uint32_t image, const uint64_t *offsets)
+{
+    const struct sheet_column *column = from->column;
+    struct capture_event *event = &capture->events[index];
+    uint64_t divisor = column->is_in_samples ? 1 : common_divisor(from->counts);
+    event->sums = g_array_sized_new(false, false, sizeof(struct capture_sum), from->counts->len);
+    for (guint i = 0; i < from->counts->len; i++) {
+        const struct sheet_count *count = &g_array_index(from->counts, struct sheet_count, i);
+        struct capture_sum sum = {location_of(image, offsets[count->row]),
+                                  count->samples ?: count->events / divisor, count->events};
+        g_array_append_val(event->sums, sum);
+        event->samples += sum.samples;
+    }
+    event->has_inferred_samples = !column->samples && !column->is_in_samples && from->sum;
+    event->has_total = !column->is_in_samples;
+    event->total_without_cpu = from->sum;
+    event->is_in_samples = column->is_in_samples;
+    event->has_assumed_cause = !column->is_known;
+
+    /* A period of 1 would claim that every event was seen. */
+    if (event->samples && from->sum > event->samples && from->sum % event->samples == 0)
+        capture->run->events[index].period = from->sum / event->samples;
+}
+
+static void note_repeats(const struct sheet *sheet, const struct sheet_event *event,
+                         const uint64_t *offsets, struct run *run)
+{
+    struct numbering lines;
+    numbering_init(&lines, sizeof(uint32_t));
+    for (guint i = 0; i < event->counts->len; i++) {
+        uint32_t row = g_array_index(event->counts, struct sheet_count, i).row;
+        uint32_t line = g_array_index(sheet->rows, struct sheet_row, row).line;
+        uint32_t *earlier = numbering_at(&lines, offsets[row]);
+        if (*earlier) {
+            run_notice(run, "Rows with the same address, such as lines %u and %u, were added up.",
+                       *earlier, line);
+            break;
+        }
+        *earlier = line;
+    }
+    numbering_clear(&lines);
+}
+
+static void add_notices(const struct sheet *sheet, const uint64_t *offsets, struct run *run)
+{
+    note_repeats(sheet, &g_array_index(sheet->events, struct sheet_event, 0), offsets, run);
+    for (guint i = 0; i < sheet->notices->len; i++)
+        run_notice(run, "A column was left out: %s.", (const char *)sheet->notices->pdata[i]);
+    if (sheet->events->len > run->event_count)
+        run_notice(run, "Only %u of the table's %u events are listed; -e takes any of them.",
+                   run->event_count, sheet->events->len);
+}
+
+struct capture *sheet_capture(const struct sheet *sheet, const char *binary, const char *wanted,
+                              GError **error)
+{
+    AUTO(run) *run = run_new();
+    AUTO(image) *image = image_open_path(binary, error);
+    g_autofree uint64_t *offsets = image ? sheet_fit(sheet, image, binary, run, error) : NULL;
+    if (!offsets)
+        return NULL;
+    const struct sheet_event *chosen[WIRE_EVENT_LIMIT];
+    choose_events(sheet, wanted, run, chosen);
+    run->machine = image_isa(image) == ISA_K1OM ? "k1om" : "x86_64";
+
+    AUTO(staging) *staging = staging_new(run, error);
+    if (!staging)
+        return NULL;
+    g_autofree char *path = g_canonicalize_filename(binary, NULL);
+    uint32_t number = writer_image(staging->writer, path);
+    struct capture *capture = staging_finish(staging, CAPTURE_TABLE, error);
+    if (!capture)
+        return NULL;
+    capture->lacks_times = capture->lacks_cpus = true;
+    capture->run->subject = run_keep(capture->run, binary);
+    capture_claim_image(capture, number)->opened = g_steal_pointer(&image);
+    for (uint32_t i = 0; i < run->event_count; i++)
+        add_sums(capture, i, chosen[i], number, offsets);
+    add_notices(sheet, offsets, capture->run);
+    return capture;
+}
