@@ -71,7 +71,7 @@ static bool open_recorded(struct run *run, struct capture_image *image,
         *wanted->build_id ? find_by_id(image->path, wanted->build_id, &error)
                           : find_without_id(run, image->path, wanted->inode, &is_sure, &error);
     image->opened = path ? image_open_path(path, &error) : NULL;
-    if (image->opened && !is_sure && strcmp(run->machine, "k1om") == 0 &&
+    if (image->opened && strcmp(run->machine, "k1om") == 0 &&
         image_isa(image->opened) != ISA_K1OM) {
         g_clear_pointer(&image->opened, image_free);
         error_fail(&error, "the file there is not the card's; give that one with --binary");

@@ -17,7 +17,7 @@ struct reading {
 struct parser {
     struct sheet *sheet;
     struct reading *readings;
-    uint32_t column_count, address_column, header_line;
+    uint32_t column_count, address_column, header_line, area;
 };
 
 static bool read_header(struct parser *parser, const struct sheet_line *line, GError **error)
@@ -40,6 +40,8 @@ static bool learn_row(const struct sheet_line *line, void *context, GError **err
     struct parser *parser = context;
     if (!parser->header_line)
         return read_header(parser, line, error);
+    if ((parser->area += parser->column_count) > SHEET_AREA_LIMIT)
+        return error_fail(error, "a table may have at most %d cells", SHEET_AREA_LIMIT);
     for (uint32_t i = 0; i < MIN(line->count, parser->column_count); i++)
         if (parser->sheet->columns[i].role >= COLUMN_EVENTS)
             sheet_number_learn(&parser->sheet->columns[i].style, line->cells[i]);
@@ -230,8 +232,6 @@ static bool read_row(const struct sheet_line *line, void *context, GError **erro
                           "%u cells, but the header has %u; a cell that holds the delimiter, as "
                           "\"1,600,000\" may, needs quotation marks",
                           line->count, parser->column_count);
-    if (sheet->rows->len == SHEET_ROW_LIMIT)
-        return error_fail(error, "a table may have at most %d rows", SHEET_ROW_LIMIT);
 
     g_array_append_val(sheet->rows, row);
     for (uint32_t i = 0; i < parser->column_count; i++) {

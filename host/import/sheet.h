@@ -3,7 +3,7 @@
 
 #include "host/import/sheet_columns.h"
 
-enum { SHEET_ROW_LIMIT = 1 << 22 };
+enum { SHEET_AREA_LIMIT = 1 << 25 }; /* rows times columns */
 
 /* A row that stands for an instruction, with counts or without. */
 struct sheet_row {

@@ -112,7 +112,8 @@ static void name_event(const char *lower, struct sheet_column *column, GStringCh
 {
     struct run_event *event = &column->event;
     *event = (struct run_event){.source = SOURCE_IMPORT, .cause = CAUSE_READ, .sampled = true};
-    struct event *meaning = meaning_of_name(lower);
+    g_autofree char *joined = g_strdelimit(g_strdup(lower), " ", '_');
+    struct event *meaning = meaning_of_name(joined);
     column->is_known = meaning;
     for (size_t i = 0; i < G_N_ELEMENTS(vtune_metrics); i++)
         if (is_listed(vtune_metrics[i].titles, lower)) {

@@ -6,6 +6,8 @@
 #include "host/import/sheet_columns.h"
 #include "host/import/sheet_numbers.h"
 
+#define OPEN_QUOTE "a quotation mark is not closed"
+
 struct sheet_text {
     char *converted;
     const char *start, *end;
@@ -48,6 +50,13 @@ static char *tidy(char *cell)
     return cell;
 }
 
+/* A cell may have several lines, but one with addresses on them has swallowed other rows. */
+static bool holds_rows(const char *cell, size_t size)
+{
+    const char *second_line = memchr(cell, '\n', size) ?: memchr(cell, '\r', size);
+    return second_line && memmem(second_line, cell + size - second_line, "0x", 2);
+}
+
 static void end_cell(void *bytes, size_t size, void *context)
 {
     struct reader *reader = context;
@@ -57,6 +66,8 @@ static void end_cell(void *bytes, size_t size, void *context)
     if (size > SHEET_CELL_LIMIT || (size && column >= SHEET_COLUMN_LIMIT)) {
         error_fail(&reader->error, "more than %d columns, or a cell of more than %d bytes",
                    SHEET_COLUMN_LIMIT, SHEET_CELL_LIMIT);
+    } else if (size && holds_rows(bytes, size)) {
+        error_fail(&reader->error, OPEN_QUOTE);
     } else if (column < SHEET_COLUMN_LIMIT) {
         reader->line.cells[column] =
             size ? tidy(g_string_chunk_insert_len(reader->strings, bytes, (gssize)size)) : "";
@@ -89,7 +100,7 @@ bool sheet_text_read(const struct sheet_text *text, sheet_visitor *visit, void *
 {
     struct reader reader = {visit, context, .strings = g_string_chunk_new(4096)};
     struct csv_parser parser;
-    csv_init(&parser, CSV_STRICT_FINI);
+    csv_init(&parser, 0);
     csv_set_delim(&parser, text->delimiter);
     csv_set_blk_size(&parser, SHEET_CELL_LIMIT);
     uint32_t number = text->first_line;
@@ -102,8 +113,13 @@ bool sheet_text_read(const struct sheet_text *text, sheet_visitor *visit, void *
         if (parser.entry_pos > SHEET_CELL_LIMIT)
             break;
     }
-    if (!reader.error && csv_fini(&parser, end_cell, end_row, &reader) != 0)
-        error_fail(&reader.error, "a quotation mark is not closed");
+    csv_parse(&parser, "\n", 1, end_cell, end_row, &reader);
+    if (!reader.error && (reader.cell_count || parser.entry_pos)) {
+        /* The search for the header, which reads single lines, must see the cells even so. */
+        csv_fini(&parser, end_cell, end_row, &reader);
+        g_clear_error(&reader.error);
+        error_fail(&reader.error, OPEN_QUOTE);
+    }
     csv_free(&parser);
     g_string_chunk_free(reader.strings);
     if (reader.error)

@@ -1,0 +1,22 @@
+/* Reads any bytes as a table of addresses and counts. */
+#include "host/import/sheet.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    g_autoptr(GError) error = NULL;
+    AUTO(sheet) *sheet = sheet_parse(data, size, &error);
+    g_assert(!sheet != !error);
+    for (guint i = 0; sheet && i < sheet->events->len; i++) {
+        const struct sheet_event *event = &g_array_index(sheet->events, struct sheet_event, i);
+        uint64_t sum = 0;
+        for (guint k = 0; k < event->counts->len; k++) {
+            const struct sheet_count *count = &g_array_index(event->counts, struct sheet_count, k);
+            g_assert(count->events && count->row < sheet->rows->len);
+            sum += count->events;
+        }
+        g_assert(sum == event->sum && sum <= SHEET_COUNT_LIMIT);
+    }
+    return 0;
+}
