@@ -38,7 +38,8 @@ static bool find_heat(struct heat *heat, const struct profile *profile)
         bool tells = event->cause == CAUSE_ANY && event->source != SOURCE_SOFTWARE &&
                      profile->capture->events[i].samples;
         AUTO(profile) *other =
-            tells ? profile_load(profile->capture, &(struct query){.event = event->name}, NULL) : NULL;
+            tells ? profile_load(profile->capture, &(struct query){.event = event->name}, NULL)
+                  : NULL;
         if (other) {
             add_heat(heat, other);
             return true;
@@ -54,7 +55,8 @@ static void find_landings(struct blamer *blamer)
     struct blame *blame = blamer->blame;
     struct tally whole = {0};
     for (uint32_t i = 0; i < profile->locations.count; i++)
-        tally_add(&whole, ((struct location_tally *)numbering_value(&profile->locations, i))->whole);
+        tally_add(&whole,
+                  ((struct location_tally *)numbering_value(&profile->locations, i))->whole);
     blame->events_per_sample = (double)MAX(whole.events, 1) / (double)MAX(whole.samples, 1);
 
     for (uint32_t i = 0; i < profile->locations.count; i++) {

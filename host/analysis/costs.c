@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "host/analysis/statistics.h"
+#include "host/analysis/intervals.h"
 #include "host/base/order.h"
 
 struct entry {
@@ -56,10 +56,14 @@ static void attribute(const struct profile *profile, const struct blame *blame,
 }
 
 /* Reduces a spot to what its group's members have in common. */
-static void generalise(struct cost *cost, enum grouping grouping)
+static void generalise(struct cost *cost, enum grouping grouping, enum event_cause cause)
 {
     if (grouping == GROUP_INSN)
         return;
+    if (grouping == GROUP_SITE && cause == CAUSE_CODE) {
+        cost->spot = spot_cache_line(&cost->spot);
+        return;
+    }
     cost->spot = spot_site(&cost->spot);
     if (grouping == GROUP_SITE)
         return;
@@ -109,38 +113,38 @@ static int compare_costs(const void *left, const void *right)
                ?: ORDER(b->raw.events, a->raw.events) ?: compare_places(a, b);
 }
 
-static bool is_empty(const struct cost *cost)
+/* Adds up neighbours with the same place, and notes each spot's group. */
+static GArray *merge(const struct entry *entries, uint32_t count, uint32_t *group_of)
 {
-    return !cost->raw.samples && !cost->attributed;
-}
-
-static void bound(struct cost *cost, const struct profile *profile)
-{
-    double total = (double)profile->total.events;
-    cost->low = cost->high = (double)cost->attributed;
-    if (profile->event->period == 1 || !profile->total.events)
-        return; /* every event was seen */
-    struct interval share = statistics_share_interval(cost->low / total, profile->total.samples);
-    cost->low = share.low * total;
-    cost->high = share.high * total;
-}
-
-/* Adds up neighbours with the same place, and notes each spot's group. Returns their number. */
-static uint32_t merge(struct entry *entries, uint32_t count, uint32_t *group_of)
-{
-    uint32_t groups = 0;
+    GArray *groups = g_array_new(false, false, sizeof(struct cost));
     for (uint32_t i = 0; i < count; i++) {
-        struct entry entry = entries[i];
-        if (!groups || compare_places(&entries[groups - 1], &entry) != 0) {
-            entries[groups] = (struct entry){entry.cost, groups};
-            groups++;
+        if (!i || compare_places(&entries[i - 1], &entries[i]) != 0) {
+            g_array_append_val(groups, entries[i].cost);
         } else {
-            tally_add(&entries[groups - 1].cost.raw, entry.cost.raw);
-            entries[groups - 1].cost.attributed += entry.cost.attributed;
+            struct cost *group = &g_array_index(groups, struct cost, groups->len - 1);
+            tally_add(&group->raw, entries[i].cost.raw);
+            group->attributed += entries[i].cost.attributed;
         }
-        group_of[entry.number] = groups - 1;
+        group_of[entries[i].number] = groups->len - 1;
     }
     return groups;
+}
+
+/* A suspect that the samples could not clear stays in view, even with nothing to its name. */
+static uint32_t choose_rows(const GArray *groups, struct entry *rows)
+{
+    g_autofree bool *is_twin = g_new0(bool, groups->len + 1);
+    const struct cost *costs = (const struct cost *)groups->data;
+    for (guint group = 0; group < groups->len; group++)
+        if (costs[group].twin != NUMBERING_NONE)
+            is_twin[group] = is_twin[costs[group].twin] = true;
+    uint32_t count = 0;
+    for (guint group = 0; group < groups->len; group++)
+        if (costs[group].raw.samples || costs[group].attributed || is_twin[group] ||
+            costs[group].is_suspect)
+            rows[count++] = (struct entry){costs[group], group};
+    qsort(rows, count, sizeof *rows, compare_costs);
+    return count;
 }
 
 struct costs *costs_group(const struct profile *profile, const struct blame *blame,
@@ -152,22 +156,25 @@ struct costs *costs_group(const struct profile *profile, const struct blame *bla
     for (uint32_t spot = 0; spot < count; spot++) {
         entries[spot].number = spot;
         entries[spot].cost.spot = *spots_get(&blame->spots, spot);
-        generalise(&entries[spot].cost, grouping);
+        generalise(&entries[spot].cost, grouping, profile->event->cause);
     }
     qsort(entries, count, sizeof *entries, compare_places);
 
     struct costs *costs = g_new(struct costs, 1);
-    costs->row_of = g_new(uint32_t, count);
-    uint32_t groups = merge(entries, count, costs->row_of);
-    qsort(entries, groups, sizeof *entries, compare_costs);
+    costs->row_of = g_new0(uint32_t, count + 1);
+    g_autoptr(GArray) groups = merge(entries, count, costs->row_of);
+    intervals_set(profile, blame, groups, costs->row_of);
+    uint32_t rows = choose_rows(groups, entries);
 
-    costs->rows = g_array_new(false, false, sizeof(struct cost));
-    g_autofree uint32_t *row_of_group = g_new0(uint32_t, groups + 1);
-    for (struct entry *entry = entries; entry < entries + groups; entry++) {
-        row_of_group[entry->number] = is_empty(&entry->cost) ? NUMBERING_NONE : costs->rows->len;
-        bound(&entry->cost, profile);
-        if (!is_empty(&entry->cost))
-            g_array_append_val(costs->rows, entry->cost);
+    g_autofree uint32_t *row_of_group = g_new(uint32_t, groups->len + 1);
+    memset(row_of_group, 0xff, (groups->len + 1) * sizeof *row_of_group);
+    for (uint32_t row = 0; row < rows; row++)
+        row_of_group[entries[row].number] = row;
+    costs->rows = g_array_sized_new(false, false, sizeof(struct cost), rows);
+    for (struct entry *entry = entries; entry < entries + rows; entry++) {
+        if (entry->cost.twin != NUMBERING_NONE)
+            entry->cost.twin = row_of_group[entry->cost.twin];
+        g_array_append_val(costs->rows, entry->cost);
     }
     for (uint32_t spot = 0; spot < count; spot++)
         costs->row_of[spot] = row_of_group[costs->row_of[spot]];

@@ -11,6 +11,8 @@ struct cost {
     struct tally raw;
     uint64_t attributed;
     double low, high; /* the 95% interval of `attributed` */
+    uint32_t twin;    /* the row that the samples cannot tell it from, or NUMBERING_NONE */
+    bool is_suspect;  /* it may well have a noticeable share */
 };
 
 struct costs {

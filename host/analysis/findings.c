@@ -1,6 +1,5 @@
 #include "host/analysis/findings.h"
 
-#include "host/analysis/loads.h"
 #include "host/analysis/wording.h"
 #include "host/binary/gathers.h"
 
@@ -80,29 +79,4 @@ void findings_of_sites(const struct profile *profile, const struct costs *sites,
         explain_no_gathers(profile, sites, table);
     }
     describe_top_site(profile, costs_row(sites, 0), table);
-}
-
-void findings_of_balance(const struct profile *profile, struct table *table)
-{
-    const double noticeable_wait = 0.05;
-    struct balance balance = loads_balance(profile);
-    table_fact(table, "imbalance", cell_real(CELL_REAL, balance.ratio, balance.threads > 1), false);
-    table_fact(table, "imbalanced", cell_flag(balance.is_uneven), false);
-    if (balance.threads < 2)
-        return;
-
-    g_autofree char *waiting =
-        balance.waiting_share >= noticeable_wait
-            ? g_strdup_printf(" That leaves out the %s spent in the OpenMP runtime.",
-                              text_percent(balance.waiting_share).chars)
-            : g_strdup("");
-    if (balance.is_uneven)
-        table_remark(table, REMARK_FINDING,
-                     "The %u threads are imbalanced: thread %d has %.2f times the mean.%s",
-                     balance.threads, balance.busiest, balance.ratio, waiting);
-    else
-        table_remark(table, REMARK_FINDING, "The %u threads %s.%s", balance.threads,
-                     balance.is_unsure ? "differ by no more than sampling error"
-                                       : "are even: the busiest is within 10% of the mean",
-                     waiting);
 }

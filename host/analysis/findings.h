@@ -1,4 +1,4 @@
-/* The answer that a report leads with: what gathers cost, the top site, and the threads' balance.
+/* The answer that a report leads with: what gathers cost, and the top site.
  */
 #pragma once
 
@@ -8,8 +8,6 @@
 /* `sites` are grouped by site. */
 void findings_of_sites(const struct profile *profile, const struct costs *sites,
                        struct table *table);
-
-void findings_of_balance(const struct profile *profile, struct table *table);
 
 /* Says that the compiler emitted no gather, and which flags would change that. */
 void findings_of_no_gathers(const struct image *image, const char *path, struct table *table);

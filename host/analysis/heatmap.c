@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "host/analysis/balance.h"
 #include "host/analysis/costs.h"
-#include "host/analysis/findings.h"
 #include "host/analysis/loads.h"
 #include "host/analysis/provenance.h"
 #include "host/analysis/wording.h"
@@ -192,7 +192,7 @@ struct heatmap *heatmap_build(const struct profile *profile, enum heatmap_kind k
     heatmap->column_labels = g_ptr_array_new_with_free_func(g_free);
     heatmap->value_type = wording_amount_cell(profile->event, 0).type;
     provenance_describe(profile, heatmap->table);
-    findings_of_balance(profile, heatmap->table);
+    balance_describe(profile, heatmap->table);
     if (kind == HEATMAP_CORE) {
         fill_cores(heatmap, profile);
         return heatmap;

@@ -9,6 +9,7 @@ static const double spreads_in_interval = 2.04;
 
 /* Two costs cannot be told apart if half the larger could be the other's, and that matters. */
 static const double least_twin_share = 0.01;
+static const double least_suspect_share = 0.002;
 
 /* A row's events under each draw, then under each rival skid, less its estimate. */
 struct deviations {
@@ -98,7 +99,9 @@ void intervals_set(const struct profile *profile, const struct blame *blame, GAr
         double sampling_width = cost->high - cost->low;
         widen(cost, deviations, total);
         double width = cost->high - cost->low;
-        if (width > cost->high / 2 && width > 3 * sampling_width && width > least_twin_share * total)
+        cost->is_suspect = cost->high > 2 * sampling_width + least_suspect_share * total;
+        if (width > cost->high / 2 && width > 3 * sampling_width &&
+            width > least_twin_share * total)
             cost->twin = find_twin(&rows, deviations);
     }
     numbering_clear(&rows);

@@ -1,6 +1,5 @@
 #include "host/analysis/loads.h"
 
-#include "host/analysis/statistics.h"
 #include "host/base/order.h"
 
 static struct load *load_of(struct numbering *loads, int64_t id)
@@ -58,63 +57,4 @@ GArray *loads_by(const struct profile *profile, enum unit unit)
         core->largest_cpu = MAX(core->largest_cpu, load->all.events);
     }
     return sorted(&cores);
-}
-
-static int64_t process_of(const struct profile *profile, const struct load *thread)
-{
-    const struct capture_thread *known = capture_thread(profile->capture, (int32_t)thread->id);
-    return known ? known->pid : NO_ID;
-}
-
-static int64_t busiest_process(const struct profile *profile, const GArray *threads)
-{
-    struct numbering events;
-    numbering_init(&events, sizeof(uint64_t));
-    int64_t busiest = NO_ID;
-    uint64_t most = 0;
-    for (guint i = 0; i < threads->len; i++) {
-        const struct load *thread = &g_array_index(threads, struct load, i);
-        uint64_t *sum = numbering_at(&events, process_of(profile, thread));
-        if ((*sum += thread->all.events) > most) {
-            most = *sum;
-            busiest = process_of(profile, thread);
-        }
-    }
-    numbering_clear(&events);
-    return busiest;
-}
-
-struct balance loads_balance(const struct profile *profile)
-{
-    const double noticeable_ratio = 1.1;
-    g_autoptr(GArray) threads = loads_by(profile, UNIT_THREAD);
-    int64_t process = busiest_process(profile, threads);
-    struct balance balance = {0};
-    struct tally all = {0}, working = {0}, most = {0};
-    double sum_of_squares = 0;
-    for (guint i = 0; i < threads->len; i++) {
-        const struct load *thread = &g_array_index(threads, struct load, i);
-        if (thread->id == NO_ID || process_of(profile, thread) != process)
-            continue;
-        balance.threads++;
-        tally_add(&all, thread->all);
-        tally_add(&working, thread->working);
-        sum_of_squares += (double)thread->working.events * (double)thread->working.events;
-        if (thread->working.events > most.events) {
-            most = thread->working;
-            balance.busiest = (int32_t)thread->id;
-        }
-    }
-    if (!working.events)
-        return (struct balance){0};
-
-    balance.ratio = (double)most.events * balance.threads / (double)working.events;
-    balance.waiting_share = 1 - (double)working.events / (double)all.events;
-    double weight = (double)working.events / (double)working.samples;
-    struct counts counts = {balance.threads, (double)working.samples,
-                            sum_of_squares / weight / weight, (double)most.events / weight};
-    bool is_real = profile->event->period == 1 || statistics_differ(counts);
-    balance.is_uneven = balance.ratio >= noticeable_ratio && is_real;
-    balance.is_unsure = balance.ratio >= noticeable_ratio && !is_real;
-    return balance;
 }

@@ -17,15 +17,3 @@ struct load {
 /* An array of struct load, by rising id with NO_ID last. Every sampled thread is in it, and every
  * online CPU and core. */
 GArray *loads_by(const struct profile *profile, enum unit unit);
-
-/* The threads of the busiest process, with time in the OpenMP runtime left out. */
-struct balance {
-    unsigned threads;
-    int32_t busiest;
-    double ratio;   /* of the busiest to the mean */
-    bool is_uneven; /* by a tenth or more, and beyond sampling error */
-    bool is_unsure; /* the ratio is high, but may be chance */
-    double waiting_share;
-};
-
-struct balance loads_balance(const struct profile *profile);

@@ -26,6 +26,11 @@ double profile_running_share(const struct capture *capture, uint32_t event)
     return share < whole_enough ? share : 1;
 }
 
+bool profile_saw_every_event(const struct profile *profile)
+{
+    return profile->event->period == 1 && profile->capture->kind != CAPTURE_TABLE;
+}
+
 static bool is_openmp_runtime(const struct capture_image *image)
 {
     const char *name = image ? text_base_name(image->path) : "";
@@ -217,6 +222,7 @@ struct profile *profile_load(struct capture *capture, const struct query *query,
 {
     AUTO(profile) *profile = g_new0(struct profile, 1);
     profile->capture = capture;
+    profile->known_skid = query->known_skid;
     if (!choose_event(profile, query->event, error) || !check_filters(capture, query, error))
         return NULL;
     profile->is_filtered = query->from_ns || query->until_ns || query->tids || query->cpus;

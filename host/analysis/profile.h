@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/base/id_set.h"
+#include "host/blame/skid.h"
 #include "host/capture/capture.h"
 
 /* What to add up for each thread, besides its total. */
@@ -11,6 +12,7 @@ struct query {
     const char *event;                /* NULL for the first */
     uint64_t from_ns, until_ns;       /* from the start of the run; until_ns 0 for its end */
     const struct id_set *tids, *cpus; /* NULL for all */
+    const struct skid *known_skid;    /* NULL leaves it to blame */
     enum breakdown breakdown;
     unsigned most_time_bins;
 };
@@ -41,6 +43,7 @@ struct profile {
     struct capture *capture;
     uint32_t event_index;
     const struct run_event *event;
+    const struct skid *known_skid;
     bool is_filtered;
     struct tally total;
     struct numbering locations; /* struct location_tally, by location */
@@ -57,7 +60,10 @@ static inline uint64_t profile_cell_key(int32_t tid, uint32_t column)
     return (uint64_t)(uint32_t)tid << 32 | column;
 }
 
-/* Borrows the capture. */
+/* Then its figures have no sampling error. */
+bool profile_saw_every_event(const struct profile *profile);
+
+/* Borrows the capture, and the query's skid. */
 struct profile *profile_load(struct capture *capture, const struct query *query, GError **error);
 void profile_free(struct profile *profile);
 DEFINE_AUTO(profile)

@@ -1,5 +1,6 @@
 #include "host/analysis/report.h"
 
+#include "host/analysis/balance.h"
 #include "host/analysis/code_view.h"
 #include "host/analysis/findings.h"
 #include "host/analysis/load_view.h"
@@ -12,7 +13,7 @@ static void add_code_view(const struct profile *profile, enum grouping grouping,
     AUTO(costs) *costs = costs_group(profile, blame, grouping);
     if (grouping == GROUP_SITE) {
         findings_of_sites(profile, costs, table);
-        findings_of_balance(profile, table);
+        balance_describe(profile, table);
     }
     code_view_fill(profile, costs, grouping, row_limit, sources, table);
 }
@@ -27,7 +28,7 @@ struct table *report_build(const struct profile *profile, enum view view, size_t
     if (view <= VIEW_FUNCTION) {
         add_code_view(profile, view - VIEW_SITE, row_limit, sources, table);
     } else {
-        findings_of_balance(profile, table);
+        balance_describe(profile, table);
         load_view_fill(profile, view - VIEW_THREAD, table);
     }
     return table;

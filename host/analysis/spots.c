@@ -75,6 +75,15 @@ struct spot spot_site(const struct spot *spot)
     return spot->code ? at_insn(*spot, spot->code, spot->code->insns[spot->index].site) : *spot;
 }
 
+struct spot spot_cache_line(const struct spot *spot)
+{
+    struct spot line = *spot;
+    line.address -= line.address % CACHE_LINE_SIZE;
+    line.code = NULL;
+    line.kind = spot->code ? SITE_OTHER : spot->kind;
+    return line;
+}
+
 const char *spot_function_name(const struct spot *spot)
 {
     return spot->function ? image_function_name(spot->image, spot->function) : NULL;

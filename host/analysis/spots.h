@@ -18,6 +18,8 @@ struct spot {
     enum site_kind kind;
 };
 
+enum { CACHE_LINE_SIZE = 64 };
+
 struct spots {
     struct numbering all; /* struct spot */
 };
@@ -42,6 +44,9 @@ uint32_t spots_add_unresolved(struct spots *spots, uint32_t landing);
 
 /* The spot that names this one's site: itself, but for the parts of a KNC gather loop. */
 struct spot spot_site(const struct spot *spot);
+
+/* The start of its 64-byte line of code. */
+struct spot spot_cache_line(const struct spot *spot);
 
 const char *spot_function_name(const struct spot *spot);
 struct source_place spot_place(const struct spot *spot);

@@ -4,5 +4,6 @@
 #include "host/binary/image.h"
 
 /* The functions that may call or jump to the start of one of `callees`, in address order; decoding
- * them tells for sure. A callee with more than `most` such places adds none. The caller frees it. */
+ * them tells for sure. A callee with more than `most` such places adds none. The caller frees it.
+ */
 GPtrArray *callers_find(struct image *image, const GPtrArray *callees, unsigned most);

@@ -2,14 +2,18 @@
 
 #include <math.h>
 
-/* Vectors travel by pointer and macro: passing them by value would depend on the instruction set. */
+/* Vectors travel by pointer and macro: passing them by value would depend on the instruction set.
+ */
 typedef int lane_flags __attribute__((vector_size(sizeof(lanes))));
 #define ALL(value) ((lanes){0} + (float)(value))
-#define CHOOSE(flags, yes, no) ((lanes)(((flags) & (lane_flags)(yes)) | (~(flags) & (lane_flags)(no))))
+#define CHOOSE(flags, yes, no)                                                                     \
+    ((lanes)(((flags) & (lane_flags)(yes)) | (~(flags) & (lane_flags)(no))))
 #define AT_LEAST(value, least) CHOOSE((value) > (least), value, least)
 
 /* No form fuses or reorders operations, so all give the same bits. */
-#define VECTORISED __attribute__((target_clones("avx512f", "avx2", "default"), flatten, optimize("fp-contract=off")))
+#define VECTORISED                                                                                 \
+    __attribute__((target_clones("avx512f", "avx2", "default"), flatten,                           \
+                   optimize("fp-contract=off")))
 
 /* Keeps products clear of denormal numbers, which are slow. */
 static const float tiny = 1e-9F;
@@ -24,7 +28,7 @@ struct fit_work {
     int reach;
     bool has_stalls;
     int round;
-    lanes *drift[SKID_PARTS]; /* for each node: what would land there, were that the whole skid */
+    lanes *drift[SKID_PARTS];  /* for each node: what would land there, were that the whole skid */
     lanes *expected, *surplus; /* samples; and how many times that were seen */
     lanes *blame, *scratch;
     struct track rates, steps, stalls;
@@ -83,11 +87,13 @@ void fit_free(struct fit *fit)
     struct fit_work *work = fit->work;
     for (int part = 0; part < SKID_PARTS; part++)
         g_free(work->drift[part]);
-    lanes *arrays[] = {work->expected,     work->surplus,        work->blame,
-                       work->scratch,      work->rates.counts,   work->rates.previous,
-                       work->steps.counts, work->steps.previous, work->stalls.counts,
-                       work->stalls.previous, fit->samples,      fit->rates,
-                       fit->steps,         fit->stalls};
+    lanes *arrays[] = {work->expected,      work->surplus,
+                       work->blame,         work->scratch,
+                       work->rates.counts,  work->rates.previous,
+                       work->steps.counts,  work->steps.previous,
+                       work->stalls.counts, work->stalls.previous,
+                       fit->samples,        fit->rates,
+                       fit->steps,          fit->stalls};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
     g_free(work);

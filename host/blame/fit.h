@@ -19,8 +19,8 @@ struct fit {
     lanes is_skid_free; /* 1 where the skid is fitted too, else 0 */
 
     const struct graph *graph;
-    lanes *rates;           /* for each node, in samples */
-    lanes *steps, *stalls;  /* the chance of each edge */
+    lanes *rates;          /* for each node, in samples */
+    lanes *steps, *stalls; /* the chance of each edge */
     struct fit_work *work;
 };
 
@@ -36,8 +36,8 @@ struct skid fit_skid(const struct fit *fit, int lane);
 void fit_run(struct fit *fit, int rounds, bool is_cautious);
 
 struct fit_quality {
-    double misfit;   /* half the deviance, in nats */
-    double freedom;  /* the cost in nats of all that was free to vary */
+    double misfit;  /* half the deviance, in nats */
+    double freedom; /* the cost in nats of all that was free to vary */
 };
 
 void fit_judge(struct fit *fit, struct fit_quality quality[LANES]);

@@ -59,7 +59,8 @@ static int compare_by_function_samples(const void *left, const void *right, void
                ?: ORDER(point_insn(a->point)->address, point_insn(b->point)->address);
 }
 
-/* Whole functions, since a fit takes an instruction that it is not given for one with no samples. */
+/* Whole functions, since a fit takes an instruction that it is not given for one with no samples.
+ */
 static GArray *hottest_landings(const struct landing *landings, uint32_t count)
 {
     struct numbering samples;
@@ -85,7 +86,8 @@ static struct skid_ranking rank_skids(const struct fitter *fitter, struct transf
         return (struct skid_ranking){.count = 1, .skids = {*evidence->skid}, .dispersion = 1};
     g_autoptr(GArray) hottest = hottest_landings(fitter->landings, evidence->landing_count);
     struct graph_plan plan = {evidence->cause, SKID_REACH, true, evidence->heat};
-    AUTO(graph) *graph = graph_build(transfers, (struct landing *)hottest->data, hottest->len, &plan);
+    AUTO(graph) *graph =
+        graph_build(transfers, (struct landing *)hottest->data, hottest->len, &plan);
     return skid_search(graph, (struct landing *)hottest->data, hottest->len);
 }
 
@@ -133,12 +135,13 @@ static float vary(GRand *random, double count)
     if (count <= 0)
         return 0;
     double variance = log1p(1 / count);
-    double normal = sqrt(-2 * log1p(-g_rand_double(random))) * cos(2 * G_PI * g_rand_double(random));
+    double normal =
+        sqrt(-2 * log1p(-g_rand_double(random))) * cos(2 * G_PI * g_rand_double(random));
     return (float)(count * exp(sqrt(variance) * normal - variance / 2));
 }
 
-/* Each lane gets samples of its own, and a start of its own: where the samples cannot choose between
- * causes, the start does, so the lanes spread over all the answers. */
+/* Each lane gets samples of its own, and a start of its own: where the samples cannot choose
+ * between causes, the start does, so the lanes spread over all the answers. */
 static void randomise(const struct fitter *fitter, GRand *random, struct fit *fit, lanes *kept)
 {
     for (int lane = 0; lane < LANES; lane++) {
@@ -177,7 +180,8 @@ static void note_doubts(const struct fitter *fitter, struct fit *fit, const lane
         if (cause == doubts->len)
             g_array_append_val(doubts, ((struct doubt){.cause = graph_node(graph, node)->point}));
         lanes samples = caused[node] / sum * (float)real_sum;
-        memcpy((char *)&g_array_index(doubts, struct doubt, cause++) + offset, &samples, sizeof samples);
+        memcpy((char *)&g_array_index(doubts, struct doubt, cause++) + offset, &samples,
+               sizeof samples);
     }
 }
 

@@ -34,7 +34,8 @@ bool graph_can_cause(const struct insn *insn, enum event_cause cause)
     }
 }
 
-/* This only settles what the samples leave open. The stack and constants are nearly always cached. */
+/* This only settles what the samples leave open. The stack and constants are nearly always cached.
+ */
 static struct node describe(struct point point, const struct graph_plan *plan)
 {
     const struct insn *insn = point_insn(point);
@@ -91,7 +92,8 @@ static void walk_back(struct builder *builder)
 /* A load far from any landing is still a suspect if its value is first used at one. */
 static void add_distant_loads(const struct builder *builder, struct point function)
 {
-    for (struct point load = {function.image, function.code, 0}; load.index < load.code->count; load.index++) {
+    for (struct point load = {function.image, function.code, 0}; load.index < load.code->count;
+         load.index++) {
         if (!graph_can_cause(point_insn(load), builder->plan->cause))
             continue;
         struct readers readers = readers_of(load.code, load.index);
@@ -119,7 +121,8 @@ static void weigh_by_heat(const struct builder *builder, struct point branch, st
         return;
     double own = heat_at(heat, branch), ways[2];
     for (int way = 0; way < 2; way++)
-        ways[way] = fmin(heat_at(heat, (struct point){branch.image, branch.code, after.indices[way]}), own);
+        ways[way] =
+            fmin(heat_at(heat, (struct point){branch.image, branch.code, after.indices[way]}), own);
     for (struct edge *edge = edges; edge < edges + count; edge++) {
         int way = graph_node(builder->graph, edge->to)->point.index == after.indices[1];
         edge->chance = (float)CLAMP(ways[way] / (ways[0] + ways[1]), 0.001, 0.999);
@@ -186,8 +189,8 @@ static void add_stalls(struct graph *graph)
     }
 }
 
-struct graph *graph_build(struct transfers *transfers, const struct landing *landings, uint32_t count,
-                          const struct graph_plan *plan)
+struct graph *graph_build(struct transfers *transfers, const struct landing *landings,
+                          uint32_t count, const struct graph_plan *plan)
 {
     struct graph *graph = g_new(struct graph, 1);
     numbering_init(&graph->nodes, sizeof(struct node));

@@ -40,8 +40,8 @@ struct graph_plan {
 };
 
 /* The landings become the nodes from FIRST_INSN_NODE on, and must differ from each other. */
-struct graph *graph_build(struct transfers *transfers, const struct landing *landings, uint32_t count,
-                          const struct graph_plan *plan);
+struct graph *graph_build(struct transfers *transfers, const struct landing *landings,
+                          uint32_t count, const struct graph_plan *plan);
 void graph_free(struct graph *graph);
 DEFINE_AUTO(graph)
 

@@ -33,8 +33,9 @@ static unsigned queue_successors(const struct code *code, struct step from, stru
     for (uint32_t i = 0; i < after.count && count < STEP_LIMIT; i++) {
         uint32_t next = after.indices[i];
         if (!is_queued(steps, count, next))
-            steps[count++] = (struct step){
-                next, from.distance + 1, from.chance * transfers_chance_within(code, from.index, next)};
+            steps[count++] =
+                (struct step){next, from.distance + 1,
+                              from.chance * transfers_chance_within(code, from.index, next)};
     }
     return count;
 }

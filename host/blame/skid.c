@@ -37,7 +37,8 @@ static struct skid falling_from_one(float ratio)
 {
     struct skid skid = {0};
     for (int step = 1; step <= SKID_REACH; step++)
-        skid.weights[step] = powf(ratio, (float)step - 1) * (1 - ratio) / (1 - powf(ratio, SKID_REACH));
+        skid.weights[step] =
+            powf(ratio, (float)step - 1) * (1 - ratio) / (1 - powf(ratio, SKID_REACH));
     return skid;
 }
 
@@ -99,6 +100,7 @@ char *skid_describe(const struct skid *skid)
     float at_reader = skid->weights[SKID_AT_READER], past_reader = skid->weights[SKID_PAST_READER];
     if (at_reader + past_reader >= notable)
         g_string_append_printf(text, "%s%s the first reader of the loaded value",
-                               text->len ? ", or " : "", at_reader >= past_reader ? "on" : "just after");
+                               text->len ? ", or " : "",
+                               at_reader >= past_reader ? "on" : "just after");
     return g_string_free(text, false);
 }

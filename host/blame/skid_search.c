@@ -121,11 +121,15 @@ struct skid_ranking skid_search(const struct graph *graph, const struct landing 
     }
 #ifdef BLAME_DEBUG
     for (int i = 0; i < LANES; i++) {
-        fprintf(stderr, "%c cost %.1f misfit %.1f free %.1f sur %.1f:", all[i].is_free ? 'F' : ' ', all[i].cost, all[i].quality.misfit, all[i].quality.freedom, all[i].candidate.surprise);
-        for (int p = 0; p < SKID_PARTS; p++) fprintf(stderr, " %2.0f", 100 * all[i].candidate.skid.weights[p]);
+        fprintf(stderr, "%c cost %.1f misfit %.1f free %.1f sur %.1f:", all[i].is_free ? 'F' : ' ',
+                all[i].cost, all[i].quality.misfit, all[i].quality.freedom,
+                all[i].candidate.surprise);
+        for (int p = 0; p < SKID_PARTS; p++)
+            fprintf(stderr, " %2.0f", 100 * all[i].candidate.skid.weights[p]);
         fprintf(stderr, "\n");
     }
-    fprintf(stderr, "nodes %u landings %u dispersion %g\n", graph->nodes.count, count, ranking.dispersion);
+    fprintf(stderr, "nodes %u landings %u dispersion %g\n", graph->nodes.count, count,
+            ranking.dispersion);
 #endif
     return ranking;
 }

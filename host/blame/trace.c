@@ -94,7 +94,8 @@ static void add_shares(struct tracer *tracer, double least_sum, GArray *shares)
     struct spread *causes = &tracer->causes;
     double sum = 0;
     for (guint i = 0; i < causes->nodes->len; i++)
-        sum += causes->weights[spread_node(causes, i)] *= tracer->weights->rates[spread_node(causes, i)];
+        sum += causes->weights[spread_node(causes, i)] *=
+            tracer->weights->rates[spread_node(causes, i)];
     double whole = MAX(sum, least_sum), kept = 0;
 
     guint first = shares->len;

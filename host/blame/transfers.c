@@ -112,7 +112,8 @@ static void add_returns(struct transfers *transfers, struct point call, GArray *
     if (!g_hash_table_contains(transfers->added, call.code))
         return; /* its calls are not among those that share the returns */
     for (guint i = 0; i < doors->returns->len; i++)
-        arrive(arrivals, (struct point){call.image, code, g_array_index(doors->returns, uint32_t, i)},
+        arrive(arrivals,
+               (struct point){call.image, code, g_array_index(doors->returns, uint32_t, i)},
                (1 - chance_of_unknown_caller) / (float)doors->call_count);
 }
 
@@ -134,7 +135,8 @@ void transfers_into(struct transfers *transfers, struct point point, GArray *arr
         struct point from = g_array_index(doors->entries, struct point, i);
         const struct insn *insn = point_insn(from);
         if (insn->target == point_insn(point)->address)
-            arrive(arrivals, from, insn->flow == FLOW_BRANCH ? chance_of_branching(from.code, insn) : 1);
+            arrive(arrivals, from,
+                   insn->flow == FLOW_BRANCH ? chance_of_branching(from.code, insn) : 1);
     }
 }
 

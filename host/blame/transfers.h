@@ -34,7 +34,8 @@ void transfers_add_function(struct transfers *transfers, struct image *image,
 /* Replaces the content of `arrivals`. */
 void transfers_into(struct transfers *transfers, struct point point, GArray *arrivals);
 
-/* The chance that an instruction is followed by code that is not known, as after an indirect call. */
+/* The chance that an instruction is followed by code that is not known, as after an indirect call.
+ */
 float transfers_chance_of_leaving(struct transfers *transfers, struct point point);
 
 /* The guessed chance of one of an instruction's edges within its function. */
