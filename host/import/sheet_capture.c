@@ -15,9 +15,10 @@ static bool is_needed(const struct sheet *sheet, guint index, const char *wanted
            g_strv_contains(evidence, name);
 }
 
-static void choose_events(const struct sheet *sheet, const char *wanted, struct run *run,
-                          const struct sheet_event *chosen[WIRE_EVENT_LIMIT])
+/* Gives the struct sheet_event of each event that it adds to the run. */
+static GPtrArray *choose_events(const struct sheet *sheet, const char *wanted, struct run *run)
 {
+    GPtrArray *chosen = g_ptr_array_new();
     guint spare = WIRE_EVENT_LIMIT;
     for (guint i = 0; i < sheet->events->len; i++)
         spare -= spare && is_needed(sheet, i, wanted);
@@ -27,10 +28,11 @@ static void choose_events(const struct sheet *sheet, const char *wanted, struct 
                 continue;
             spare--;
         }
-        chosen[run->event_count] = &g_array_index(sheet->events, struct sheet_event, i);
-        run->events[run->event_count] = chosen[run->event_count]->column->event;
-        run->event_count++;
+        struct sheet_event *event = &g_array_index(sheet->events, struct sheet_event, i);
+        g_ptr_array_add(chosen, event);
+        run->events[run->event_count++] = event->column->event;
     }
+    return chosen;
 }
 
 static uint64_t common_divisor(const GArray *counts)
@@ -42,7 +44,7 @@ static uint64_t common_divisor(const GArray *counts)
             divisor = other;
             other = remainder;
         }
-    return divisor;
+    return MAX(divisor, 1);
 }
 
 static void add_sums(struct capture *capture, uint32_t index, const struct sheet_event *from,
@@ -107,8 +109,7 @@ struct capture *sheet_capture(const struct sheet *sheet, const char *binary, con
     g_autofree uint64_t *offsets = image ? sheet_fit(sheet, image, binary, run, error) : NULL;
     if (!offsets)
         return NULL;
-    const struct sheet_event *chosen[WIRE_EVENT_LIMIT];
-    choose_events(sheet, wanted, run, chosen);
+    g_autoptr(GPtrArray) chosen = choose_events(sheet, wanted, run);
     run->machine = image_isa(image) == ISA_K1OM ? "k1om" : "x86_64";
 
     AUTO(staging) *staging = staging_new(run, error);
@@ -122,8 +123,8 @@ struct capture *sheet_capture(const struct sheet *sheet, const char *binary, con
     capture->lacks_times = capture->lacks_cpus = true;
     capture->run->subject = run_keep(capture->run, binary);
     capture_claim_image(capture, number)->opened = g_steal_pointer(&image);
-    for (uint32_t i = 0; i < run->event_count; i++)
-        add_sums(capture, i, chosen[i], number, offsets);
+    for (guint i = 0; i < chosen->len; i++)
+        add_sums(capture, i, chosen->pdata[i], number, offsets);
     add_notices(sheet, offsets, capture->run);
     return capture;
 }

@@ -38,13 +38,13 @@ static void assert_reads(const char *text, const char *pattern)
 
 static void every_form_gives_the_clean_result(G_GNUC_UNUSED void **state)
 {
+    const char *clean = "count 10=1600000 2a=400000;";
     static const char *const forms[] = {
         "address,count\n0x10,1600000\n0x2a,400000\n",
         "ADDRESS\tCount\r\n0X10\t1,600,000\r\n0x2A\t400,000",
         "address;count\r0x10;1.600.000\r0x2a;400.000\r",
         "address;count\n0x10;1 600 000\n0x2a;400\u00a0000\n",
-        "address;count\n0x10;1\u202f600\u202f000\n0x2a;400\xa0"
-        "000\n",
+        "address;count\n0x10;1\u202f600\u202f000\n0x2a;400\240000\n",
         "address;count\n0x10;1'600'000\n0x2a;400’000\n",
         "address;count\n0x10;1,6E+06\n0x2a;400.000,00\n",
         "address,count\n0x10,1.6E+06\n0x2a,400000.0\n",
@@ -55,13 +55,16 @@ static void every_form_gives_the_clean_result(G_GNUC_UNUSED void **state)
         "# address,count\n10,1600000\n# 0x20,5\n2ah,400000\nTotal,2000000\nThe end\n",
         "count|address\n1600000|0x10\ncount|address\n400000|0x2a\n",
         "address,count\nBlock 1:,2000000\n0x10,1600000\n0x2a,400000\n",
-        "Address,Assembly,count\n0x10,Block 1:,1600000\n0x10,\"jz 0x2a <Block 2>\",1600000\n"
-        "0x2a,loop:,\n0x2a,\"a,\nb\",400000\n",
-        "Source Line,Address,CPI Rate,count:Total,count: Self,Retiring,Why\n"
-        "7,0x10,0.5,80%,1600000,3%,hot\n8,0x2a,2,20%,400000,4%,\n",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
-        assert_reads(forms[i], "count 10=1600000 2a=400000;");
+        assert_reads(forms[i], clean);
+    assert_reads(
+        "Address,Assembly,count\n0x10,Block 1:,1600000\n0x10,\"jz 0x2a <Block 2>\",1600000\n"
+        "0x2a,loop:,\n0x2a,\"a,\nb\",400000\n",
+        clean);
+    assert_reads("Source Line,Address,CPI Rate,count:Total,count: Self,Retiring,Why\n"
+                 "7,0x10,0.5,80%,1600000,3%,hot\n8,0x2a,2,20%,400000,4%,\n",
+                 clean);
 }
 
 static void utf16_is_read_in_either_order(G_GNUC_UNUSED void **state)
