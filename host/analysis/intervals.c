@@ -20,7 +20,7 @@ struct deviations {
 static struct interval sampling_interval(const struct profile *profile, double events)
 {
     double total = (double)profile->total.events;
-    if (profile_saw_every_event(profile) || !profile->total.events)
+    if (profile->event->period == 1 || !profile->total.events)
         return (struct interval){events, events};
     struct interval share = statistics_share_interval(events / total, profile->total.samples);
     return (struct interval){share.low * total, share.high * total};

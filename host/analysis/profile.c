@@ -26,11 +26,6 @@ double profile_running_share(const struct capture *capture, uint32_t event)
     return share < whole_enough ? share : 1;
 }
 
-bool profile_saw_every_event(const struct profile *profile)
-{
-    return profile->event->period == 1 && profile->capture->kind != CAPTURE_TABLE;
-}
-
 static bool is_openmp_runtime(const struct capture_image *image)
 {
     const char *name = image ? text_base_name(image->path) : "";

@@ -60,9 +60,6 @@ static inline uint64_t profile_cell_key(int32_t tid, uint32_t column)
     return (uint64_t)(uint32_t)tid << 32 | column;
 }
 
-/* Then its figures have no sampling error. */
-bool profile_saw_every_event(const struct profile *profile);
-
 /* Borrows the capture, and the query's skid. */
 struct profile *profile_load(struct capture *capture, const struct query *query, GError **error);
 void profile_free(struct profile *profile);

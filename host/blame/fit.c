@@ -74,7 +74,10 @@ struct fit *fit_new(const struct graph *graph)
                         .rates = g_new(lanes, nodes),
                         .steps = guessed_chances(graph->steps),
                         .stalls = guessed_chances(graph->stalls),
+                        .step_guesses = guessed_chances(graph->steps),
                         .work = work};
+    for (guint i = 0; i < graph->steps->len; i++)
+        fit->step_guesses[i] *= edges_of(graph->steps)[i].certainty;
     for (uint32_t node = 0; node < nodes; node++)
         fit->rates[node] = ALL(graph_node(graph, node)->suspicion);
     return fit;
@@ -87,13 +90,11 @@ void fit_free(struct fit *fit)
     struct fit_work *work = fit->work;
     for (int part = 0; part < SKID_PARTS; part++)
         g_free(work->drift[part]);
-    lanes *arrays[] = {work->expected,      work->surplus,
-                       work->blame,         work->scratch,
-                       work->rates.counts,  work->rates.previous,
-                       work->steps.counts,  work->steps.previous,
-                       work->stalls.counts, work->stalls.previous,
-                       fit->samples,        fit->rates,
-                       fit->steps,          fit->stalls};
+    lanes *arrays[] = {
+        work->expected,      work->surplus,         work->blame,        work->scratch,
+        work->rates.counts,  work->rates.previous,  work->steps.counts, work->steps.previous,
+        work->stalls.counts, work->stalls.previous, fit->samples,       fit->rates,
+        fit->steps,          fit->stalls,           fit->step_guesses};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
     g_free(work);
@@ -250,14 +251,15 @@ static guint count_siblings(const GArray *edges, guint first)
     return end - first;
 }
 
-static void update_edges(const GArray *edges, lanes *chances, struct track track, float momentum)
+static void update_edges(const GArray *edges, lanes *chances, const lanes *guesses,
+                         struct track track, float momentum)
 {
     const struct edge *edge = edges_of(edges);
     for (guint first = 0, siblings; first < edges->len; first += siblings) {
         if ((siblings = count_siblings(edges, first)) == 1)
             continue;
         for (guint i = first; i < first + siblings; i++)
-            track.counts[i] += edge[i].certainty * edge[i].chance;
+            track.counts[i] += guesses ? guesses[i] : ALL(edge[i].certainty * edge[i].chance);
         normalise(track.counts + first, siblings);
         for (guint i = first; i < first + siblings; i++)
             advance(&chances[i], &track.counts[i], &track.previous[i], momentum);
@@ -279,7 +281,7 @@ static void update_skid(struct fit *fit, float momentum)
         fit->skid[part] = CHOOSE(fit->is_skid_free > 0, next[part], fit->skid[part]);
 }
 
-static void update_rates(struct fit *fit, bool is_cautious, float momentum)
+static void update_rates(struct fit *fit, float caution, float momentum)
 {
     struct track track = fit->work->rates;
     for (uint32_t node = FIRST_INSN_NODE; node < fit->work->nodes; node++) {
@@ -287,13 +289,12 @@ static void update_rates(struct fit *fit, bool is_cautious, float momentum)
         if (cause->suspicion == 0)
             continue;
         lanes stepped = track.counts[node] + tiny;
-        if (is_cautious) /* a cost of caution * log(1 + rate) */
-            stepped /= 1 + cause->caution / (1 + fit->rates[node]);
+        stepped /= 1 + caution * cause->caution / (1 + fit->rates[node]); /* for log(1 + rate) */
         advance(&fit->rates[node], &stepped, &track.previous[node], momentum);
     }
 }
 
-VECTORISED void fit_run(struct fit *fit, int rounds, bool is_cautious)
+VECTORISED static void run(struct fit *fit, int rounds, float caution)
 {
     const int plain_rounds = 4;
     const float most_momentum = 0.92F;
@@ -301,11 +302,29 @@ VECTORISED void fit_run(struct fit *fit, int rounds, bool is_cautious)
         float sped = (float)MAX(fit->work->round++ - plain_rounds, 0);
         float momentum = MIN(sped / (sped + 3), most_momentum);
         count(fit);
-        update_rates(fit, is_cautious, momentum);
-        update_edges(fit->graph->steps, fit->steps, fit->work->steps, momentum);
-        update_edges(fit->graph->stalls, fit->stalls, fit->work->stalls, momentum);
+        update_rates(fit, caution, momentum);
+        update_edges(fit->graph->steps, fit->steps, fit->step_guesses, fit->work->steps, momentum);
+        update_edges(fit->graph->stalls, fit->stalls, NULL, fit->work->stalls, momentum);
         update_skid(fit, momentum);
     }
+}
+
+void fit_run(struct fit *fit, int rounds)
+{
+    run(fit, rounds, 0);
+}
+
+/* Where two causes can stand in for each other, the proper caution would take thousands of rounds
+ * to drop one. A spell of far more does it, and a cause that is needed grows back afterwards. */
+void fit_run_sparsely(struct fit *fit, int rounds)
+{
+    const double spell_caution_per_sample = 0.003;
+    double samples = 0;
+    for (uint32_t node = 0; node < fit->work->nodes; node++)
+        samples += fit->samples[node][0];
+    run(fit, rounds / 4, 0);
+    run(fit, rounds / 4, MAX((float)(samples * spell_caution_per_sample), 1));
+    run(fit, rounds / 2, 1);
 }
 
 static double misfit_of(const struct fit *fit, int lane)

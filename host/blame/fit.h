@@ -21,6 +21,7 @@ struct fit {
     const struct graph *graph;
     lanes *rates;          /* for each node, in samples */
     lanes *steps, *stalls; /* the chance of each edge */
+    lanes *step_guesses;   /* samples that each edge is credited with beforehand */
     struct fit_work *work;
 };
 
@@ -32,8 +33,11 @@ DEFINE_AUTO(fit)
 void fit_set_skid(struct fit *fit, int lane, const struct skid *skid);
 struct skid fit_skid(const struct fit *fit, int lane);
 
-/* With `is_cautious`, causes that the samples barely support fade away. */
-void fit_run(struct fit *fit, int rounds, bool is_cautious);
+/* Maximises the likelihood alone. */
+void fit_run(struct fit *fit, int rounds);
+
+/* The same, but causes that the samples do not need fade away. */
+void fit_run_sparsely(struct fit *fit, int rounds);
 
 struct fit_quality {
     double misfit;  /* half the deviance, in nats */

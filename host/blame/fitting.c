@@ -9,10 +9,9 @@ enum {
     SEARCH_LANDINGS = 1000, /* the skid shows in the hottest functions */
     CALLER_LIMIT = 32,
     ENTRY_BYTES = 8 * SKID_REACH,
-    OPEN_ROUNDS = 60,
-    CAUTIOUS_ROUNDS = 90,
+    FIT_ROUNDS = 240,
     DRAW_ROUNDS = 80,
-    FEWEST_ROUNDS = 20,
+    FEWEST_ROUNDS = 32,
     NODES_FOR_ALL_ROUNDS = 10000,
     DRAW_SEED = 1,
 };
@@ -140,6 +139,11 @@ static float vary(GRand *random, double count)
     return (float)(count * exp(sqrt(variance) * normal - variance / 2));
 }
 
+static float random_weight(GRand *random)
+{
+    return (float)(0.001 - log1p(-g_rand_double(random)));
+}
+
 /* Each lane gets samples of its own, and a start of its own: where the samples cannot choose
  * between causes, the start does, so the lanes spread over all the answers. */
 static void randomise(const struct fitter *fitter, GRand *random, struct fit *fit, lanes *kept)
@@ -157,7 +161,9 @@ static void randomise(const struct fitter *fitter, GRand *random, struct fit *fi
         }
         for (uint32_t node = 0; node < fit->graph->nodes.count; node++)
             if (fit->rates[node][lane] > 0)
-                fit->rates[node][lane] *= (float)(0.001 - log1p(-g_rand_double(random)));
+                fit->rates[node][lane] *= random_weight(random);
+        for (guint edge = 0; edge < fit->graph->steps->len; edge++)
+            fit->step_guesses[edge][lane] *= random_weight(random);
     }
 }
 
@@ -196,8 +202,7 @@ static struct verdict *fit_best_and_rivals(const struct fitter *fitter, lanes *k
     AUTO(fit) *fit = start_fit(fitter);
     for (int lane = 0; lane < LANES; lane++)
         fit_set_skid(fit, lane, &fitter->ranking.skids[lane % fitter->ranking.count]);
-    fit_run(fit, rounds_for(fitter->graph, OPEN_ROUNDS), false);
-    fit_run(fit, rounds_for(fitter->graph, CAUTIOUS_ROUNDS), true);
+    fit_run_sparsely(fit, rounds_for(fitter->graph, FIT_ROUNDS));
 
     struct verdict *verdict = trace_first_lane(fit, fitter->evidence->landing_count);
     verdict->rival_count = fitter->ranking.count;
@@ -240,7 +245,7 @@ struct verdict *verdict_by_fitting(const struct evidence *evidence)
     for (size_t first = 0; first < DRAWS; first += LANES) {
         AUTO(fit) *fit = start_fit(&fitter);
         randomise(&fitter, random, fit, kept);
-        fit_run(fit, rounds_for(graph, DRAW_ROUNDS), false);
+        fit_run(fit, rounds_for(graph, DRAW_ROUNDS));
         note_doubts(&fitter, fit, kept, verdict->doubts,
                     offsetof(struct doubt, draws) + first * sizeof(float));
     }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "host/base/order.h"
+#include "host/binary/loops.h"
 #include "host/blame/readers.h"
 
 static const float guess_certainty = 1, heat_certainty = 20;
@@ -11,6 +12,7 @@ struct builder {
     struct graph *graph;
     struct transfers *transfers;
     const struct graph_plan *plan;
+    GHashTable *loops;        /* by struct code */
     uint32_t beside_landings; /* the nodes before this are landings, or lead straight to one */
 };
 
@@ -34,10 +36,24 @@ bool graph_can_cause(const struct insn *insn, enum event_cause cause)
     }
 }
 
+/* How often an instruction runs: as sampled, or else as its depth in loops suggests. */
+static float frequency_of(const struct builder *builder, struct point point)
+{
+    enum { DEEPEST = 4 };
+    const float trips = 4;
+    if (builder->plan->heat)
+        return (float)heat_at(builder->plan->heat, point);
+    struct loops *loops = g_hash_table_lookup(builder->loops, point.code);
+    if (!loops)
+        g_hash_table_insert(builder->loops, (void *)point.code, loops = loops_find(point.code));
+    return powf(trips, MIN(loops->depths[point.index], DEEPEST));
+}
+
 /* This only settles what the samples leave open. The stack and constants are nearly always cached.
  */
-static struct node describe(struct point point, const struct graph_plan *plan)
+static struct node describe(const struct builder *builder, struct point point)
 {
+    const struct graph_plan *plan = builder->plan;
     const struct insn *insn = point_insn(point);
     if (!graph_can_cause(insn, plan->cause))
         return (struct node){point};
@@ -46,8 +62,7 @@ static struct node describe(struct point point, const struct graph_plan *plan)
         node = (struct node){point, 2, 0.4F};
     else if (plan->cause != CAUSE_BRANCH && ((insn->access & ACCESS_STACK) || insn->data_address))
         node = (struct node){point, 0.05F, 1.5F};
-    if (plan->heat)
-        node.suspicion *= (float)heat_at(plan->heat, point);
+    node.suspicion *= frequency_of(builder, point);
     return node;
 }
 
@@ -56,7 +71,7 @@ static uint32_t add_node(const struct builder *builder, struct point point)
     struct numbering *nodes = &builder->graph->nodes;
     uint32_t known = nodes->count, number = numbering_add(nodes, (uintptr_t)point_insn(point));
     if (nodes->count > known)
-        *(struct node *)numbering_value(nodes, number) = describe(point, builder->plan);
+        *(struct node *)numbering_value(nodes, number) = describe(builder, point);
     return number;
 }
 
@@ -199,7 +214,9 @@ struct graph *graph_build(struct transfers *transfers, const struct landing *lan
     numbering_add(&graph->nodes, NODE_ELSEWHERE);
     numbering_add(&graph->nodes, NODE_UNSAMPLED);
 
-    struct builder builder = {graph, transfers, plan};
+    g_autoptr(GHashTable) loops =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)loops_free);
+    struct builder builder = {graph, transfers, plan, loops};
     for (uint32_t i = 0; i < count; i++)
         add_node(&builder, landings[i].point);
     walk_back(&builder);

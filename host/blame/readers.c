@@ -7,6 +7,7 @@ enum { STACK_POINTER = REGISTER_GPR + 4, STEP_LIMIT = 2 * READER_REACH };
 struct step {
     uint32_t index, distance;
     float chance;
+    uint64_t loaded; /* the registers that still hold what was loaded */
 };
 
 uint64_t readers_loaded_registers(const struct insn *insn)
@@ -33,9 +34,9 @@ static unsigned queue_successors(const struct code *code, struct step from, stru
     for (uint32_t i = 0; i < after.count && count < STEP_LIMIT; i++) {
         uint32_t next = after.indices[i];
         if (!is_queued(steps, count, next))
-            steps[count++] =
-                (struct step){next, from.distance + 1,
-                              from.chance * transfers_chance_within(code, from.index, next)};
+            steps[count++] = (struct step){
+                next, from.distance + 1,
+                from.chance * transfers_chance_within(code, from.index, next), from.loaded};
     }
     return count;
 }
@@ -50,7 +51,8 @@ struct readers readers_of(const struct code *code, uint32_t load)
     if (loaded != flags)
         loaded &= ~flags;
     struct step steps[STEP_LIMIT];
-    unsigned count = loaded ? queue_successors(code, (struct step){load, 0, 1}, steps, 0) : 0;
+    unsigned count =
+        loaded ? queue_successors(code, (struct step){load, 0, 1, loaded}, steps, 0) : 0;
     for (unsigned next = 0; next < count; next++) {
         struct step step = steps[next];
         const struct insn *insn = &code->insns[step.index];
@@ -58,10 +60,11 @@ struct readers readers_of(const struct code *code, uint32_t load)
         /* A gather loop's later trips add to the value; they do not wait for it. */
         bool is_same_gather = insn->site == code->insns[load].site && step.index != load;
         is_same_gather |= step.index == load && insn->kind == SITE_GATHER;
-        if (!is_same_gather && (insn->reads & loaded) && readers.count < READER_LIMIT)
+        if (!is_same_gather && (insn->reads & step.loaded) && readers.count < READER_LIMIT)
             readers.list[readers.count++] = (struct reader){step.index, step.chance};
-        else if ((!is_same_gather && (insn->writes & loaded)) || step.distance == READER_REACH ||
-                 insn->flow == FLOW_CALL || !code_successors(code, step.index).count)
+        else if ((!is_same_gather && !(step.loaded &= ~insn->writes)) ||
+                 step.distance == READER_REACH || insn->flow == FLOW_CALL ||
+                 !code_successors(code, step.index).count)
             readers.chance_of_none += step.chance;
         else
             count = queue_successors(code, step, steps, count);

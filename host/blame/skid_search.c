@@ -5,7 +5,7 @@
 
 #include "host/base/order.h"
 
-enum { QUICK_ROUNDS = 40, OPEN_ROUNDS = 60, CAUTIOUS_ROUNDS = 90, FINALISTS = LANES / 2 };
+enum { QUICK_ROUNDS = 40, FINAL_ROUNDS = 160, FINALISTS = LANES / 2 };
 
 /* A skid that is this many nats behind the best is 50 times less likely. */
 static const double rival_margin = 4;
@@ -41,15 +41,14 @@ struct fit *skid_search_start(const struct graph *graph, const struct landing *l
 }
 
 static void run_trials(const struct search *search, struct trial *trials, unsigned count,
-                       int open_rounds, int cautious_rounds)
+                       int rounds)
 {
     AUTO(fit) *fit = skid_search_start(search->graph, search->landings, search->count, 1);
     for (int lane = 0; lane < LANES; lane++) {
         fit_set_skid(fit, lane, &trials[lane % count].candidate.skid);
         fit->is_skid_free[lane] = trials[lane % count].is_free;
     }
-    fit_run(fit, open_rounds, false);
-    fit_run(fit, cautious_rounds, true);
+    fit_run_sparsely(fit, rounds);
     struct fit_quality qualities[LANES];
     fit_judge(fit, qualities);
     for (unsigned lane = 0; lane < count; lane++) {
@@ -103,15 +102,14 @@ struct skid_ranking skid_search(const struct graph *graph, const struct landing 
     for (guint i = 0; i < candidates->len; i++)
         all[i].candidate = g_array_index(candidates, struct skid_candidate, i);
     for (guint first = 0; first < trials->len; first += LANES)
-        run_trials(&search, all + first, MIN(LANES, trials->len - first), QUICK_ROUNDS / 2,
-                   QUICK_ROUNDS / 2);
+        run_trials(&search, all + first, MIN(LANES, trials->len - first), QUICK_ROUNDS);
     rank(&search, trials);
 
     g_array_set_size(trials, LANES);
     all = (struct trial *)trials->data;
     for (int i = 0; i < FINALISTS; i++)
         all[FINALISTS + i] = set_free(all[i]);
-    run_trials(&search, all, LANES, OPEN_ROUNDS, CAUTIOUS_ROUNDS);
+    run_trials(&search, all, LANES, FINAL_ROUNDS);
 
     struct skid_ranking ranking = {.dispersion = (float)rank(&search, trials)};
     ranking.is_best_free = all[0].is_free;
@@ -119,17 +117,5 @@ struct skid_ranking skid_search(const struct graph *graph, const struct landing 
         ranking.skids[ranking.count] = all[ranking.count].candidate.skid;
         ranking.count++;
     }
-#ifdef BLAME_DEBUG
-    for (int i = 0; i < LANES; i++) {
-        fprintf(stderr, "%c cost %.1f misfit %.1f free %.1f sur %.1f:", all[i].is_free ? 'F' : ' ',
-                all[i].cost, all[i].quality.misfit, all[i].quality.freedom,
-                all[i].candidate.surprise);
-        for (int p = 0; p < SKID_PARTS; p++)
-            fprintf(stderr, " %2.0f", 100 * all[i].candidate.skid.weights[p]);
-        fprintf(stderr, "\n");
-    }
-    fprintf(stderr, "nodes %u landings %u dispersion %g\n", graph->nodes.count, count,
-            ranking.dispersion);
-#endif
     return ranking;
 }

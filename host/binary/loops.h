@@ -1,0 +1,13 @@
+/* The loops of a function. A KNC gather loop is one access, and counts as none. */
+#pragma once
+
+#include "host/binary/code.h"
+
+struct loops {
+    uint8_t *depths; /* for each instruction: how many loops hold it */
+    bool *is_head;   /* for each instruction: whether a loop starts there */
+};
+
+struct loops *loops_find(const struct code *code);
+void loops_free(struct loops *loops);
+DEFINE_AUTO(loops)
