@@ -95,6 +95,7 @@ static struct verdict *judge(const struct blamer *blamer)
     struct verdict *verdict;
     if (blamer->blame->method == BLAME_FITTED) {
         verdict = verdict_by_fitting(&evidence);
+        blamer->blame->is_skid_fitted = !evidence.skid;
     } else {
         struct skid next = skid_between(1, 1);
         if (!evidence.skid || profile->event->precision == PRECISION_NEXT)
@@ -128,6 +129,7 @@ static void add_shares(const struct blamer *blamer, uint32_t spot)
                                                : spots_add_unresolved(&blame->spots, spot),
                               found.fraction};
         g_array_append_val(blame->shares, share);
+        blame->has_causes |= found.cause.code != NULL;
     }
 }
 

@@ -19,6 +19,8 @@ struct share {
 /* The whole run decides the shares, so that every filter sees the same ones. */
 struct blame {
     enum blame_method method;
+    bool is_skid_fitted;
+    bool has_causes; /* any sample was traced to one */
     struct spots spots;
     uint32_t *landings;    /* the spot of each of the profile's locations */
     GArray *shares;        /* struct share; those of one location add up to 1 */

@@ -4,7 +4,7 @@
 
 #include "host/analysis/wording.h"
 
-enum { QUOTED_LINES = 3 };
+enum { QUOTED_LINES = 3, NEGLIGIBLE_PART = 2000 };
 
 static struct source_place place_of(const struct cost *cost, enum grouping grouping)
 {
@@ -25,14 +25,30 @@ static void put_figures(const struct profile *profile, const struct cost *cost, 
               {{"attributed", wording_title(event)}, wording_amount_cell(event, cost->attributed)},
               {{"raw", event->precision == PRECISION_EXACT ? NULL : "RAW"},
                wording_amount_cell(event, cost->raw.events)},
-              {{"samples"}, cell_count(cost->raw.samples)},
-              {{"low"}, cell_count((uint64_t)MIN(cost->low + 0.5, 0x1p63))},
-              {{"high"}, cell_count((uint64_t)MIN(cost->high + 0.5, 0x1p63))});
+              {{"samples"}, cell_count(cost->raw.samples)}, {{"low"}, wording_rounded(cost->low)},
+              {{"high"}, wording_rounded(cost->high)});
 }
 
-static void put_row(const struct profile *profile, const struct cost *cost, enum grouping grouping,
+/* A question mark in text, where some row has one; the twin's address in CSV and JSON. */
+static void put_doubt(const struct code_view *view, const struct cost *cost, bool is_shown,
+                      struct table *table)
+{
+    bool has_twin = cost->twin != NUMBERING_NONE;
+    const struct spot *twin = has_twin ? &costs_row(view->costs, cost->twin)->spot : NULL;
+    TABLE_PUT(table, {{NULL, is_shown ? "?" : NULL}, cell_text(has_twin ? "?" : "")},
+              {{"ambiguous"}, cell_flag(has_twin)},
+              {{"confused_with"},
+               cell_integer(CELL_ADDRESS, twin ? twin->address : 0, twin && twin->has_address)});
+}
+
+/* Row -1 only defines the columns. */
+static void put_row(const struct code_view *view, ptrdiff_t row, bool shows_doubts,
                     struct table *table)
 {
+    const struct profile *profile = view->profile;
+    enum grouping grouping = view->grouping;
+    const struct cost *cost =
+        row < 0 ? &(const struct cost){.twin = NUMBERING_NONE} : costs_row(view->costs, row);
     const struct spot *spot = &cost->spot;
     struct source_place place = place_of(cost, grouping);
     const char *name = spot_function_name(spot);
@@ -44,6 +60,12 @@ static void put_row(const struct profile *profile, const struct cost *cost, enum
                                 : NULL;
 
     put_figures(profile, cost, table);
+    put_doubt(view, cost, shows_doubts, table);
+    if (grouping == GROUP_SITE && profile_may_hold_promotions(profile))
+        TABLE_PUT(table,
+                  {{"promoted_ceiling"},
+                   cell_integer(CELL_COUNT, view->ceilings && row >= 0 ? view->ceilings[row] : 0,
+                                view->ceilings)});
     if (grouping == GROUP_SITE || grouping == GROUP_INSN)
         TABLE_PUT(
             table,
@@ -68,15 +90,10 @@ static void quote_lines(const struct costs *costs, enum grouping grouping, size_
     g_autoptr(GHashTable) quoted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t row = 0; row < MIN(rows, QUOTED_LINES); row++) {
         struct source_place place = place_of(costs_row(costs, row), grouping);
-        const struct source_file *file = place.file ? sources_find(sources, place.file) : NULL;
-        if (!file || !place.line || place.line > file->line_count)
-            continue;
+        g_autofree char *quote = place.file ? sources_quote(sources, place.file, place.line) : NULL;
         g_autofree char *where = wording_place(NULL, place);
-        g_autofree char *line = g_strdelimit(g_strdup(file->lines[place.line - 1]), "\t", ' ');
-        if (g_hash_table_add(quoted, g_strdup(where)))
-            table_remark(table, REMARK_DETAIL, "%s%s  %s", where,
-                         file->is_newer ? " (file is newer than the capture)" : "",
-                         g_strstrip(line));
+        if (quote && g_hash_table_add(quoted, g_strdup(where)))
+            table_remark(table, REMARK_DETAIL, "%s%s", where, quote);
     }
 }
 
@@ -101,21 +118,34 @@ static void warn_of_blind_spots(const struct profile *profile, const struct cost
                      text_base_name(top->file->path));
 }
 
-void code_view_fill(const struct profile *profile, const struct costs *costs,
-                    enum grouping grouping, size_t row_limit, struct sources *sources,
+void code_view_fill(const struct code_view *view, size_t row_limit, struct sources *sources,
                     struct table *table)
 {
+    const struct profile *profile = view->profile;
+    const struct costs *costs = view->costs;
     size_t rows = MIN(costs->rows->len, row_limit);
-    put_row(profile, &(struct cost){0}, grouping, table);
+
+    /* A list that is cut anyway need not end in rows of 0.0%. */
+    while (row_limit != SIZE_MAX && view->grouping == GROUP_SITE && rows > 1 &&
+           costs_row(costs, rows - 1)->twin == NUMBERING_NONE &&
+           MAX(costs_row(costs, rows - 1)->attributed, costs_row(costs, rows - 1)->raw.events) <
+               profile->total.events / NEGLIGIBLE_PART)
+        rows--;
+    bool shows_doubts = false;
     for (size_t row = 0; row < rows; row++)
-        put_row(profile, costs_row(costs, row), grouping, table);
+        shows_doubts |= costs_row(costs, row)->twin != NUMBERING_NONE;
+    for (ptrdiff_t row = -1; row < (ptrdiff_t)rows; row++)
+        put_row(view, row, shows_doubts, table);
+    if (shows_doubts)
+        table_remark(table, REMARK_DETAIL,
+                     "? The samples cannot tell this row from a neighbour; `annotate` says which.");
 
     uint64_t rest = 0;
     for (size_t row = rows; row < costs->rows->len; row++)
         rest += costs_row(costs, row)->attributed;
     table->rows_left_out = costs->rows->len - rows;
     table->share_left_out = (double)rest / (double)MAX(profile->total.events, 1);
-    if (grouping != GROUP_FUNCTION)
-        quote_lines(costs, grouping, rows, sources, table);
+    if (view->grouping != GROUP_FUNCTION)
+        quote_lines(costs, view->grouping, rows, sources, table);
     warn_of_blind_spots(profile, costs, table);
 }

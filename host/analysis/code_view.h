@@ -5,6 +5,12 @@
 #include "host/analysis/sources.h"
 #include "host/base/table.h"
 
-void code_view_fill(const struct profile *profile, const struct costs *costs,
-                    enum grouping grouping, size_t row_limit, struct sources *sources,
+struct code_view {
+    const struct profile *profile;
+    const struct costs *costs;
+    enum grouping grouping;
+    const uint64_t *ceilings; /* on each row's promoted fills; NULL if there are none */
+};
+
+void code_view_fill(const struct code_view *view, size_t row_limit, struct sources *sources,
                     struct table *table);

@@ -14,7 +14,8 @@ void findings_of_no_gathers(const struct image *image, const char *path, struct 
                  text_base_name(path),
                  image_isa(image) == ISA_K1OM
                      ? "ICC emits them only in loops that it vectorises: see -qopt-report."
-                     : "For indexed loops, compilers need -O3, a named CPU such as -march=haswell "
+                     : "For indexed loops to get them, compilers need -O3, a named CPU such as "
+                       "-march=haswell "
                        "and, for sums, -ffast-math.");
 }
 
@@ -36,7 +37,7 @@ static void explain_no_gathers(const struct profile *profile, const struct costs
     g_autoptr(GArray) gathers = spot ? gathers_find(spot->image) : NULL;
     if (gathers && !gathers->len)
         findings_of_no_gathers(spot->image, spot->file->path, table);
-    else
+    else if (gathers)
         table_remark(table, REMARK_FINDING, "No gather or scatter takes any of the %s.",
                      wording_noun(profile->event));
 }
@@ -49,8 +50,36 @@ static void describe_top_site(const struct profile *profile, const struct cost *
     g_autofree char *place = wording_place(top->spot.file->path, spot_place(&top->spot));
     table_remark(table, REMARK_FINDING, "The top site, with %s, is the %s %s %s.",
                  text_percent(share_of(profile, top->attributed)).chars,
-                 top->spot.kind == SITE_OTHER ? "instruction" : site_kind_name(top->spot.kind),
-                 spot_place(&top->spot).line ? "at" : "in", place);
+                 wording_kind(top->spot.kind), spot_place(&top->spot).line ? "at" : "in", place);
+}
+
+/* For an event of reads, every kind of cause that has a part. */
+static void describe_split(const struct profile *profile, const uint64_t *by_kind,
+                           struct table *table)
+{
+    static const struct {
+        enum site_kind kind;
+        const char *key, *name;
+    } parts[] = {{SITE_GATHER, "gather_share", "Gathers"},
+                 {SITE_SCATTER, "scatter_share", "scatters"},
+                 {SITE_PREFETCH, "prefetch_share", "software prefetches"},
+                 {SITE_LOAD, "load_share", "other loads"},
+                 {SITE_STORE, "store_share", "other stores"},
+                 {SITE_OTHER, "other_share", "other code"},
+                 {SITE_UNRESOLVED, "unresolved_share", "unresolved"}};
+    enum event_cause cause = profile->event->cause;
+    bool lists_all = cause != CAUSE_ANY && cause != CAUSE_BRANCH && cause != CAUSE_CODE;
+    g_autoptr(GString) others = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        double share = share_of(profile, by_kind[parts[i].kind]);
+        table_fact(table, parts[i].key, cell_real(CELL_SHARE, share, profile->total.events), false);
+        if (i && share > 0 && (lists_all || parts[i].kind == SITE_SCATTER))
+            g_string_append_printf(others, ", %s %s", parts[i].name, text_percent(share).chars);
+    }
+    if (by_kind[SITE_GATHER] || by_kind[SITE_SCATTER] || (lists_all && others->len))
+        table_remark(table, REMARK_FINDING, "Gathers take %s of the %s%s.",
+                     text_percent(share_of(profile, by_kind[SITE_GATHER])).chars,
+                     wording_noun(profile->event), others->str);
 }
 
 void findings_of_sites(const struct profile *profile, const struct costs *sites,
@@ -59,24 +88,27 @@ void findings_of_sites(const struct profile *profile, const struct costs *sites,
     uint64_t by_kind[SITE_KIND_COUNT] = {0};
     for (guint row = 0; row < sites->rows->len; row++)
         by_kind[costs_row(sites, row)->spot.kind] += costs_row(sites, row)->attributed;
-    table_fact(
-        table, "gather_share",
-        cell_real(CELL_SHARE, share_of(profile, by_kind[SITE_GATHER]), profile->total.events),
-        false);
+    describe_split(profile, by_kind, table);
     if (!profile->total.events)
         return;
-
-    if (by_kind[SITE_GATHER] || by_kind[SITE_SCATTER]) {
-        g_autofree char *scatters =
-            by_kind[SITE_SCATTER]
-                ? g_strdup_printf(", and scatters %s",
-                                  text_percent(share_of(profile, by_kind[SITE_SCATTER])).chars)
-                : g_strdup("");
-        table_remark(table, REMARK_FINDING, "Gathers take %s of the %s%s.",
-                     text_percent(share_of(profile, by_kind[SITE_GATHER])).chars,
-                     wording_noun(profile->event), scatters);
-    } else {
-        explain_no_gathers(profile, sites, table);
+    if (profile->event->cause == CAUSE_CODE) {
+        table_remark(table, REMARK_FINDING,
+                     "These are misses of code, so each row is a %d-byte line of it.",
+                     CACHE_LINE_SIZE);
+        return;
     }
     describe_top_site(profile, costs_row(sites, 0), table);
+    if (!by_kind[SITE_GATHER] && !by_kind[SITE_SCATTER])
+        explain_no_gathers(profile, sites, table);
+}
+
+void findings_of_skid(const struct blame *blame, struct table *table)
+{
+    const struct verdict *verdict = blame->verdict;
+    g_autofree char *skid = verdict ? skid_describe(&verdict->skid) : NULL;
+    table_fact(table, "skid", cell_text(skid), false);
+    table_fact(table, "skid_is_fitted", cell_flag(blame->is_skid_fitted), false);
+    if (verdict && blame->is_skid_fitted && blame->has_causes)
+        table_remark(table, REMARK_HEADING, "Samples land %s (%s).", skid,
+                     verdict->rival_count > 1 ? "the likeliest of several fits" : "fitted");
 }

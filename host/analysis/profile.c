@@ -26,6 +26,13 @@ double profile_running_share(const struct capture *capture, uint32_t event)
     return share < whole_enough ? share : 1;
 }
 
+bool profile_may_hold_promotions(const struct profile *profile)
+{
+    const struct run *run = profile->capture->run;
+    return profile_find_event(run, "L2_DATA_READ_MISS_MEM_FILL") == (int)profile->event_index ||
+           profile_find_event(run, "L2_DATA_READ_MISS_CACHE_FILL") == (int)profile->event_index;
+}
+
 static bool is_openmp_runtime(const struct capture_image *image)
 {
     const char *name = image ? text_base_name(image->path) : "";
@@ -48,14 +55,15 @@ static void number_locations(struct scanner *scanner, const struct block *block)
     }
 }
 
-static void add_cell(const struct scanner *scanner, int32_t tid, uint64_t tick, uint32_t location,
-                     uint64_t events)
+static void add_cell(const struct scanner *scanner, const struct block_run *run, uint64_t tick,
+                     uint32_t location, uint64_t events)
 {
     struct profile *profile = scanner->profile;
-    uint32_t column = scanner->query->breakdown == BREAKDOWN_LOCATION
+    int32_t row = profile->breakdown == BREAKDOWN_CPU_LOCATION ? run->cpu : run->tid;
+    uint32_t column = profile->breakdown != BREAKDOWN_TIME
                           ? scanner->numbers[location]
                           : MIN(tick * TICK_NS / profile->bin_ns, profile->bin_count - 1);
-    *(uint64_t *)numbering_at(&profile->cells, profile_cell_key(tid, column)) += events;
+    *(uint64_t *)numbering_at(&profile->cells, profile_cell_key(row, column)) += events;
 }
 
 static void scan_run(struct scanner *scanner, const struct block *block, uint32_t first,
@@ -79,8 +87,8 @@ static void scan_run(struct scanner *scanner, const struct block *block, uint32_
         tally_add(&all, one);
         if (scanner->is_waiting[location])
             tally_add(&waiting, one);
-        if (query->breakdown != BREAKDOWN_NONE)
-            add_cell(scanner, run->tid, tick, location, one.events);
+        if (scanner->profile->breakdown != BREAKDOWN_NONE)
+            add_cell(scanner, run, tick, location, one.events);
     }
     if (!all.samples)
         return;
@@ -110,7 +118,7 @@ static void scan_block(const struct block *block, void *context)
 }
 
 /* A table's sums have no time, thread or CPU, so no filter applies to them. */
-static void add_sums(struct profile *profile, const GArray *sums, enum breakdown breakdown)
+static void add_sums(struct profile *profile, const GArray *sums)
 {
     for (guint i = 0; sums && i < sums->len; i++) {
         const struct capture_sum *sum = &g_array_index(sums, struct capture_sum, i);
@@ -120,7 +128,7 @@ static void add_sums(struct profile *profile, const GArray *sums, enum breakdown
         tally_add(&tally->whole, more);
         tally_add(&tally->kept, more);
         tally_add(&profile->total, more);
-        if (breakdown == BREAKDOWN_LOCATION)
+        if (profile->breakdown != BREAKDOWN_NONE)
             *(uint64_t *)numbering_at(&profile->cells, profile_cell_key(NO_ID, number)) +=
                 more.events;
     }
@@ -130,7 +138,7 @@ static void add_sums(struct profile *profile, const GArray *sums, enum breakdown
 }
 
 /* "page-faults" finds "page-faults:u" too, unless the capture has both. */
-static int find_event(const struct run *run, const char *name)
+int profile_find_event(const struct run *run, const char *name)
 {
     int found = -1;
     for (int i = (int)run->event_count - 1; i >= 0; i--) {
@@ -147,7 +155,7 @@ static int find_event(const struct run *run, const char *name)
 static bool choose_event(struct profile *profile, const char *name, GError **error)
 {
     const struct run *run = profile->capture->run;
-    int index = name ? find_event(run, name) : 0;
+    int index = name ? profile_find_event(run, name) : 0;
     if (index >= 0 && run->events[index].sampled) {
         profile->event_index = index;
         profile->event = &run->events[index];
@@ -221,6 +229,15 @@ struct profile *profile_load(struct capture *capture, const struct query *query,
     if (!choose_event(profile, query->event, error) || !check_filters(capture, query, error))
         return NULL;
     profile->is_filtered = query->from_ns || query->until_ns || query->tids || query->cpus;
+    if (query->known_skid && profile->event->cause == CAUSE_ANY &&
+        query->known_skid->weights[SKID_AT_READER] > 0) {
+        error_usage(error, "--skid reader is for events of loads, and %s is none",
+                    profile->event->name);
+        return NULL;
+    }
+    profile->breakdown = query->breakdown;
+    if (query->breakdown == BREAKDOWN_CPU_LOCATION && !profile_may_hold_promotions(profile))
+        profile->breakdown = BREAKDOWN_NONE;
     numbering_init(&profile->locations, sizeof(struct location_tally));
     numbering_init(&profile->seats, sizeof(struct seat));
     numbering_init(&profile->cells, sizeof(uint64_t));
@@ -242,7 +259,7 @@ struct profile *profile_load(struct capture *capture, const struct query *query,
         .is_waiting = is_waiting,
     };
     capture_scan(capture, profile->event_index, scan_block, &scanner);
-    add_sums(profile, capture->events[profile->event_index].sums, query->breakdown);
+    add_sums(profile, capture->events[profile->event_index].sums);
     return g_steal_pointer(&profile);
 }
 

@@ -6,7 +6,12 @@
 #include "host/capture/capture.h"
 
 /* What to add up for each thread, besides its total. */
-enum breakdown { BREAKDOWN_NONE, BREAKDOWN_TIME, BREAKDOWN_LOCATION };
+enum breakdown {
+    BREAKDOWN_NONE,
+    BREAKDOWN_TIME,
+    BREAKDOWN_LOCATION,
+    BREAKDOWN_CPU_LOCATION, /* for each CPU instead, and only where fills may have been promoted */
+};
 
 struct query {
     const char *event;                /* NULL for the first */
@@ -45,6 +50,7 @@ struct profile {
     const struct run_event *event;
     const struct skid *known_skid;
     bool is_filtered;
+    enum breakdown breakdown;
     struct tally total;
     struct numbering locations; /* struct location_tally, by location */
     struct numbering seats;     /* struct seat */
@@ -59,6 +65,12 @@ static inline uint64_t profile_cell_key(int32_t tid, uint32_t column)
 {
     return (uint64_t)(uint32_t)tid << 32 | column;
 }
+
+/* One of KNC's two data-read fills, which may include promoted code reads. */
+bool profile_may_hold_promotions(const struct profile *profile);
+
+/* By its name in either case, with or without modifiers; -1 if it was not recorded. */
+int profile_find_event(const struct run *run, const char *name);
 
 /* Borrows the capture, and the query's skid. */
 struct profile *profile_load(struct capture *capture, const struct query *query, GError **error);

@@ -4,18 +4,31 @@
 #include "host/analysis/code_view.h"
 #include "host/analysis/findings.h"
 #include "host/analysis/load_view.h"
+#include "host/analysis/promotions.h"
 #include "host/analysis/provenance.h"
+#include "host/analysis/shared_lines.h"
+
+void report_prepare(struct query *query, enum view view)
+{
+    query->breakdown = view == VIEW_SITE ? BREAKDOWN_CPU_LOCATION : BREAKDOWN_NONE;
+}
 
 static void add_code_view(const struct profile *profile, enum grouping grouping, size_t row_limit,
                           struct sources *sources, struct table *table)
 {
     AUTO(blame) *blame = blame_fit(profile);
     AUTO(costs) *costs = costs_group(profile, blame, grouping);
+    AUTO(promotions) *promotions = grouping == GROUP_SITE ? promotions_bound(profile) : NULL;
+    g_autofree uint64_t *ceilings = promotions_of_rows(promotions, blame, costs);
+    findings_of_skid(blame, table);
     if (grouping == GROUP_SITE) {
         findings_of_sites(profile, costs, table);
+        promotions_describe(promotions, table);
+        shared_lines_describe(profile, costs, table);
         balance_describe(profile, table);
     }
-    code_view_fill(profile, costs, grouping, row_limit, sources, table);
+    struct code_view view = {profile, costs, grouping, ceilings};
+    code_view_fill(&view, row_limit, sources, table);
 }
 
 struct table *report_build(const struct profile *profile, enum view view, size_t row_limit,

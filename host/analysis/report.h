@@ -7,6 +7,9 @@
 
 enum view { VIEW_SITE, VIEW_INSN, VIEW_LINE, VIEW_FUNCTION, VIEW_THREAD, VIEW_CPU, VIEW_CORE };
 
+/* Sets the breakdown that the profile will need. */
+void report_prepare(struct query *query, enum view view);
+
 /* Code views hold the `row_limit` dearest rows; the others hold all. */
 struct table *report_build(const struct profile *profile, enum view view, size_t row_limit,
                            struct sources *sources);

@@ -8,6 +8,12 @@
 
 enum { SOURCE_SIZE_LIMIT = 64 << 20 };
 
+struct source_file {
+    char **lines;
+    unsigned line_count;
+    bool is_newer; /* than the capture, so its lines may have moved */
+};
+
 struct sources {
     GPtrArray *folders; /* real paths that end in a slash; the current directory is last */
     GHashTable *files;
@@ -88,7 +94,7 @@ static struct source_file *search(const struct sources *sources, const char *fol
     return file;
 }
 
-const struct source_file *sources_find(struct sources *sources, const char *path)
+static const struct source_file *find_file(struct sources *sources, const char *path)
 {
     void *file = NULL;
     if (g_hash_table_lookup_extended(sources->files, path, NULL, &file))
@@ -101,4 +107,14 @@ const struct source_file *sources_find(struct sources *sources, const char *path
                       i + 1 < sources->folders->len || has_gone);
     g_hash_table_insert(sources->files, g_strdup(path), file);
     return file;
+}
+
+char *sources_quote(struct sources *sources, const char *path, unsigned line)
+{
+    const struct source_file *file = find_file(sources, path);
+    if (!file || !line || line > file->line_count)
+        return NULL;
+    g_autofree char *text = g_strdelimit(g_strdup(file->lines[line - 1]), "\t", ' ');
+    return g_strconcat(file->is_newer ? " (file is newer than the capture)  " : "  ",
+                       g_strstrip(text), NULL);
 }

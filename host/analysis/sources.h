@@ -8,12 +8,6 @@
 
 #include "host/base/cleanup.h"
 
-struct source_file {
-    char **lines;
-    unsigned line_count;
-    bool is_newer; /* than the capture, so its lines may have moved */
-};
-
 struct sources;
 
 /* The current directory is a source folder too. `folders` may be NULL. */
@@ -21,5 +15,6 @@ struct sources *sources_new(char *const *folders, uint64_t recorded_us, GError *
 void sources_free(struct sources *sources);
 DEFINE_AUTO(sources)
 
-/* By the path in the debug information. NULL if it is in no source folder. */
-const struct source_file *sources_find(struct sources *sources, const char *path);
+/* A line as it stands after its place: "  x = a[i];", with a mark if the file is newer than the
+ * capture. NULL if it is in no source folder. Free with g_free. */
+char *sources_quote(struct sources *sources, const char *path, unsigned line);

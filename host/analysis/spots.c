@@ -21,7 +21,7 @@ static uint32_t add(struct spots *spots, uint64_t key, struct spot spot)
     return number;
 }
 
-static struct spot at_insn(struct spot spot, const struct code *code, uint32_t index)
+struct spot spot_at_insn(struct spot spot, const struct code *code, uint32_t index)
 {
     spot.function = code->function;
     spot.has_address = true;
@@ -48,14 +48,14 @@ uint32_t spots_add_location(struct spots *spots, struct capture *capture, uint64
     int64_t index = code ? code_find(code, spot.address) : -1;
     if (index < 0)
         return add(spots, UNSHARED_KEY(spots), spot);
-    return add(spots, (uintptr_t)&code->insns[index], at_insn(spot, code, index));
+    return add(spots, (uintptr_t)&code->insns[index], spot_at_insn(spot, code, index));
 }
 
 uint32_t spots_add_insn(struct spots *spots, uint32_t neighbour, const struct code *code,
                         uint32_t index)
 {
     return add(spots, (uintptr_t)&code->insns[index],
-               at_insn(*spots_get(spots, neighbour), code, index));
+               spot_at_insn(*spots_get(spots, neighbour), code, index));
 }
 
 uint32_t spots_add_unresolved(struct spots *spots, uint32_t landing)
@@ -72,7 +72,8 @@ uint32_t spots_add_unresolved(struct spots *spots, uint32_t landing)
 
 struct spot spot_site(const struct spot *spot)
 {
-    return spot->code ? at_insn(*spot, spot->code, spot->code->insns[spot->index].site) : *spot;
+    return spot->code ? spot_at_insn(*spot, spot->code, spot->code->insns[spot->index].site)
+                      : *spot;
 }
 
 struct spot spot_cache_line(const struct spot *spot)

@@ -42,6 +42,9 @@ uint32_t spots_add_insn(struct spots *spots, uint32_t neighbour, const struct co
 /* Where the samples on `landing` go when no cause is in reach. */
 uint32_t spots_add_unresolved(struct spots *spots, uint32_t landing);
 
+/* Another instruction of the same image. */
+struct spot spot_at_insn(struct spot spot, const struct code *code, uint32_t index);
+
 /* The spot that names this one's site: itself, but for the parts of a KNC gather loop. */
 struct spot spot_site(const struct spot *spot);
 

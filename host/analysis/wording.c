@@ -7,10 +7,20 @@ struct cell wording_amount_cell(const struct run_event *event, uint64_t amount)
     return cell_integer(event->source == SOURCE_TIMER ? CELL_DURATION : CELL_COUNT, amount, true);
 }
 
+struct cell wording_rounded(double amount)
+{
+    return cell_count((uint64_t)fmin(round(amount), 0x1p63));
+}
+
+const char *wording_kind(enum site_kind kind)
+{
+    return kind == SITE_OTHER ? "instruction" : site_kind_name(kind);
+}
+
 struct figure wording_amount(const struct run_event *event, double amount)
 {
     return event->source == SOURCE_TIMER ? text_duration(amount)
-                                         : text_count((uint64_t)fmin(round(amount), 0x1p63));
+                                         : text_count(wording_rounded(amount).integer);
 }
 
 const char *wording_noun(const struct run_event *event)

@@ -9,6 +9,12 @@
 struct cell wording_amount_cell(const struct run_event *event, uint64_t amount);
 struct figure wording_amount(const struct run_event *event, double amount);
 
+/* An estimate, as a whole number for CSV and JSON. */
+struct cell wording_rounded(double amount);
+
+/* "gather", "load" and so on; "instruction" for one that touches no memory. */
+const char *wording_kind(enum site_kind kind);
+
 /* "time", "page faults", "events" and so on; and the same as a column's title. */
 const char *wording_noun(const struct run_event *event);
 const char *wording_title(const struct run_event *event);

@@ -36,6 +36,7 @@ struct insn {
     uint64_t target;        /* of a direct branch, jump or call; else 0 */
     uint64_t data_address;  /* of a RIP-relative or absolute memory operand; else 0 */
     uint64_t reads, writes; /* register sets */
+    uint64_t address_reads; /* those of `reads` that form its address */
     uint32_t site;          /* index of the instruction that names its site; mostly its own */
     uint8_t length;
     uint8_t kind;   /* enum site_kind of this instruction alone; a gather hint is a prefetch */

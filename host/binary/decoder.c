@@ -155,7 +155,8 @@ static void add_memory(struct insn *insn, const ZydisDecodedInstruction *decoded
                        const ZydisDecodedOperand *operand, const struct rule *rule)
 {
     const ZydisDecodedOperandMem *memory = &operand->mem;
-    insn->reads |= register_bit(memory->base) | register_bit(memory->index);
+    insn->address_reads |= register_bit(memory->base) | register_bit(memory->index);
+    insn->reads |= insn->address_reads;
     ZyanU64 address;
     if (memory->segment != ZYDIS_REGISTER_FS && memory->segment != ZYDIS_REGISTER_GS &&
         ZYAN_SUCCESS(ZydisCalcAbsoluteAddress(decoded, operand, insn->address, &address)))

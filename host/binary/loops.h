@@ -4,8 +4,9 @@
 #include "host/binary/code.h"
 
 struct loops {
-    uint8_t *depths; /* for each instruction: how many loops hold it */
-    bool *is_head;   /* for each instruction: whether a loop starts there */
+    uint8_t *depths;   /* for each instruction: how many loops hold it */
+    uint64_t *varying; /* for each instruction: the registers that its innermost loop changes */
+    bool *is_head;     /* for each instruction: whether a loop starts there */
 };
 
 struct loops *loops_find(const struct code *code);

@@ -281,7 +281,12 @@ static void update_skid(struct fit *fit, float momentum)
         fit->skid[part] = CHOOSE(fit->is_skid_free > 0, next[part], fit->skid[part]);
 }
 
-static void update_rates(struct fit *fit, float caution, float momentum)
+/* Factors on each node's caution. Blaming a cause costs that times log(1 + rate). */
+struct caution {
+    float of_last_resorts, of_others;
+};
+
+static void update_rates(struct fit *fit, struct caution caution, float momentum)
 {
     struct track track = fit->work->rates;
     for (uint32_t node = FIRST_INSN_NODE; node < fit->work->nodes; node++) {
@@ -289,12 +294,14 @@ static void update_rates(struct fit *fit, float caution, float momentum)
         if (cause->suspicion == 0)
             continue;
         lanes stepped = track.counts[node] + tiny;
-        stepped /= 1 + caution * cause->caution / (1 + fit->rates[node]); /* for log(1 + rate) */
+        float cost =
+            cause->caution * (cause->is_last_resort ? caution.of_last_resorts : caution.of_others);
+        stepped /= 1 + cost / (1 + fit->rates[node]);
         advance(&fit->rates[node], &stepped, &track.previous[node], momentum);
     }
 }
 
-VECTORISED static void run(struct fit *fit, int rounds, float caution)
+VECTORISED static void run(struct fit *fit, int rounds, struct caution caution)
 {
     const int plain_rounds = 4;
     const float most_momentum = 0.92F;
@@ -311,20 +318,21 @@ VECTORISED static void run(struct fit *fit, int rounds, float caution)
 
 void fit_run(struct fit *fit, int rounds)
 {
-    run(fit, rounds, 0);
+    run(fit, rounds, (struct caution){0, 0});
 }
 
 /* Where two causes can stand in for each other, the proper caution would take thousands of rounds
- * to drop one. A spell of far more does it, and a cause that is needed grows back afterwards. */
+ * to drop one. A spell of far more does it, for the unlikely ones; one that is needed grows back.
+ */
 void fit_run_sparsely(struct fit *fit, int rounds)
 {
     const double spell_caution_per_sample = 0.003;
     double samples = 0;
     for (uint32_t node = 0; node < fit->work->nodes; node++)
         samples += fit->samples[node][0];
-    run(fit, rounds / 4, 0);
-    run(fit, rounds / 4, MAX((float)(samples * spell_caution_per_sample), 1));
-    run(fit, rounds / 2, 1);
+    run(fit, rounds / 4, (struct caution){0, 0});
+    run(fit, rounds / 4, (struct caution){MAX((float)(samples * spell_caution_per_sample), 1), 1});
+    run(fit, rounds / 2, (struct caution){1, 1});
 }
 
 static double misfit_of(const struct fit *fit, int lane)

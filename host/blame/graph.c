@@ -5,6 +5,7 @@
 #include "host/base/order.h"
 #include "host/binary/loops.h"
 #include "host/blame/readers.h"
+#include "host/blame/skid.h"
 
 static const float guess_certainty = 1, heat_certainty = 20;
 
@@ -36,34 +37,58 @@ bool graph_can_cause(const struct insn *insn, enum event_cause cause)
     }
 }
 
+static const struct loops *loops_of(const struct builder *builder, const struct code *code)
+{
+    struct loops *loops = g_hash_table_lookup(builder->loops, code);
+    if (!loops)
+        g_hash_table_insert(builder->loops, (void *)code, loops = loops_find(code));
+    return loops;
+}
+
 /* How often an instruction runs: as sampled, or else as its depth in loops suggests. */
 static float frequency_of(const struct builder *builder, struct point point)
 {
     enum { DEEPEST = 4 };
-    const float trips = 4;
+    const float trips = 2;
     if (builder->plan->heat)
         return (float)heat_at(builder->plan->heat, point);
-    struct loops *loops = g_hash_table_lookup(builder->loops, point.code);
-    if (!loops)
-        g_hash_table_insert(builder->loops, (void *)point.code, loops = loops_find(point.code));
-    return powf(trips, MIN(loops->depths[point.index], DEEPEST));
+    return powf(trips, MIN(loops_of(builder, point.code)->depths[point.index], DEEPEST));
 }
 
-/* This only settles what the samples leave open. The stack and constants are nearly always cached.
- */
+/* The stack, constants, and an address that stays the same all through its loop. */
+static bool is_mostly_cached(const struct builder *builder, struct point point)
+{
+    const struct insn *insn = point_insn(point);
+    const struct loops *loops = loops_of(builder, point.code);
+    return (insn->access & ACCESS_STACK) || insn->data_address ||
+           (loops->depths[point.index] && !(insn->address_reads & loops->varying[point.index]));
+}
+
+/* With its trips free to vary, a KNC gather loop lets an access just before it pass for its own. */
+static bool precedes_gather_loop(struct point point)
+{
+    const struct insn *insns = point.code->insns;
+    for (uint32_t i = point.index + 1; i < MIN(point.index + SKID_REACH, point.code->count); i++)
+        if (insns[i].site != i && insns[i].site != insns[point.index].site)
+            return true;
+    return false;
+}
+
+/* This only settles what the samples leave open. */
 static struct node describe(const struct builder *builder, struct point point)
 {
-    const struct graph_plan *plan = builder->plan;
     const struct insn *insn = point_insn(point);
-    if (!graph_can_cause(insn, plan->cause))
+    enum event_cause cause = builder->plan->cause;
+    if (!graph_can_cause(insn, cause))
         return (struct node){point};
-    struct node node = {point, 1, 0.5F};
+    if (cause == CAUSE_ANY || cause == CAUSE_BRANCH)
+        return (struct node){point, 1, 0.5F};
+    float frequency = frequency_of(builder, point);
     if (insn->kind == SITE_GATHER || insn->kind == SITE_SCATTER)
-        node = (struct node){point, 2, 0.4F};
-    else if (plan->cause != CAUSE_BRANCH && ((insn->access & ACCESS_STACK) || insn->data_address))
-        node = (struct node){point, 0.05F, 1.5F};
-    node.suspicion *= frequency_of(builder, point);
-    return node;
+        return (struct node){point, 2 * frequency, 0.4F};
+    if (is_mostly_cached(builder, point))
+        return (struct node){point, 0.05F * frequency, 1.5F, .is_last_resort = true};
+    return (struct node){point, frequency, 0.5F, precedes_gather_loop(point)};
 }
 
 static uint32_t add_node(const struct builder *builder, struct point point)
@@ -161,10 +186,12 @@ static void close_steps(const struct builder *builder)
         if (builder->plan->heat && next > first)
             weigh_by_heat(builder, point, &g_array_index(steps, struct edge, first), next - first);
 
-        float leaving = transfers_chance_of_leaving(builder->transfers, point), left = 1 - leaving;
+        float left = 1;
         for (guint i = first; i < next; i++)
             left -= g_array_index(steps, struct edge, i).chance;
-        if (leaving > 0)
+        float leaving = MIN(transfers_chance_of_leaving(builder->transfers, point), left);
+        left -= leaving;
+        if (leaving > rounding)
             add_edge(steps, node, NODE_ELSEWHERE, leaving);
         if (left > rounding)
             add_edge(steps, node, NODE_UNSAMPLED, left);

@@ -10,8 +10,9 @@ enum { NODE_ELSEWHERE, NODE_UNSAMPLED, FIRST_INSN_NODE };
 
 struct node {
     struct point point;
-    float suspicion; /* how likely a cause it is, before the fit; 0 if it cannot be one */
-    float caution;   /* what it costs a fit to blame it at all */
+    float suspicion;     /* how likely a cause it is, before the fit; 0 if it cannot be one */
+    float caution;       /* what it costs a fit to blame it at all */
+    bool is_last_resort; /* to be blamed only for what nothing else explains */
 };
 
 struct edge {

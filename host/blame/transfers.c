@@ -140,12 +140,25 @@ void transfers_into(struct transfers *transfers, struct point point, GArray *arr
     }
 }
 
+/* A PLT stub leads straight to another image. */
+static bool is_stub(struct image *image, const struct function *function)
+{
+    enum { STUB_SIZE = 16 };
+    if (function->end - function->start > STUB_SIZE)
+        return false;
+    const struct code *code = code_of(image, function);
+    for (uint32_t index = 0; index < code->count; index++)
+        if (code->insns[index].flow == FLOW_JUMP && code->insns[index].data_address)
+            return true;
+    return false;
+}
+
 float transfers_chance_of_leaving(struct transfers *transfers, struct point point)
 {
     const struct insn *insn = point_insn(point);
     if (insn->flow == FLOW_RETURN)
         return doors_of(transfers, point.code->function)->call_count ? chance_of_unknown_caller : 1;
     if (insn->flow == FLOW_CALL)
-        return destination(point) ? 0 : 1;
+        return destination(point) && !is_stub(point.image, destination(point)) ? 0 : 1;
     return code_successors(point.code, point.index).count || destination(point) ? 0 : 1;
 }

@@ -43,6 +43,17 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     case OPTION_BINARY:
         input->binary = argument;
         break;
+    case OPTION_SKID:
+        if (!skid_parse(argument, &input->skid))
+            argp_error(state,
+                       "--skid takes instructions up to %d, such as 2 or 1-3, or reader; not '%s'",
+                       SKID_REACH, argument);
+        input->query.known_skid = &input->skid;
+        break;
+    case OPTION_SOURCE_DIR:
+        input->source_folders = input->source_folders ?: g_strv_builder_new();
+        g_strv_builder_add(input->source_folders, argument);
+        break;
     case OPTION_TIME:
         parse_time(state, argument, &input->query);
         break;
@@ -74,6 +85,10 @@ const struct argp input_argp = {
             {"time", OPTION_TIME, "A,B", 0, "Only samples from A to B seconds into the run"},
             {"tid", OPTION_TID, "LIST", 0, "Only these threads, such as 4100,4104-4107"},
             {"cpu", 'C', "LIST", 0, "Only these CPUs, such as 0,4-7"},
+            {"skid", OPTION_SKID, "SKID", 0,
+             "How far samples land from their cause, if you have measured it: 2, 1-3 or reader"},
+            {"source-dir", OPTION_SOURCE_DIR, "DIR", 0,
+             "Read source from DIR as well as from here; may be repeated"},
             {0}},
     .parser = parse_option};
 
@@ -111,11 +126,18 @@ bool input_load(struct input *input, GError **error)
     input->query.tids = input->tids;
     input->query.cpus = input->cpus;
     input->profile = profile_load(input->capture, &input->query, error);
-    return input->profile;
+    if (!input->profile)
+        return false;
+    g_auto(GStrv) folders =
+        input->source_folders ? g_strv_builder_end(input->source_folders) : NULL;
+    input->sources = sources_new(folders, input->capture->run->started_us, error);
+    return input->sources;
 }
 
 void input_clear(struct input *input)
 {
+    sources_free(input->sources);
+    g_clear_pointer(&input->source_folders, g_strv_builder_unref);
     profile_free(input->profile);
     capture_free(input->capture);
     id_set_free(input->tids);

@@ -4,6 +4,7 @@
 #include <argp.h>
 
 #include "host/analysis/profile.h"
+#include "host/analysis/sources.h"
 
 #define DEFAULT_CAPTURE "micprof.data"
 
@@ -12,13 +13,16 @@ struct input {
     const char *binary;
     struct query query;
     struct id_set *tids, *cpus;
+    struct skid skid;
+    GStrvBuilder *source_folders;
 
     /* Set by input_load */
     struct capture *capture;
     struct profile *profile;
+    struct sources *sources;
 };
 
-/* The input's name, --binary, -e, --time, --tid and -C, into a struct input. */
+/* The input's name, and the options that say how to read it, into a struct input. */
 extern const struct argp input_argp;
 
 static inline const char *input_path(const struct input *input)

@@ -11,6 +11,7 @@ static const struct command {
 } commands[] = {
     {"record", "Sample a command, a process or whole CPUs into a capture", command_record},
     {"report", "Rank the sites, lines, functions, threads or cores of a capture", command_report},
+    {"annotate", "Show a function's source and code, or explain an address", command_annotate},
     {"heatmap", "Draw a capture over cores, time or sites", command_heatmap},
     {"gathers", "List the gathers and scatters of a binary or a capture", command_gathers},
     {"events", "List and search the events", command_events},

@@ -13,7 +13,6 @@ struct options {
     struct results results;
     enum view view;
     size_t top;
-    GStrvBuilder *source_folders;
 };
 
 static error_t parse_option(int key, char *argument, struct argp_state *state)
@@ -32,9 +31,6 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     case OPTION_TOP:
         options->top = argument_number(state, "--top", argument, 1, UINT32_MAX);
         break;
-    case OPTION_SOURCE_DIR:
-        g_strv_builder_add(options->source_folders, argument);
-        break;
     default:
         return ARGP_ERR_UNKNOWN;
     }
@@ -47,8 +43,6 @@ static const struct argp argp = {
             {"by", OPTION_BY, "VIEW", 0,
              "site (the default), insn, line, function, thread, cpu or core"},
             {"top", OPTION_TOP, "N", 0, "Rows of code to show as text; CSV and JSON hold all"},
-            {"source-dir", OPTION_SOURCE_DIR, "DIR", 0,
-             "Read source from DIR as well as from here; may be repeated"},
             {0}},
     .parser = parse_option,
     .args_doc = "[INPUT]",
@@ -61,25 +55,21 @@ static const struct argp argp = {
 
 static bool report(struct options *options, GError **error)
 {
+    report_prepare(&options->input.query, options->view);
     if (!input_load(&options->input, error))
-        return false;
-    g_auto(GStrv) folders = g_strv_builder_end(options->source_folders);
-    AUTO(sources) *sources = sources_new(folders, options->input.capture->run->started_us, error);
-    if (!sources)
         return false;
     size_t rows = options->top
                       ?: options->view == VIEW_SITE ? SITES_ON_A_SCREEN
                                                     : OTHER_ROWS_ON_A_SCREEN;
-    AUTO(table) *table =
-        report_build(options->input.profile, options->view,
-                     options->results.format == FORMAT_TEXT ? rows : SIZE_MAX, sources);
+    AUTO(table) *table = report_build(options->input.profile, options->view,
+                                      options->results.format == FORMAT_TEXT ? rows : SIZE_MAX,
+                                      options->input.sources);
     return results_write(&options->results, table, error);
 }
 
 int command_report(int argc, char **argv)
 {
-    g_autoptr(GStrvBuilder) source_folders = g_strv_builder_new();
-    struct options options = {.source_folders = source_folders};
+    struct options options = {0};
     argp_parse(&argp, argc, argv, 0, NULL, &options);
     g_autoptr(GError) error = NULL;
     report(&options, &error);
