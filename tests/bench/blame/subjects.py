@@ -17,8 +17,12 @@ from model import BenchError, output_of
 SOURCES = pathlib.Path(__file__).with_name("programs")
 GATHERS = "-O3 -ffast-math -march=haswell"  # gcc 12 emits gathers only for a named CPU
 
-HELD_OUT = {"bfs": "-O2", "cg": GATHERS, "fem": "-O3", "join": "-O2", "lookup": "-O2",
-            "mesh": "-O2", "multigrid": "-O3", "pagerank": GATHERS, "pic": GATHERS}
+FLAGS = {
+    "tuning": {"bfs": "-O2", "cg": GATHERS, "fem": "-O3", "join": "-O2", "lookup": "-O2",
+               "mesh": "-O2", "multigrid": "-O3", "pagerank": GATHERS, "pic": GATHERS},
+    "held-out": {"advect": GATHERS, "cells": GATHERS, "dijkstra": "-O2", "lbm": "-O3",
+                 "octree": "-O2", "spgemm": "-O2"},
+}
 SPMV = "{kernel} spmv --threads 1 --size 32K --footprint 4M --repeat 12 --isa".split()
 FORCE = "{kernel} force --threads 1 --size 32K --repeat 6 --isa".split()
 QUERIES = """create table t(k, v);
@@ -26,16 +30,21 @@ QUERIES = """create table t(k, v);
         insert into t select i * 48271 % 60013, printf('%060d', i) from n;
     create index by_k on t(k);
     select sum(length(b.v)) from t a join t b on b.k = a.k * 31 % 60013;"""
+BY_FIRST_WORD = '[limit(30000; inputs) | split(" ")] | group_by(.[0]) | map([.[0][0], length])'
+# It uses no hash, since Perl seeds those afresh in each run.
+BY_RHYME = "print map $$_[1], sort {{ $$a[0] cmp $$b[0] }} map [scalar reverse($_), $_], <>"
 COMMANDS = {
     "tuning": {"spmv-avx2": SPMV + ["avx2"], "spmv-scalar": SPMV + ["scalar"],
                "force-avx2": FORCE + ["avx2"], "force-scalar": FORCE + ["scalar"],
                "zstd": "zstd -9 --single-thread --no-asyncio -c {text}".split(),
-               "mawk": ["mawk", "{{ for (i = 1; i <= NF; i++) n[$i]++ }}", "{text}"]},
-    "general": {"bzip2": "bzip2 -9 -c {text}".split(), "xz": "xz -3 -T1 -c {text}".split(),
-                "sqlite3": ["sqlite3", "-init", "/dev/null", ":memory:", QUERIES],
-                "sort": "sort --parallel=1 {text}".split()},
+               "mawk": ["mawk", "{{ for (i = 1; i <= NF; i++) n[$i]++ }}", "{text}"],
+               "bzip2": "bzip2 -9 -c {text}".split(), "xz": "xz -3 -T1 -c {text}".split(),
+               "sqlite3": ["sqlite3", "-init", "/dev/null", ":memory:", QUERIES],
+               "sort": "sort --parallel=1 {text}".split()},
+    "held-out": {"jq": ["jq", "-Rn", BY_FIRST_WORD, "{text}"],
+                 "perl": ["perl", "-e", BY_RHYME, "{text}"]},
 }
-SETS = ["tuning", "held-out", "general"]
+SETS = list(COMMANDS)
 
 
 def random_text():
@@ -112,11 +121,11 @@ class Planted(Subject):
 
 
 def subjects_of_set(group, cache, kernel):
-    if group == "held-out":
-        return [Compiled(group, name, cache, [str(cache / group / name / name)], flags)
-                for name, flags in HELD_OUT.items()]
     text = cache / "words.txt"
     if not text.exists():
         text.write_text(random_text())
-    return [Traced(group, name, cache, [word.format(kernel=kernel, text=text) for word in command])
-            for name, command in COMMANDS[group].items()]
+    compiled = [Compiled(group, name, cache, [str(cache / group / name / name)], flags)
+                for name, flags in FLAGS[group].items()]
+    traced = [Traced(group, name, cache, [word.format(kernel=kernel, text=text) for word in words])
+              for name, words in COMMANDS[group].items()]
+    return compiled + traced
