@@ -19,6 +19,7 @@ struct kernel {
     size_t default_footprint;
     double default_operations; /* of all passes together: about a second on two cores */
     bool accumulates;          /* each pass adds to the results, so the check notices a lost one */
+    bool scalar_only;
 
     bool (*set_up)(struct workload *workload, const struct options *options,
                    struct failure *failure);
@@ -30,4 +31,4 @@ struct kernel {
 };
 
 extern const struct kernel spmv_kernel, gather_kernel, scatter_kernel, pair_kernel, force_kernel,
-    stream_kernel;
+    stream_kernel, inline_kernel, outline_kernel;

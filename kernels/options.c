@@ -20,7 +20,7 @@ enum { MIN_DEFAULT_INDICES = 1 << 20 }; /* so that a pass outlasts its barrier *
 
 static const struct kernel *const kernels[] = {
     &spmv_kernel,   &gather_kernel, &scatter_kernel, &pair_kernel, &force_kernel,
-    &stream_kernel, NULL,
+    &stream_kernel, &inline_kernel, &outline_kernel, NULL,
 };
 
 static const char *const table_names[] = {"large", "small", NULL};
@@ -34,7 +34,8 @@ static const struct argp_option option_table[] = {
     {NULL, 0, NULL, 0, "Generated data:", 2},
     {"footprint", OPTION_FOOTPRINT, "BYTES", 0,
      "Size of the indexed table, such as 32K or 64M (spmv, gather, scatter, pair)", 0},
-    {"seed", OPTION_SEED, "N", 0, "Seed of the random numbers (default: 1; not stream)", 0},
+    {"seed", OPTION_SEED, "N", 0,
+     "Seed of the random numbers (default: 1; not stream, inline, outline)", 0},
     {NULL, 0, NULL, 0, "spmv:", 3},
     {"row-entries", OPTION_ROW_ENTRIES, "N", 0, "Mean entries in a row (default: 32)", 0},
     {"imbalance", OPTION_IMBALANCE, "N", 0,
@@ -123,6 +124,10 @@ static void finish(struct argp_state *state, struct options *options)
         refuse(state, GENERATOR_OPTIONS, "a matrix from a file");
     if (options->offload)
         refuse(state, OPTION_BIT(ISA), "--offload");
+    if (kernel->scalar_only && options->form != FORM_SCALAR) {
+        refuse(state, OPTION_BIT(ISA), "a kernel that has only the scalar form");
+        options->form = FORM_SCALAR;
+    }
     if (options->pattern.kind != PATTERN_STRIDED)
         refuse(state, OPTION_BIT(STRIDE), "any pattern but --pattern strided");
     if (!options->table_elements)

@@ -3,7 +3,8 @@
 
 bats_require_minimum_version 1.5.0
 
-KERNELS=(spmv gather scatter pair force stream)
+VECTOR_KERNELS=(spmv gather scatter pair force stream)
+KERNELS=("${VECTOR_KERNELS[@]}" inline outline)
 
 setup() {
     kernel=$(realpath "$MICPROF_BUILD/bin/micprof-kernel")
@@ -16,7 +17,7 @@ setup() {
 # Runs a kernel on a small problem whose size is no multiple of any vector.
 small() {
     local options=(--size 1003 --repeat 2)
-    [[ $1 == force || $1 == stream ]] || options+=(--footprint 40K)
+    [[ $1 =~ ^(force|stream|inline|outline)$ ]] || options+=(--footprint 40K)
     "$kernel" "$1" "${options[@]}" "${@:2}"
 }
 
@@ -49,7 +50,7 @@ refuses_matrix() {
 
 form_matches_scalar() {
     local name pattern expected
-    for name in "${KERNELS[@]}" "pair --first small" "spmv --row-entries 5 --imbalance 40"; do
+    for name in "${VECTOR_KERNELS[@]}" "pair --first small" "spmv --row-entries 5 --imbalance 40"; do
         read -ra words <<<"$name"
         expected=$(checksum small "${words[@]}" --isa scalar)
         same_checksum "$expected" small "${words[@]}" --isa "$1"
@@ -76,9 +77,54 @@ indexed_lines() {
     done
 }
 
-# Builds the sources under a directory as they are built for the card.
+# Prints the name of the section that holds an address.
+section_of() {
+    local name start size
+    while read -r name _ start _ size _; do
+        if ((16#$start <= $1 && $1 < 16#$start + 16#$size)); then
+            echo "$name"
+        fi
+    done < <(readelf -SW "$kernel" | sed -n 's/^.*\] \(\..* A[A-Z]* .*\)/\1/p')
+}
+
+# Finds the loop of inline or outline, which must lie in one cache line, and its two constants.
+# Sets `loop` and `table` to their addresses, and `shape` to the loop's offsets and mnemonics.
+find_constants() {
+    local code last reads
+    code=$(disassemble "$1_scalar" | grep -B1 -A5 -m1 'imul.*(%rip)')
+    echo "$code"
+    [[ ${code##*$'\n'} =~ ([0-9a-f]+):.jb\ +([0-9a-f]+) ]]
+    last=$((16#${BASH_REMATCH[1]} + 1)) loop=$((16#${BASH_REMATCH[2]}))
+    [[ $code =~ ^\ *$(printf %x "$loop"): ]]
+    ((loop / 64 == last / 64))
+    mapfile -t reads < <(sed -n 's/.*(%rip).*# \([0-9a-f]*\) .*/\1/p' <<<"$code")
+    table=$((16#${reads[0]}))
+    ((16#${reads[1]} == table + 8))
+    shape="$((loop % 64)) $((last % 64)) $(awk '{ print $2 }' <<<"$code")"
+}
+
+constants_are_placed() {
+    local loop table shape inline_shape
+    find_constants inline
+    inline_shape=$shape
+    [[ $(section_of "$table") == .text ]]
+    ((table / 64 == loop / 64 && (table + 15) / 64 == loop / 64))
+
+    find_constants outline
+    [[ $shape == "$inline_shape" && $(section_of "$table") == .rodata ]]
+    ((table % 64 == 0))
+    # Only padding follows the table in its line.
+    objdump -s --start-address=$((table + 16)) --stop-address=$((table + 64)) "$kernel" >rest
+    [[ $(grep -cE '( c{8}){4}' rest) == 3 ]]
+
+    # Element k holds k + 1, and the constants are 3 and 11.
+    same_checksum $((3 * 256 * 257 / 2 + 11 * 256)) "$kernel" inline --size 256 --repeat 1
+    same_checksum $((3 * 256 * 257 / 2 + 11 * 256)) "$kernel" outline --size 256 --repeat 1
+}
+
+# build_plain DIRECTORY [COMPILER FLAG...]: builds the sources as they are built for the card.
 build_plain() {
-    gcc -std=c99 -pedantic-errors -D_GNU_SOURCE -D__MIC__ -O1 -fopenmp -I"$1" \
+    "${2:-gcc}" "${@:3}" -std=c99 -pedantic-errors -D_GNU_SOURCE -D__MIC__ -O1 -fopenmp -I"$1" \
         "$1"/kernels/*.c "$1"/kernels/loops/*.c -lm -o plain
     kernel=$PWD/plain
 }
@@ -123,7 +169,7 @@ thread_cpus() {
 }
 
 @test "244 threads give the results of one" {
-    for name in spmv gather pair force stream; do
+    for name in spmv gather pair force stream inline outline; do
         expected=$(checksum small "$name" --threads 1)
         same_checksum "$expected" small "$name" --threads 244
     done
@@ -186,6 +232,16 @@ thread_cpus() {
     done
 }
 
+@test "inline has its constants in its loop's line, and outline on a line of their own" {
+    constants_are_placed
+    for compiler in gcc clang; do
+        build_plain "$root" "$compiler" -fPIE -pie
+        constants_are_placed
+        build_plain "$root" "$compiler" -fno-PIE -no-pie
+        constants_are_placed
+    done
+}
+
 @test "threads are pinned within the allowed CPUs, unless the environment places them" {
     own=$(allowed_cpus /proc/self/status)
     last=${own##*[,-]}
@@ -212,6 +268,7 @@ thread_cpus() {
 @test "every kernel notices a loop that skips elements" {
     cp -r "$root/kernels" .
     sed -i 's/k += VEC_LANES/k += 2/' kernels/loops/*.c
+    sed -i 's/4, %\[next/8, %[next/' kernels/constants.c
     build_plain .
     for name in "${KERNELS[@]}"; do
         fails_with 1 "results are wrong" small "$name"
@@ -228,6 +285,7 @@ thread_cpus() {
     fails_with 2 "--threads must be from 1 to 4096" "$kernel" gather --threads 0
     fails_with 2 "--footprint must be from 8 to" "$kernel" gather --footprint 17179869184G
     fails_with 2 "--pattern does not apply to stream" "$kernel" stream --pattern random
+    fails_with 2 "has only the scalar form" "$kernel" inline --isa avx2
     fails_with 2 "--stride does not apply" "$kernel" gather --stride 2
     fails_with 2 "--size does not apply to a matrix" "$kernel" spmv --matrix a.mtx --size 5
 }
