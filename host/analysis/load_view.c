@@ -35,7 +35,7 @@ static void put_core(const struct topology *topology, int64_t core, struct table
 }
 
 static void put_row(const struct profile *profile, enum unit unit, const struct load *load,
-                    struct table *table)
+                    const struct promotions *promotions, struct table *table)
 {
     const struct run_event *event = profile->event;
     if (unit == UNIT_THREAD)
@@ -55,13 +55,17 @@ static void put_row(const struct profile *profile, enum unit unit, const struct 
     if (has_core_value)
         TABLE_PUT(table, {{"core_value", wording_title(event)}, cell_count(load->largest_cpu)});
     TABLE_PUT(table, {{"samples", "SAMPLES"}, cell_count(load->all.samples)});
+    if (promotions)
+        TABLE_PUT(table, {{"promoted_ceiling", "PROMOTED AT MOST"},
+                          promotions_of_core(promotions, load->id)});
     table_end_row(table);
 }
 
-void load_view_fill(const struct profile *profile, enum unit unit, struct table *table)
+void load_view_fill(const struct profile *profile, enum unit unit,
+                    const struct promotions *promotions, struct table *table)
 {
     g_autoptr(GArray) loads = loads_by(profile, unit);
-    put_row(profile, unit, &(struct load){0}, table);
+    put_row(profile, unit, &(struct load){0}, promotions, table);
     for (guint i = 0; i < loads->len; i++)
-        put_row(profile, unit, &g_array_index(loads, struct load, i), table);
+        put_row(profile, unit, &g_array_index(loads, struct load, i), promotions, table);
 }

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "host/analysis/loads.h"
-#include "host/base/table.h"
+#include "host/analysis/promotions.h"
 
-void load_view_fill(const struct profile *profile, enum unit unit, struct table *table);
+/* With `promotions`, each core gets its ceiling. */
+void load_view_fill(const struct profile *profile, enum unit unit,
+                    const struct promotions *promotions, struct table *table);

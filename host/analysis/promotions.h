@@ -20,7 +20,7 @@ struct promotions {
     uint64_t *pool_code_misses, *pool_fills;
 };
 
-/* NULL for an event that holds no promotions. The functions below accept that. */
+/* NULL for an event that holds no promotions. All below but promotions_of_core accept that. */
 struct promotions *promotions_bound(const struct profile *profile);
 void promotions_free(struct promotions *promotions);
 DEFINE_AUTO(promotions)

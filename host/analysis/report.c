@@ -42,7 +42,9 @@ struct table *report_build(const struct profile *profile, enum view view, size_t
         add_code_view(profile, view - VIEW_SITE, row_limit, sources, table);
     } else {
         balance_describe(profile, table);
-        load_view_fill(profile, view - VIEW_THREAD, table);
+        AUTO(promotions) *promotions = view == VIEW_CORE ? promotions_bound(profile) : NULL;
+        promotions_describe(promotions, table);
+        load_view_fill(profile, view - VIEW_THREAD, promotions, table);
     }
     return table;
 }

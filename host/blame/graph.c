@@ -14,6 +14,7 @@ struct builder {
     struct transfers *transfers;
     const struct graph_plan *plan;
     GHashTable *loops;        /* by struct code */
+    GHashTable *sampled;      /* the struct code of each landing */
     uint32_t beside_landings; /* the nodes before this are landings, or lead straight to one */
 };
 
@@ -45,14 +46,16 @@ static const struct loops *loops_of(const struct builder *builder, const struct 
     return loops;
 }
 
-/* How often an instruction runs: as sampled, or else as its depth in loops suggests. */
+/* How often an instruction runs: as sampled, or else as its depth in loops suggests. A function
+ * that no sample landed in may not have run at all. */
 static float frequency_of(const struct builder *builder, struct point point)
 {
     enum { DEEPEST = 4 };
-    const float trips = 2;
+    const float trips = 2, chance_of_unsampled = 0.1F;
     if (builder->plan->heat)
         return (float)heat_at(builder->plan->heat, point);
-    return powf(trips, MIN(loops_of(builder, point.code)->depths[point.index], DEEPEST));
+    return powf(trips, MIN(loops_of(builder, point.code)->depths[point.index], DEEPEST)) *
+           (g_hash_table_contains(builder->sampled, point.code) ? 1 : chance_of_unsampled);
 }
 
 /* The stack, constants, and an address that stays the same all through its loop. */
@@ -74,6 +77,17 @@ static bool precedes_gather_loop(struct point point)
     return false;
 }
 
+/* A KNC gather loop is one suspect, however many gathers it holds. */
+static unsigned accesses_in_site(struct point point)
+{
+    const struct insn *insns = point.code->insns;
+    uint32_t site = insns[point.index].site;
+    unsigned count = 0;
+    for (uint32_t i = site; i < point.code->count && insns[i].site == site; i++)
+        count += insns[i].kind == insns[site].kind;
+    return count;
+}
+
 /* This only settles what the samples leave open. */
 static struct node describe(const struct builder *builder, struct point point)
 {
@@ -85,7 +99,7 @@ static struct node describe(const struct builder *builder, struct point point)
         return (struct node){point, 1, 0.5F};
     float frequency = frequency_of(builder, point);
     if (insn->kind == SITE_GATHER || insn->kind == SITE_SCATTER)
-        return (struct node){point, 2 * frequency, 0.4F};
+        return (struct node){point, 2 * frequency, 0.4F / (float)accesses_in_site(point)};
     if (is_mostly_cached(builder, point))
         return (struct node){point, 0.05F * frequency, 1.5F, .is_last_resort = true};
     return (struct node){point, frequency, 0.5F, precedes_gather_loop(point)};
@@ -243,7 +257,10 @@ struct graph *graph_build(struct transfers *transfers, const struct landing *lan
 
     g_autoptr(GHashTable) loops =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)loops_free);
-    struct builder builder = {graph, transfers, plan, loops};
+    g_autoptr(GHashTable) sampled = g_hash_table_new(NULL, NULL);
+    for (uint32_t i = 0; i < count; i++)
+        g_hash_table_add(sampled, (void *)landings[i].point.code);
+    struct builder builder = {graph, transfers, plan, loops, sampled};
     for (uint32_t i = 0; i < count; i++)
         add_node(&builder, landings[i].point);
     walk_back(&builder);

@@ -30,7 +30,7 @@ bool skid_parse(const char *text, struct skid *skid)
 /* Intel says an instruction or two, so short skids come first and none at all is unlikely. */
 static float surprise_of_range(int first, int last)
 {
-    return 0.2F * (float)(first + last) + (first == 0 ? 2.0F : 0) + (last > first ? 0.3F : 0);
+    return 0.3F * (float)(first + last) + (first == 0 ? 2.0F : 0) + (last > first ? 0.3F : 0);
 }
 
 static struct skid falling_from_one(float ratio)

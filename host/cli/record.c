@@ -153,15 +153,15 @@ static bool print_summary(const struct output *output, const struct progress *pr
         return true;
 
     struct input input = {.path = output->path};
-    AUTO(sources) *sources =
-        input_load(&input, error) ? sources_new(NULL, input.capture->run->started_us, error) : NULL;
-    if (sources) {
-        AUTO(table) *table = report_build(input.profile, VIEW_SITE, SUMMARY_SITES, sources);
+    report_prepare(&input.query, VIEW_SITE);
+    bool loaded = input_load(&input, error);
+    if (loaded) {
+        AUTO(table) *table = report_build(input.profile, VIEW_SITE, SUMMARY_SITES, input.sources);
         fputc('\n', stderr);
         render_text(table, stderr);
     }
     input_clear(&input);
-    return sources;
+    return loaded;
 }
 
 static int record(struct options *options, GError **error)
