@@ -14,7 +14,7 @@ static const double least_suspect_share = 0.002;
 /* A row's events under each draw, then under each rival skid, less its estimate. */
 struct deviations {
     uint32_t row;
-    double values[DRAWS + LANES];
+    double values[DRAWS + RIVALS];
 };
 
 static struct interval sampling_interval(const struct profile *profile, double events)
@@ -26,21 +26,18 @@ static struct interval sampling_interval(const struct profile *profile, double e
     return (struct interval){share.low * total, share.high * total};
 }
 
-static void gather_deviations(const struct blame *blame, const GArray *costs,
-                              const uint32_t *row_of, struct numbering *rows)
+static void gather_deviations(const struct blame *blame, const uint32_t *row_of,
+                              struct numbering *rows)
 {
     const GArray *doubts = blame->verdict->doubts;
     for (guint i = 0; i < doubts->len; i++) {
         const struct doubt *doubt = &g_array_index(doubts, struct doubt, i);
-        uint32_t row = row_of[blame->doubted_spots[i]], known = rows->count;
+        uint32_t row = row_of[blame->doubted_spots[i]];
         struct deviations *deviations = numbering_at(rows, row);
         deviations->row = row;
-        for (int k = 0; k < DRAWS + LANES; k++) {
-            if (rows->count > known)
-                deviations->values[k] = -(double)g_array_index(costs, struct cost, row).attributed;
+        for (int k = 0; k < DRAWS + RIVALS; k++)
             deviations->values[k] +=
-                (k < DRAWS ? doubt->draws[k] : doubt->rivals[k - DRAWS]) * blame->events_per_sample;
-        }
+                (doubt->samples[k] - doubt->samples[DRAWS]) * blame->events_per_sample;
     }
 }
 
@@ -49,7 +46,7 @@ static void widen(struct cost *cost, const struct deviations *deviations, double
     double squares = 0, least = 0, most = 0;
     for (int k = 0; k < DRAWS; k++)
         squares += deviations->values[k] * deviations->values[k];
-    for (int k = DRAWS; k < DRAWS + LANES; k++) {
+    for (int k = DRAWS; k < DRAWS + RIVALS; k++) {
         least = fmin(least, deviations->values[k]);
         most = fmax(most, deviations->values[k]);
     }
@@ -66,7 +63,7 @@ static uint32_t find_twin(const struct numbering *rows, const struct deviations 
     for (uint32_t i = 0; i < rows->count; i++) {
         const struct deviations *other = numbering_value(rows, i);
         double together = 0;
-        for (int k = 0; k < DRAWS + LANES; k++)
+        for (int k = 0; k < DRAWS + RIVALS; k++)
             together += own->values[k] * other->values[k];
         if (together < strongest) {
             strongest = together;
@@ -92,7 +89,7 @@ void intervals_set(const struct profile *profile, const struct blame *blame, GAr
 
     struct numbering rows;
     numbering_init(&rows, sizeof(struct deviations));
-    gather_deviations(blame, costs, row_of, &rows);
+    gather_deviations(blame, row_of, &rows);
     for (uint32_t i = 0; i < rows.count; i++) {
         const struct deviations *deviations = numbering_value(&rows, i);
         struct cost *cost = &g_array_index(costs, struct cost, deviations->row);

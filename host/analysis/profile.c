@@ -229,8 +229,7 @@ struct profile *profile_load(struct capture *capture, const struct query *query,
     if (!choose_event(profile, query->event, error) || !check_filters(capture, query, error))
         return NULL;
     profile->is_filtered = query->from_ns || query->until_ns || query->tids || query->cpus;
-    if (query->known_skid && profile->event->cause == CAUSE_ANY &&
-        query->known_skid->weights[SKID_AT_READER] > 0) {
+    if (query->known_skid && profile->event->cause == CAUSE_ANY && skid_stalls(query->known_skid)) {
         error_usage(error, "--skid reader is for events of loads, and %s is none",
                     profile->event->name);
         return NULL;

@@ -106,7 +106,7 @@ void fit_set_skid(struct fit *fit, int lane, const struct skid *skid)
     for (int part = 0; part < SKID_PARTS; part++)
         fit->skid[part][lane] = skid->weights[part];
     fit->work->reach = MAX(fit->work->reach, skid_longest(skid));
-    fit->work->has_stalls |= skid->weights[SKID_AT_READER] + skid->weights[SKID_PAST_READER] > 0;
+    fit->work->has_stalls |= skid_stalls(skid);
 }
 
 struct skid fit_skid(const struct fit *fit, int lane)

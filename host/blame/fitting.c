@@ -1,42 +1,46 @@
-#include <math.h>
-
+/* The skid shows in the hottest functions, and most samples lie in a few more. So the costly fits
+ * keep to those, and their time has a bound however large the program is. */
 #include "host/base/order.h"
 #include "host/binary/callers.h"
-#include "host/blame/skid_search.h"
-#include "host/blame/trace.h"
+#include "host/blame/cold_fit.h"
+#include "host/blame/hot_fit.h"
 
 enum {
-    SEARCH_LANDINGS = 1000, /* the skid shows in the hottest functions */
+    SEARCH_LANDINGS = 300,
+    HOT_LANDINGS = 1000,
+    SEARCH_NODES = 6000,
+    HOT_NODES = 12000,
     CALLER_LIMIT = 32,
     ENTRY_BYTES = 8 * SKID_REACH,
-    FIT_ROUNDS = 240,
-    DRAW_ROUNDS = 80,
-    FEWEST_ROUNDS = 32,
-    NODES_FOR_ALL_ROUNDS = 10000,
-    DRAW_SEED = 1,
 };
 
 /* Beyond this, single precision would lose more than further samples add. */
 static const double most_samples = 1e6;
 
-struct fitter {
-    const struct evidence *evidence;
-    const struct landing *landings; /* the evidence's, scaled to at most most_samples */
-    struct skid_ranking ranking;
-    struct graph *graph;
+/* The landings by their function's samples, scaled to at most most_samples. */
+struct ranked {
+    struct landing *landings;
+    uint32_t *rank_of; /* for each of the evidence's landings */
+    uint32_t count;
+    double scale;
+};
+
+struct key {
+    double function_samples;
+    uint32_t function, index;
 };
 
 /* A miss just before a call lands in the callee, perhaps leaving the caller with no sample. */
-static void add_callers(struct transfers *transfers, const struct evidence *evidence)
+static void add_callers(struct transfers *transfers, const struct landing *landings, uint32_t count)
 {
     g_autoptr(GPtrArray) images = g_ptr_array_new();
-    for (uint32_t i = 0; i < evidence->landing_count; i++)
-        if (!g_ptr_array_find(images, evidence->landings[i].point.image, NULL))
-            g_ptr_array_add(images, evidence->landings[i].point.image);
+    for (uint32_t i = 0; i < count; i++)
+        if (!g_ptr_array_find(images, landings[i].point.image, NULL))
+            g_ptr_array_add(images, landings[i].point.image);
     for (guint image = 0; image < images->len; image++) {
         g_autoptr(GPtrArray) callees = g_ptr_array_new();
-        for (uint32_t i = 0; i < evidence->landing_count; i++) {
-            struct point point = evidence->landings[i].point;
+        for (uint32_t i = 0; i < count; i++) {
+            struct point point = landings[i].point;
             if (point.image == images->pdata[image] &&
                 point_insn(point)->address - point.code->function->start < ENTRY_BYTES)
                 g_ptr_array_add(callees, (void *)point.code->function);
@@ -49,205 +53,137 @@ static void add_callers(struct transfers *transfers, const struct evidence *evid
     }
 }
 
-static int compare_by_function_samples(const void *left, const void *right, void *samples)
+static int compare_keys(const void *left, const void *right)
 {
-    const struct landing *a = left, *b = right;
-    double a_samples = *(double *)numbering_at(samples, (uintptr_t)a->point.code);
-    double b_samples = *(double *)numbering_at(samples, (uintptr_t)b->point.code);
-    return ORDER(b_samples, a_samples)
-               ?: ORDER(point_insn(a->point)->address, point_insn(b->point)->address);
+    const struct key *a = left, *b = right;
+    return ORDER(b->function_samples, a->function_samples)
+               ?: ORDER(a->function, b->function) ?: ORDER(a->index, b->index);
 }
 
-/* Whole functions, since a fit takes an instruction that it is not given for one with no samples.
- */
-static GArray *hottest_landings(const struct landing *landings, uint32_t count)
+static struct ranked rank_landings(const struct evidence *evidence)
 {
-    struct numbering samples;
-    numbering_init(&samples, sizeof(double));
+    uint32_t count = evidence->landing_count;
+    struct numbering functions;
+    numbering_init(&functions, sizeof(double));
+    g_autofree struct key *keys = g_new0(struct key, count);
+    double samples = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t function = numbering_add(&functions, (uintptr_t)evidence->landings[i].point.code);
+        *(double *)numbering_value(&functions, function) += evidence->landings[i].samples;
+        samples += evidence->landings[i].samples;
+        keys[i] = (struct key){0, function, i};
+    }
     for (uint32_t i = 0; i < count; i++)
-        *(double *)numbering_at(&samples, (uintptr_t)landings[i].point.code) += landings[i].samples;
-    GArray *hottest = g_array_new(false, false, sizeof(struct landing));
-    g_array_append_vals(hottest, landings, count);
-    g_array_sort_with_data(hottest, compare_by_function_samples, &samples);
-    numbering_clear(&samples);
+        keys[i].function_samples = *(double *)numbering_value(&functions, keys[i].function);
+    numbering_clear(&functions);
+    qsort(keys, count, sizeof *keys, compare_keys);
 
-    const struct landing *sorted = (const struct landing *)hottest->data;
-    uint32_t kept = MIN(count, SEARCH_LANDINGS);
-    while (kept < count && sorted[kept].point.code == sorted[kept - 1].point.code)
-        kept++;
-    return g_array_set_size(hottest, kept);
+    struct ranked ranked = {g_new0(struct landing, count), g_new0(uint32_t, count), count,
+                            samples > most_samples ? most_samples / samples : 1};
+    for (uint32_t rank = 0; rank < count; rank++) {
+        struct landing landing = evidence->landings[keys[rank].index];
+        ranked.landings[rank] = (struct landing){landing.point, landing.samples * ranked.scale,
+                                                 landing.kept_samples * ranked.scale};
+        ranked.rank_of[keys[rank].index] = rank;
+    }
+    return ranked;
 }
 
-static struct skid_ranking rank_skids(const struct fitter *fitter, struct transfers *transfers)
+/* Whole functions if it can: a fit takes an instruction that it is not given for one with no
+ * samples. */
+static uint32_t cut_near(const struct ranked *ranked, uint32_t wanted)
 {
-    const struct evidence *evidence = fitter->evidence;
+    uint32_t count = MIN(ranked->count, wanted);
+    while (count < MIN(ranked->count, 2 * wanted) &&
+           ranked->landings[count].point.code == ranked->landings[count - 1].point.code)
+        count++;
+    return count;
+}
+
+/* Of about *count landings or, if they take more than `most_nodes`, of fewer. */
+static struct graph *graph_of_hottest(const struct ranked *ranked, struct transfers *transfers,
+                                      const struct graph_plan *plan, uint32_t most_nodes,
+                                      uint32_t *count)
+{
+    for (uint32_t wanted = *count;; wanted /= 2) {
+        *count = cut_near(ranked, wanted);
+        struct graph *graph = graph_build(transfers, ranked->landings, *count, plan);
+        if (graph->nodes.count <= most_nodes || wanted == 1)
+            return graph;
+        graph_free(graph);
+    }
+}
+
+static struct skid_ranking rank_skids(const struct evidence *evidence, const struct ranked *ranked,
+                                      struct transfers *transfers)
+{
     if (evidence->skid)
         return (struct skid_ranking){.count = 1, .skids = {*evidence->skid}, .dispersion = 1};
-    g_autoptr(GArray) hottest = hottest_landings(fitter->landings, evidence->landing_count);
     struct graph_plan plan = {evidence->cause, SKID_REACH, true, evidence->heat};
-    AUTO(graph) *graph =
-        graph_build(transfers, (struct landing *)hottest->data, hottest->len, &plan);
-    return skid_search(graph, (struct landing *)hottest->data, hottest->len);
+    uint32_t count = SEARCH_LANDINGS;
+    AUTO(graph) *graph = graph_of_hottest(ranked, transfers, &plan, SEARCH_NODES, &count);
+    return skid_search(graph, ranked->landings, count);
 }
 
-static struct graph *build_whole_graph(const struct fitter *fitter, struct transfers *transfers)
+static struct graph_plan plan_for(const struct evidence *evidence, const struct skid *skids,
+                                  unsigned count)
 {
-    struct graph_plan plan = {.cause = fitter->evidence->cause, .heat = fitter->evidence->heat};
-    for (unsigned i = 0; i < fitter->ranking.count; i++) {
-        const struct skid *skid = &fitter->ranking.skids[i];
+    struct graph_plan plan = {.cause = evidence->cause, .heat = evidence->heat};
+    for (const struct skid *skid = skids; skid < skids + count; skid++) {
         plan.reach = MAX(plan.reach, skid_longest(skid));
-        plan.has_stalls |= skid->weights[SKID_AT_READER] + skid->weights[SKID_PAST_READER] > 0;
+        plan.has_stalls |= skid_stalls(skid);
     }
-    return graph_build(transfers, fitter->landings, fitter->evidence->landing_count, &plan);
+    return plan;
 }
 
-static int rounds_for(const struct graph *graph, int rounds)
+/* Makes `hot` the verdict on all the landings, in the evidence's order and on its scale. */
+static void join(struct verdict *hot, uint32_t hot_count, const struct verdict *cold,
+                 const struct ranked *ranked)
 {
-    return CLAMP((int)(rounds * (double)NODES_FOR_ALL_ROUNDS / graph->nodes.count), FEWEST_ROUNDS,
-                 rounds);
-}
-
-static float *first_lane(const lanes *values, size_t count)
-{
-    float *lane = g_new(float, count + 1);
-    for (size_t i = 0; i < count; i++)
-        lane[i] = values[i][0];
-    return lane;
-}
-
-static struct verdict *trace_first_lane(const struct fit *fit, uint32_t landing_count)
-{
-    const struct graph *graph = fit->graph;
-    g_autofree float *rates = first_lane(fit->rates, graph->nodes.count);
-    g_autofree float *steps = first_lane(fit->steps, graph->steps->len);
-    g_autofree float *stalls = first_lane(fit->stalls, graph->stalls->len);
-    g_autofree float *least_sums = first_lane(fit->samples + FIRST_INSN_NODE, landing_count);
-    for (uint32_t i = 0; i < landing_count; i++)
-        least_sums[i] /= FIT_STRAY_RATIO;
-    struct weights weights = {fit_skid(fit, 0), rates, steps, stalls, least_sums};
-    return trace_landings(graph, landing_count, &weights);
-}
-
-/* A count with the spread that sampling gives it. */
-static float vary(GRand *random, double count)
-{
-    if (count <= 0)
-        return 0;
-    double variance = log1p(1 / count);
-    double normal =
-        sqrt(-2 * log1p(-g_rand_double(random))) * cos(2 * G_PI * g_rand_double(random));
-    return (float)(count * exp(sqrt(variance) * normal - variance / 2));
-}
-
-static float random_weight(GRand *random)
-{
-    return (float)(0.001 - log1p(-g_rand_double(random)));
-}
-
-/* Each lane gets samples of its own, and a start of its own: where the samples cannot choose
- * between causes, the start does, so the lanes spread over all the answers. */
-static void randomise(const struct fitter *fitter, GRand *random, struct fit *fit, lanes *kept)
-{
-    for (int lane = 0; lane < LANES; lane++) {
-        fit_set_skid(fit, lane, &fitter->ranking.skids[0]);
-        fit->is_skid_free[lane] = fitter->ranking.is_best_free;
-        for (uint32_t i = 0; i < fitter->evidence->landing_count; i++) {
-            const struct landing *landing = &fitter->landings[i];
-            float dispersion = fitter->ranking.dispersion;
-            kept[FIRST_INSN_NODE + i][lane] = vary(random, landing->kept_samples / dispersion);
-            fit->samples[FIRST_INSN_NODE + i][lane] =
-                kept[FIRST_INSN_NODE + i][lane] +
-                vary(random, (landing->samples - landing->kept_samples) / dispersion);
-        }
-        for (uint32_t node = 0; node < fit->graph->nodes.count; node++)
-            if (fit->rates[node][lane] > 0)
-                fit->rates[node][lane] *= random_weight(random);
-        for (guint edge = 0; edge < fit->graph->steps->len; edge++)
-            fit->step_guesses[edge][lane] *= random_weight(random);
+    GArray *shares = g_array_new(false, false, sizeof(struct cause_share));
+    uint32_t *first_share = g_new0(uint32_t, ranked->count + 1);
+    for (uint32_t i = 0; i < ranked->count; i++) {
+        uint32_t rank = ranked->rank_of[i];
+        const struct verdict *from = rank < hot_count ? hot : cold;
+        const uint32_t *first = &from->first_share[rank < hot_count ? rank : rank - hot_count];
+        g_array_append_vals(shares, &g_array_index(from->shares, struct cause_share, first[0]),
+                            first[1] - first[0]);
+        first_share[i + 1] = shares->len;
     }
-}
-
-/* Puts each cause's part of `kept`, scaled to the evidence, at `offset` in its doubt. */
-static void note_doubts(const struct fitter *fitter, struct fit *fit, const lanes *kept,
-                        GArray *doubts, size_t offset)
-{
-    const struct graph *graph = fit->graph;
-    lanes sum = (lanes){0} + G_MINFLOAT;
-    double real_sum = 0;
-    for (uint32_t i = 0; i < fitter->evidence->landing_count; i++) {
-        sum += kept[FIRST_INSN_NODE + i];
-        real_sum += fitter->evidence->landings[i].kept_samples;
+    g_array_unref(hot->shares);
+    g_free(hot->first_share);
+    hot->shares = shares;
+    hot->first_share = first_share;
+    for (guint i = 0; i < hot->doubts->len; i++) {
+        struct doubt *doubt = &g_array_index(hot->doubts, struct doubt, i);
+        for (int k = 0; k < DRAWS + RIVALS; k++)
+            doubt->samples[k] /= (float)ranked->scale;
     }
-    g_autofree lanes *caused = g_new(lanes, graph->nodes.count);
-    fit_attribute(fit, kept, caused);
-    for (uint32_t node = FIRST_INSN_NODE, cause = 0; node < graph->nodes.count; node++) {
-        if (graph_node(graph, node)->suspicion == 0)
-            continue;
-        if (cause == doubts->len)
-            g_array_append_val(doubts, ((struct doubt){.cause = graph_node(graph, node)->point}));
-        lanes samples = caused[node] / sum * (float)real_sum;
-        memcpy((char *)&g_array_index(doubts, struct doubt, cause++) + offset, &samples,
-               sizeof samples);
-    }
-}
-
-static struct fit *start_fit(const struct fitter *fitter)
-{
-    return skid_search_start(fitter->graph, fitter->landings, fitter->evidence->landing_count,
-                             1 / fitter->ranking.dispersion);
-}
-
-static struct verdict *fit_best_and_rivals(const struct fitter *fitter, lanes *kept)
-{
-    AUTO(fit) *fit = start_fit(fitter);
-    for (int lane = 0; lane < LANES; lane++)
-        fit_set_skid(fit, lane, &fitter->ranking.skids[lane % fitter->ranking.count]);
-    fit_run_sparsely(fit, rounds_for(fitter->graph, FIT_ROUNDS));
-
-    struct verdict *verdict = trace_first_lane(fit, fitter->evidence->landing_count);
-    verdict->rival_count = fitter->ranking.count;
-    for (uint32_t i = 0; i < fitter->evidence->landing_count; i++)
-        kept[FIRST_INSN_NODE + i] += (float)fitter->landings[i].kept_samples;
-    note_doubts(fitter, fit, kept, verdict->doubts, offsetof(struct doubt, rivals));
-    return verdict;
-}
-
-static struct landing *scale_landings(const struct evidence *evidence)
-{
-    struct landing *landings =
-        g_memdup2(evidence->landings, evidence->landing_count * sizeof *landings);
-    double samples = 0;
-    for (uint32_t i = 0; i < evidence->landing_count; i++)
-        samples += landings[i].samples;
-    for (uint32_t i = 0; samples > most_samples && i < evidence->landing_count; i++) {
-        landings[i].samples *= most_samples / samples;
-        landings[i].kept_samples *= most_samples / samples;
-    }
-    return landings;
 }
 
 struct verdict *verdict_by_fitting(const struct evidence *evidence)
 {
+    struct ranked ranked = rank_landings(evidence);
     AUTO(transfers) *transfers = transfers_new();
-    for (uint32_t i = 0; i < evidence->landing_count; i++)
-        transfers_add_function(transfers, evidence->landings[i].point.image,
-                               evidence->landings[i].point.code);
-    add_callers(transfers, evidence);
+    for (uint32_t i = 0; i < ranked.count; i++)
+        transfers_add_function(transfers, ranked.landings[i].point.image,
+                               ranked.landings[i].point.code);
+    add_callers(transfers, ranked.landings, cut_near(&ranked, HOT_LANDINGS));
 
-    g_autofree struct landing *landings = scale_landings(evidence);
-    struct fitter fitter = {.evidence = evidence, .landings = landings};
-    fitter.ranking = rank_skids(&fitter, transfers);
-    AUTO(graph) *graph = fitter.graph = build_whole_graph(&fitter, transfers);
-    g_autofree lanes *kept = g_new0(lanes, graph->nodes.count);
-    struct verdict *verdict = fit_best_and_rivals(&fitter, kept);
+    struct skid_ranking ranking = rank_skids(evidence, &ranked, transfers);
+    struct graph_plan plan = plan_for(evidence, ranking.skids, ranking.count);
+    uint32_t hot_count = HOT_LANDINGS;
+    AUTO(graph) *hot_graph = graph_of_hottest(&ranked, transfers, &plan, HOT_NODES, &hot_count);
+    struct verdict *verdict = hot_fit(hot_graph, ranked.landings, hot_count, &ranking);
 
-    g_autoptr(GRand) random = g_rand_new_with_seed(DRAW_SEED);
-    for (size_t first = 0; first < DRAWS; first += LANES) {
-        AUTO(fit) *fit = start_fit(&fitter);
-        randomise(&fitter, random, fit, kept);
-        fit_run(fit, rounds_for(graph, DRAW_ROUNDS));
-        note_doubts(&fitter, fit, kept, verdict->doubts,
-                    offsetof(struct doubt, draws) + first * sizeof(float));
-    }
+    struct skid bulk = skid_trim(&verdict->skid);
+    const struct landing *cold_landings = ranked.landings + hot_count;
+    plan = plan_for(evidence, &bulk, 1);
+    AUTO(graph) *cold_graph =
+        graph_build(transfers, cold_landings, ranked.count - hot_count, &plan);
+    AUTO(verdict) *cold = cold_fit(cold_graph, cold_landings, ranked.count - hot_count, &bulk);
+    join(verdict, hot_count, cold, &ranked);
+    g_free(ranked.landings);
+    g_free(ranked.rank_of);
     return verdict;
 }

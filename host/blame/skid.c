@@ -81,6 +81,21 @@ int skid_longest(const struct skid *skid)
     return longest;
 }
 
+bool skid_stalls(const struct skid *skid)
+{
+    return skid->weights[SKID_AT_READER] + skid->weights[SKID_PAST_READER] > 0;
+}
+
+struct skid skid_trim(const struct skid *skid)
+{
+    const float least_weight = 0.01F;
+    struct skid trimmed = *skid;
+    for (int part = 0; part < SKID_PARTS; part++)
+        if (trimmed.weights[part] < least_weight)
+            trimmed.weights[part] = 0;
+    return trimmed;
+}
+
 char *skid_describe(const struct skid *skid)
 {
     const float notable = 0.05F;

@@ -33,5 +33,11 @@ GArray *skid_candidates(void);
 /* The most instructions that it spans. */
 int skid_longest(const struct skid *skid);
 
+/* Whether any of it waits for the first reader. */
+bool skid_stalls(const struct skid *skid);
+
+/* Without the parts that hardly count. The rest may add up to a little less than 1. */
+struct skid skid_trim(const struct skid *skid);
+
 /* "1 to 3 instructions after their cause". Free with g_free. */
 char *skid_describe(const struct skid *skid);

@@ -1,5 +1,8 @@
 #include "host/blame/transfers.h"
 
+/* Samples in a function that is called from more places than this cannot be pinned on any one. */
+enum { ENTRY_LIMIT = 64 };
+
 /* A function may have callers that are not known. */
 static const float chance_of_unknown_caller = 0.1F;
 
@@ -67,8 +70,8 @@ void transfers_add_function(struct transfers *transfers, struct image *image,
         return;
     for (struct point point = {image, code, 0}; point.index < code->count; point.index++) {
         const struct function *function = destination(point);
-        if (function) {
-            struct doors *doors = doors_of(transfers, function);
+        struct doors *doors = function ? doors_of(transfers, function) : NULL;
+        if (doors && doors->entries->len < ENTRY_LIMIT) {
             g_array_append_val(doors->entries, point);
             doors->call_count += point_insn(point)->flow == FLOW_CALL;
         }

@@ -27,7 +27,8 @@ struct transfers *transfers_new(void);
 void transfers_free(struct transfers *transfers);
 DEFINE_AUTO(transfers)
 
-/* Notes where a function calls and jumps to. Only such functions are known as callers. */
+/* Notes where a function calls and jumps to. Only such functions are known as callers, so add the
+ * hottest first. */
 void transfers_add_function(struct transfers *transfers, struct image *image,
                             const struct code *code);
 

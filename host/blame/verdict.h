@@ -16,13 +16,14 @@ struct cause_share {
     double fraction;
 };
 
-enum { DRAWS = 2 * LANES };
+/* Draws are fits to other samples that the run could have given. The rivals, after them, are fits
+ * under the chosen skid and then under those that do about as well. */
+enum { DRAWS = 2 * LANES, RIVALS = LANES };
 
 /* The kept samples that a cause would have had, had things been a little different. */
 struct doubt {
     struct point cause;
-    float draws[DRAWS];  /* with other samples of the same run */
-    float rivals[LANES]; /* under each skid that fits about as well */
+    float samples[DRAWS + RIVALS];
 };
 
 struct verdict {
