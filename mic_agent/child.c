@@ -160,7 +160,10 @@ void child_signal(int signal)
     sigset_t wanted = SIGNAL_BIT(signal);
     struct timespec no_wait = {0};
     bool went_to_group = SYS(rt_sigtimedwait, &wanted, 0, &no_wait, sizeof wanted) == signal;
-    if (!went_to_group || signal == SIGTERM)
+    long group = SYS(getpgid, child);
+    if (went_to_group && group == child) /* it has left for a group of its own, as timeout does */
+        SYS(kill, -group, signal);
+    else if (!went_to_group || group != SYS(getpgid, 0) || signal == SIGTERM)
         SYS(kill, child, signal);
 }
 

@@ -26,7 +26,7 @@ union record {
     } comm;
     struct {
         int32_t pid, parent_pid, tid, parent_tid;
-    } fork;
+    } task; /* a fork or an exit */
     struct {
         uint64_t id, count;
     } lost;
@@ -66,8 +66,8 @@ static void report_name(const union record *record, uint64_t header, uint64_t ti
 
 static void report_fork(const union record *record, uint64_t time)
 {
-    struct wire_fork fork = {time, record->fork.pid, record->fork.tid, record->fork.parent_pid,
-                             record->fork.parent_tid};
+    struct wire_fork fork = {time, record->task.pid, record->task.tid, record->task.parent_pid,
+                             record->task.parent_tid};
     LINK_SEND(WIRE_FORK, &fork);
     counters_unclone(fork.tid, fork.parent_tid);
 }
@@ -94,6 +94,9 @@ static void report_record(const struct ring *ring, uint64_t header, uint64_t sam
     case PERF_RECORD_FORK:
         pack_keep_order_at(time);
         report_fork(&record, time);
+        break;
+    case PERF_RECORD_EXIT:
+        LINK_SEND(WIRE_EXIT, (&(struct wire_exit){time, record.task.pid, record.task.tid}));
         break;
     case PERF_RECORD_LOST:
         loss.records = record.lost.count;

@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 /* Host and agent ship together, so any change to this file changes the greeting. */
-#define WIRE_GREETING "micprof agent 1\n"
+#define WIRE_GREETING "micprof agent 2\n"
 
 enum {
     WIRE_MESSAGE_LIMIT = 4 << 20, /* bytes after the header; twice Linux's usual argument space */
@@ -42,6 +42,7 @@ enum wire_type {
     WIRE_FAILED,     /* wire_failed */
     WIRE_MAP,        /* wire_map, a path */
     WIRE_FORK,       /* wire_fork */
+    WIRE_EXIT,       /* wire_exit */
     WIRE_NAME,       /* wire_name */
     WIRE_SAMPLES,    /* wire_number: the CPU; then packed samples, as in packing.h */
     WIRE_LOSS,       /* wire_loss */
@@ -131,6 +132,12 @@ struct wire_map {
 struct wire_fork {
     uint64_t time;
     int32_t pid, tid, parent_pid, parent_tid;
+};
+
+/* The card's kernel sends each twice. */
+struct wire_exit {
+    uint64_t time;
+    int32_t pid, tid;
 };
 
 struct wire_name {

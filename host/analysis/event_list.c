@@ -46,8 +46,8 @@ static void describe_choices(const struct processor *processor, struct table *ta
         table_remark(table, REMARK_DETAIL, "  %-12s %s", group->name, group->description);
 }
 
-struct table *event_list_build(const struct processor *processor, const char *search,
-                               GError **error)
+struct table *event_list_build(const struct processor *processor, const char *denial,
+                               const char *search, GError **error)
 {
     g_autoptr(GPtrArray) events = events_list(processor, search, error);
     if (!events)
@@ -61,7 +61,11 @@ struct table *event_list_build(const struct processor *processor, const char *se
         if (search || !processor_is_knc(processor) || event->codes[0].type == PERF_TYPE_RAW)
             put_row(processor, event, table);
     }
-    if (!search)
+    if (denial)
+        table_remark(table, REMARK_WARNING,
+                     "Nothing can be recorded here, and whether there is a PMU is not known: %s.",
+                     denial);
+    else if (!search)
         describe_choices(processor, table);
     else if (events->len == 1)
         table_remark(table, REMARK_FINDING, "%s",

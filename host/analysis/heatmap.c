@@ -72,16 +72,19 @@ static void fill_cores(struct heatmap *heatmap, const struct profile *profile)
 
 /* Gives each thread a row; `rows` numbers the threads in that order. */
 static void label_threads(struct heatmap *heatmap, const struct profile *profile,
-                          struct numbering *rows)
+                          const struct team *team, struct numbering *rows)
 {
     heatmap->row_title = "thread";
     heatmap->has_row_totals = true;
     g_autoptr(GArray) loads = loads_by(profile, UNIT_THREAD);
+    g_array_append_vals(loads, team->unsampled->data, team->unsampled->len);
+    g_array_sort(loads, loads_compare);
     for (guint i = 0; i < loads->len; i++) {
         int32_t tid = (int32_t)g_array_index(loads, struct load, i).id;
         numbering_add(rows, (uint32_t)tid);
-        g_ptr_array_add(heatmap->row_labels,
-                        tid == NO_ID ? g_strdup("-") : g_strdup_printf("%d", tid));
+        g_ptr_array_add(heatmap->row_labels, tid == NO_ID      ? g_strdup("-")
+                                             : tid == IDLE_TID ? g_strdup(IDLE_NAME)
+                                                               : g_strdup_printf("%d", tid));
     }
 }
 
@@ -164,6 +167,7 @@ static void fill_sites(struct heatmap *heatmap, const struct profile *profile,
     heatmap->column_title = "site";
     heatmap->cell_title = "thread and site";
     unsigned shown = label_sites(heatmap, profile, sites);
+    heatmap->has_rest = shown > 0;
     allocate_values(heatmap, 0);
     for (uint32_t i = 0; i < profile->cells.count; i++) {
         uint32_t row = numbering_find(rows, profile->cells.keys[i] >> 32);
@@ -192,7 +196,8 @@ struct heatmap *heatmap_build(const struct profile *profile, enum heatmap_kind k
     heatmap->column_labels = g_ptr_array_new_with_free_func(g_free);
     heatmap->value_type = wording_amount_cell(profile->event, 0).type;
     provenance_describe(profile, heatmap->table);
-    balance_describe(profile, heatmap->table);
+    AUTO(team) *team = team_find(profile);
+    balance_describe_team(profile, team, heatmap->table);
     if (kind == HEATMAP_CORE) {
         fill_cores(heatmap, profile);
         return heatmap;
@@ -200,7 +205,7 @@ struct heatmap *heatmap_build(const struct profile *profile, enum heatmap_kind k
 
     struct numbering rows;
     numbering_init(&rows, 0);
-    label_threads(heatmap, profile, &rows);
+    label_threads(heatmap, profile, team, &rows);
     if (kind == HEATMAP_TIME)
         fill_time(heatmap, profile, &rows);
     else

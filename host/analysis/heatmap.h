@@ -13,6 +13,7 @@ struct heatmap {
     double *values;            /* row after row; NAN where a core lacks that hardware thread */
     enum cell_type value_type; /* CELL_COUNT or CELL_DURATION */
     bool has_row_totals;
+    bool has_rest; /* the last column sums many others, so it does not set the scale */
 };
 
 /* Sets the breakdown that the profile will need. */

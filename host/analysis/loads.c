@@ -9,7 +9,7 @@ static struct load *load_of(struct numbering *loads, int64_t id)
     return load;
 }
 
-static int compare_loads(const void *left, const void *right)
+int loads_compare(const void *left, const void *right)
 {
     return ORDER((uint64_t)((const struct load *)left)->id,
                  (uint64_t)((const struct load *)right)->id);
@@ -19,7 +19,7 @@ static GArray *sorted(struct numbering *loads)
 {
     GArray *array = g_array_new(false, false, sizeof(struct load));
     g_array_append_vals(array, loads->values, loads->count);
-    g_array_sort(array, compare_loads);
+    g_array_sort(array, loads_compare);
     numbering_clear(loads);
     return array;
 }

@@ -14,6 +14,15 @@ struct load {
     uint64_t largest_cpu;
 };
 
+/* Whether an amount is nothing beside the busiest thread's. */
+static inline bool loads_is_negligible(uint64_t amount, uint64_t busiest)
+{
+    return amount <= busiest / 100;
+}
+
+/* The order of loads_by. */
+int loads_compare(const void *left, const void *right);
+
 /* An array of struct load, by rising id with NO_ID last. Every sampled thread is in it, and every
  * online CPU and core. */
 GArray *loads_by(const struct profile *profile, enum unit unit);

@@ -63,12 +63,24 @@ static void add_cell(const struct scanner *scanner, int32_t tid, uint64_t tick, 
     *(uint64_t *)numbering_at(&profile->cells, profile_cell_key(tid, column)) += events;
 }
 
+static void add_main_cell(const struct scanner *scanner, int32_t tid, uint32_t location,
+                          struct tally one, bool is_kept)
+{
+    struct location_tally *cell = numbering_at(&scanner->profile->main_cells,
+                                               profile_cell_key(tid, scanner->numbers[location]));
+    tally_add(&cell->whole, one);
+    if (is_kept)
+        tally_add(&cell->kept, one);
+}
+
 static void scan_run(struct scanner *scanner, const struct block *block, uint32_t first,
                      const struct block_run *run)
 {
     const struct query *query = scanner->query;
     bool is_wanted = id_set_has(query->tids, run->tid) && id_set_has(query->cpus, run->cpu);
     uint64_t tick_count = is_wanted ? scanner->tick_count : 0;
+    const struct capture_thread *thread = capture_thread(scanner->profile->capture, run->tid);
+    bool is_main = thread && thread->pid == run->tid;
     struct tally all = {0}, waiting = {0};
     for (uint32_t i = first; i < first + run->count; i++) {
         uint32_t location = block->location_indices[i];
@@ -76,6 +88,8 @@ static void scan_run(struct scanner *scanner, const struct block *block, uint32_
         if (scanner->scale != 1)
             one.events = (uint64_t)fmin((double)one.events * scanner->scale + 0.5, 0x1p63);
         uint64_t tick = block->ticks[i] - scanner->first_tick;
+        if (is_main)
+            add_main_cell(scanner, run->tid, location, one, tick < tick_count);
         if (tick >= tick_count) {
             tally_add(&scanner->passed[location], one);
             continue;
@@ -94,8 +108,7 @@ static void scan_run(struct scanner *scanner, const struct block *block, uint32_
     seat->tid = run->tid;
     seat->cpu = run->cpu;
     tally_add(&seat->all, all);
-    tally_add(&seat->working,
-              (struct tally){all.samples - waiting.samples, all.events - waiting.events});
+    tally_add(&seat->working, tally_less(all, waiting));
     tally_add(&scanner->profile->total, all);
 }
 
@@ -212,6 +225,7 @@ static void choose_bins(struct profile *profile, const struct query *query)
     if (profile->event->source == SOURCE_TIMER)
         least_ns = MAX(least_ns, 4 * profile->event->period);
     profile->from_ns = query->from_ns;
+    profile->until_ns = until_ns;
     profile->bin_ns = TICK_NS;
     for (int step = 0; profile->bin_ns < MIN(least_ns, UINT64_MAX / 4); step++)
         profile->bin_ns = step % 3 == 1 ? profile->bin_ns / 2 * 5 : profile->bin_ns * 2;
@@ -226,6 +240,9 @@ struct profile *profile_load(struct capture *capture, const struct query *query,
     if (!choose_event(profile, query->event, error) || !check_filters(capture, query, error))
         return NULL;
     profile->is_filtered = query->from_ns || query->until_ns || query->tids || query->cpus;
+    profile->omits_cpus = capture->run->omits_cpus || query->cpus;
+    profile->tids = query->tids;
+    numbering_init(&profile->main_cells, sizeof(struct location_tally));
     numbering_init(&profile->locations, sizeof(struct location_tally));
     numbering_init(&profile->seats, sizeof(struct seat));
     numbering_init(&profile->cells, sizeof(uint64_t));
@@ -257,6 +274,7 @@ void profile_free(struct profile *profile)
         return;
     numbering_clear(&profile->locations);
     numbering_clear(&profile->seats);
+    numbering_clear(&profile->main_cells);
     numbering_clear(&profile->cells);
     g_free(profile);
 }

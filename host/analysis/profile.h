@@ -27,6 +27,11 @@ static inline void tally_add(struct tally *sum, struct tally more)
     sum->events += more.events;
 }
 
+static inline struct tally tally_less(struct tally whole, struct tally part)
+{
+    return (struct tally){whole.samples - part.samples, whole.events - part.events};
+}
+
 struct location_tally {
     struct tally whole; /* of the run, whatever the query's filters */
     struct tally kept;
@@ -45,13 +50,18 @@ struct profile {
     const struct run_event *event;
     const struct skid *known_skid;
     bool is_filtered;
+    bool omits_cpus;           /* the recording or the query did */
+    const struct id_set *tids; /* the query's */
     struct tally total;
     struct numbering locations; /* struct location_tally, by location */
     struct numbering seats;     /* struct seat */
 
+    /* struct location_tally, by the profile_cell_key of a main thread and a location's number */
+    struct numbering main_cells;
+
     /* Events, by profile_cell_key. A column is a time bin, or a location's number. */
     struct numbering cells;
-    uint64_t from_ns, bin_ns;
+    uint64_t from_ns, until_ns, bin_ns;
     unsigned bin_count;
 };
 
@@ -63,7 +73,7 @@ static inline uint64_t profile_cell_key(int32_t tid, uint32_t column)
 /* Then its figures have no sampling error. */
 bool profile_saw_every_event(const struct profile *profile);
 
-/* Borrows the capture, and the query's skid. */
+/* Borrows the capture, and the query's skid and threads. */
 struct profile *profile_load(struct capture *capture, const struct query *query, GError **error);
 void profile_free(struct profile *profile);
 DEFINE_AUTO(profile)

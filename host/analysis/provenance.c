@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "host/analysis/loads.h"
+#include "host/analysis/shortfall.h"
 #include "host/analysis/statistics.h"
 #include "host/analysis/wording.h"
 
@@ -115,7 +116,9 @@ static void add_origin(const struct capture *capture, struct table *table)
         g_string_append_printf(line, "imported from %s, where perf sampled%s",
                                capture->imported_from, capture->lacks_times ? "" : " ");
     if (!capture->lacks_times)
-        g_string_append(line, text_duration((double)capture->duration_ns).chars);
+        g_string_append(line, capture->duration_ns
+                                  ? text_duration((double)capture->duration_ns).chars
+                                  : "started");
     if (*run->host)
         g_string_append_printf(line, " on %s", run->host);
     table_remark(table, REMARK_HEADING, "%s", line->str);
@@ -130,18 +133,30 @@ static const char *sample_comment(const struct profile *profile, struct loss los
     return is_whole && !loss.samples ? ", none lost" : "";
 }
 
+static const char *time_phrase(const struct run_event *event)
+{
+    if (event->source != SOURCE_TIMER)
+        return "";
+    return event->omits_kernel ? " of user CPU time"
+           : event->omits_user ? " of kernel CPU time"
+                               : " of CPU time";
+}
+
 static void add_headings(const struct profile *profile, struct loss loss, struct table *table)
 {
     const struct capture *capture = profile->capture;
     const struct run *run = capture->run;
     const struct run_event *event = profile->event;
     add_origin(capture, table);
-    table_remark(table, REMARK_HEADING, "%s (%s): %s%s%s in %s sample%s%s%s", event->name,
-                 source_phrase(event->source),
-                 wording_amount(event, (double)headline_total(profile)).chars,
-                 event->source == SOURCE_TIMER ? " of CPU time" : "",
-                 event->scope == SCOPE_CORE ? ", each core taken once," : "",
-                 text_count(profile->total.samples).chars, text_plural(profile->total.samples),
+    g_autofree char *amount =
+        profile->total.samples
+            ? g_strdup_printf(
+                  "%s%s%s in %s", wording_amount(event, (double)headline_total(profile)).chars,
+                  time_phrase(event), event->scope == SCOPE_CORE ? ", each core taken once," : "",
+                  text_count(profile->total.samples).chars)
+            : g_strdup("no");
+    table_remark(table, REMARK_HEADING, "%s (%s): %s sample%s%s%s", event->name,
+                 source_phrase(event->source), amount, text_plural(profile->total.samples),
                  profile->is_filtered ? " after filtering" : "", sample_comment(profile, loss));
 
     for (uint32_t i = 0; i < run->event_count; i++) {
@@ -223,10 +238,38 @@ static void warn_of_column(const struct profile *profile, struct table *table)
                      profile->event->name);
 }
 
-static void warn_of_few_samples(const struct profile *profile, struct table *table)
+static bool warn_of_refusals(const struct capture *capture, struct table *table)
+{
+    const char *first = NULL;
+    uint64_t count = 0;
+    for (uint32_t i = 0;
+         !capture->run->watches_cpus && capture->kind == CAPTURE_OWN && i < capture->threads.count;
+         i++) {
+        const struct capture_thread *thread = numbering_value(&capture->threads, i);
+        if (thread->was_refused && !count++)
+            first = thread->name;
+    }
+    if (!count)
+        return false;
+    g_autofree char *others =
+        count > 1 ? g_strdup_printf(" and %s more", text_count(count - 1).chars) : NULL;
+    table_remark(
+        table, REMARK_WARNING,
+        "The kernel would not let %s%s be sampled, as it will not for a program that is setuid, "
+        "setgid or not readable. That work, and that of any children, is in no figure here. "
+        "Run a plain, readable copy, or record as root with -a.",
+        first, others ?: "");
+    return true;
+}
+
+/* With `is_explained`, another warning says where samples went. */
+static void warn_of_few_samples(const struct profile *profile, bool is_explained,
+                                struct table *table)
 {
     uint64_t samples = profile->total.samples;
     bool is_table = profile->capture->kind == CAPTURE_TABLE;
+    if (is_explained && !samples && !profile->is_filtered)
+        return;
     if (!samples)
         table_remark(table, REMARK_WARNING, "There are no samples%s.",
                      profile->is_filtered ? " that pass the filters"
@@ -282,5 +325,8 @@ void provenance_describe(const struct profile *profile, struct table *table)
     warn_of_gaps(capture, loss, capture->events[profile->event_index].samples, table);
     warn_of_counter(profile, table);
     warn_of_column(profile, table);
-    warn_of_few_samples(profile, table);
+    bool was_refused = warn_of_refusals(capture, table);
+    bool falls_short =
+        shortfall_warn(profile, counter_sum(capture, profile->event_index), loss.samples, table);
+    warn_of_few_samples(profile, was_refused || falls_short || loss.samples, table);
 }

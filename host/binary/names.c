@@ -79,12 +79,13 @@ static char *with_region_as_suffix(const char *symbol)
 char *name_for_display(const char *symbol, struct name_context context)
 {
     g_autofree char *bounded = g_strndup(symbol, strnlen(symbol, IMAGE_NAME_MAX));
+    bounded[strcspn(bounded, "@")] = '\0'; /* the symbol's version */
     g_autofree char *whole = with_region_as_suffix(bounded);
 
     /* A dot before "_MOD_" belongs to the name of a Fortran submodule. */
     const char *procedure = g_str_has_prefix(whole, "__") ? strstr(whole, "_MOD_") : NULL;
     const char *suffix = procedure ? procedure : whole;
-    suffix += strcspn(suffix, ".@");
+    suffix += strcspn(suffix, ".");
     g_autofree char *stem = g_strndup(whole, suffix - whole);
 
     /* gfortran numbers the procedures that others contain. */

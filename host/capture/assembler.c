@@ -8,7 +8,8 @@ static const char deleted_mark[] = " (deleted)";
 
 struct thread {
     int32_t pid;
-    bool sampled;
+    bool is_sampled, is_unwritten;
+    uint64_t born, execed, mapped, ended; /* the latest of each, so their order does not matter */
     char name[WIRE_NAME_SIZE + 1];
 };
 
@@ -97,6 +98,17 @@ static void note_time(struct assembler *assembler, uint64_t time)
         assembler->earliest_time = time;
 }
 
+/* The thread, which will be written again. */
+static struct thread *change_thread(struct assembler *assembler, int32_t tid, int32_t pid)
+{
+    struct thread *thread = numbering_at(&assembler->threads, (uint32_t)tid);
+    if (!thread->is_unwritten)
+        g_array_append_val(assembler->unwritten, tid);
+    thread->is_unwritten = true;
+    thread->pid = pid;
+    return thread;
+}
+
 /* Code in memory that no file backs was made at run time. */
 static const char *name_of_fileless(const char *path)
 {
@@ -122,6 +134,8 @@ void assembler_map(struct assembler *assembler, const struct wire_map *map, cons
                               fileless ? file_named(assembler, fileless, "", WIRE_NONE)
                                        : file_named(assembler, path, build_id, map->file)};
     address_spaces_map(assembler->spaces, map->pid, map->time, &mapping);
+    struct thread *leader = change_thread(assembler, map->pid, map->pid);
+    leader->mapped = MAX(leader->mapped, map->time);
     note_time(assembler, map->time);
 }
 
@@ -131,13 +145,26 @@ void assembler_fork(struct assembler *assembler, const struct wire_fork *fork)
         address_spaces_fork(assembler->spaces, fork->pid, fork->time, fork->parent_pid);
     struct naming birth = {.time = fork->time, .tid = fork->tid, .parent_tid = fork->parent_tid};
     g_array_append_val(assembler->namings, birth);
+    struct thread *thread = change_thread(assembler, fork->tid, fork->pid);
+    thread->born = MAX(thread->born, fork->time);
     note_time(assembler, fork->time);
+}
+
+void assembler_exit(struct assembler *assembler, const struct wire_exit *end)
+{
+    if (end->tid == NO_ID)
+        return; /* it had been reaped already */
+    struct thread *thread = change_thread(assembler, end->tid, end->pid);
+    thread->ended = MAX(thread->ended, end->time);
 }
 
 void assembler_name(struct assembler *assembler, const struct wire_name *name)
 {
-    if (name->is_exec)
+    struct thread *thread = change_thread(assembler, name->tid, name->pid);
+    if (name->is_exec) {
         address_spaces_exec(assembler->spaces, name->pid, name->time);
+        thread->execed = MAX(thread->execed, name->time);
+    }
     struct naming rename = {.time = name->time, .tid = name->tid, .parent_tid = NO_ID};
     memcpy(rename.name, name->name, sizeof rename.name);
     g_array_append_val(assembler->namings, rename);
@@ -167,10 +194,8 @@ void assembler_sample(struct assembler *assembler, const struct raw_sample *samp
     if (sample->tid != assembler->last_tid && sample->tid != NO_ID) {
         assembler->last_tid = sample->tid;
         struct thread *thread = numbering_at(&assembler->threads, (uint32_t)sample->tid);
-        if (!thread->sampled)
-            g_array_append_val(assembler->unwritten, sample->tid);
-        thread->sampled = true;
-        thread->pid = sample->pid;
+        if (!thread->is_sampled)
+            change_thread(assembler, sample->tid, sample->pid)->is_sampled = true;
     }
     note_time(assembler, sample->time);
     struct sample located = {locate(assembler, sample), sample->time / TICK_NS, sample->weight,
@@ -181,6 +206,25 @@ void assembler_sample(struct assembler *assembler, const struct raw_sample *samp
 static int compare_namings(const void *left, const void *right)
 {
     return ORDER(((const struct naming *)left)->time, ((const struct naming *)right)->time);
+}
+
+static void write_thread(struct assembler *assembler, int32_t tid)
+{
+    struct thread *thread = numbering_at(&assembler->threads, (uint32_t)tid);
+    thread->is_unwritten = false;
+
+    /* Ids are used again. And a kernel that drops a task's events at an exec announces an exit,
+     * before the new program is mapped. */
+    bool has_ended = thread->ended >= MAX(thread->born, thread->mapped);
+    struct capture_thread entry = {
+        .pid = thread->pid,
+        .name = thread->name,
+        .born_tick = thread->born / TICK_NS,
+        .ended_tick = has_ended ? thread->ended / TICK_NS : 0,
+        .was_refused =
+            thread->execed > MAX(thread->born, thread->mapped) && thread->ended >= thread->execed,
+    };
+    writer_thread(assembler->writer, tid, &entry);
 }
 
 void assembler_name_threads(struct assembler *assembler)
@@ -194,16 +238,11 @@ void assembler_name_threads(struct assembler *assembler)
         }
         struct thread *thread = numbering_at(&assembler->threads, (uint32_t)naming->tid);
         memcpy(thread->name, naming->name, sizeof naming->name);
-        if (thread->sampled)
-            g_array_append_val(assembler->unwritten, naming->tid);
     }
     g_array_set_size(assembler->namings, 0);
 
-    for (guint i = 0; i < assembler->unwritten->len; i++) {
-        int32_t tid = g_array_index(assembler->unwritten, int32_t, i);
-        const struct thread *thread = numbering_at(&assembler->threads, (uint32_t)tid);
-        writer_thread(assembler->writer, tid, thread->pid, thread->name);
-    }
+    for (guint i = 0; i < assembler->unwritten->len; i++)
+        write_thread(assembler, g_array_index(assembler->unwritten, int32_t, i));
     g_array_set_size(assembler->unwritten, 0);
 }
 

@@ -1,5 +1,5 @@
 /* Turns what the kernel reports into a capture: gives each sample its image and its offset there,
- * and each sampled thread its name. Only what was sampled is written. */
+ * and each thread its name and lifetime. Only images that were sampled are written. */
 #pragma once
 
 #include "host/capture/writer.h"
@@ -30,11 +30,12 @@ DEFINE_AUTO(assembler)
 /* These may come in any order, but before the samples that follow from them. */
 void assembler_map(struct assembler *assembler, const struct wire_map *map, const char *path);
 void assembler_fork(struct assembler *assembler, const struct wire_fork *fork);
+void assembler_exit(struct assembler *assembler, const struct wire_exit *end);
 void assembler_name(struct assembler *assembler, const struct wire_name *name);
 
 void assembler_sample(struct assembler *assembler, const struct raw_sample *sample);
 
-/* Writes the names that are new since the last call. */
+/* Writes the threads that have changed since the last call. */
 void assembler_name_threads(struct assembler *assembler);
 
 /* The earliest time seen so far, or UINT64_MAX. */

@@ -15,10 +15,15 @@ struct parser {
 static void parse_threads(struct capture *capture, struct cursor *payload)
 {
     while (cursor_left(payload)) {
-        struct capture_thread *thread =
-            numbering_at(&capture->threads, (uint32_t)cursor_number(payload));
+        uint32_t tid = cursor_number(payload);
+        struct capture_thread *thread = numbering_at(&capture->threads, tid);
         thread->pid = (int32_t)cursor_number(payload);
         thread->name = cursor_string(payload, capture->run->strings);
+        if (tid == IDLE_TID)
+            thread->name = IDLE_NAME;
+        thread->born_tick = cursor_number(payload);
+        thread->ended_tick = cursor_number(payload);
+        thread->was_refused = cursor_number(payload);
     }
 }
 

@@ -4,10 +4,9 @@
 #include "host/base/numbering.h"
 #include "host/capture/writer.h"
 
-struct capture_thread {
-    int32_t pid;
-    const char *name;
-};
+/* What a CPU runs when it has nothing to run. */
+enum { IDLE_TID = 0 };
+#define IDLE_NAME "[idle]"
 
 /* A file in the capture, still compressed. */
 struct embedded_file {

@@ -48,6 +48,11 @@ bool frames_is_capture(const void *bytes, size_t size)
     return size >= sizeof magic && memcmp(bytes, magic, sizeof magic) == 0;
 }
 
+bool frames_begin_a_capture(const void *bytes, size_t size)
+{
+    return !size || memcmp(bytes, magic, MIN(size, sizeof magic)) == 0;
+}
+
 bool frames_open(struct frame_reader *reader, const void *bytes, size_t size, GError **error)
 {
     struct file_header header;

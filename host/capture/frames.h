@@ -40,6 +40,10 @@ struct frame {
 };
 
 bool frames_is_capture(const void *bytes, size_t size);
+
+/* Also true of what is cut off before that can be told, as an empty file is. */
+bool frames_begin_a_capture(const void *bytes, size_t size);
+
 bool frames_open(struct frame_reader *reader, const void *bytes, size_t size, GError **error);
 
 /* The next intact frame. */

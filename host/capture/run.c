@@ -67,6 +67,8 @@ static void encode_event(const struct run_event *event, GByteArray *out)
     bytes_add_number(out, event->precision);
     bytes_add_number(out, event->sampled);
     bytes_add_number(out, event->period);
+    bytes_add_number(out, event->omits_user);
+    bytes_add_number(out, event->omits_kernel);
 }
 
 static void decode_event(struct cursor *payload, GStringChunk *strings, struct run_event *event)
@@ -78,6 +80,8 @@ static void decode_event(struct cursor *payload, GStringChunk *strings, struct r
     event->precision = cursor_number_below(payload, PRECISION_EXACT + 1);
     event->sampled = cursor_number(payload);
     event->period = cursor_number(payload);
+    event->omits_user = cursor_number(payload);
+    event->omits_kernel = cursor_number(payload);
 }
 
 void run_encode(const struct run *run, GByteArray *out)
@@ -88,6 +92,8 @@ void run_encode(const struct run *run, GByteArray *out)
     bytes_add_string(out, run->subject);
     bytes_add_string(out, run->environment);
     bytes_add_number(out, run->started_us);
+    bytes_add_number(out, run->watches_cpus);
+    bytes_add_number(out, run->omits_cpus);
     bytes_add_number(out, run->notices->len);
     for (guint i = 0; i < run->notices->len; i++)
         bytes_add_string(out, run->notices->pdata[i]);
@@ -107,6 +113,8 @@ struct run *run_decode(struct cursor payload)
     run->subject = cursor_string(&payload, run->strings);
     run->environment = cursor_string(&payload, run->strings);
     run->started_us = cursor_number(&payload);
+    run->watches_cpus = cursor_number(&payload);
+    run->omits_cpus = cursor_number(&payload);
     for (uint64_t left = cursor_number_below(&payload, NOTICE_LIMIT); left; left--)
         g_ptr_array_add(run->notices, (char *)cursor_string(&payload, run->strings));
     decode_topology(&payload, run->topology);

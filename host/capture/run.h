@@ -16,7 +16,8 @@ struct run_event {
     enum event_cause cause;
     enum precision precision;
     bool sampled;
-    uint64_t period; /* 0 where it varies or nothing is sampled */
+    bool omits_user, omits_kernel; /* the mode is known not to be sampled */
+    uint64_t period;               /* 0 where it varies or nothing is sampled */
 };
 
 struct run {
@@ -24,6 +25,8 @@ struct run {
     const char *subject;     /* the command line, or the process or CPUs that were watched */
     const char *environment; /* the OpenMP settings, as a command line would give them */
     uint64_t started_us;     /* since the epoch */
+    bool watches_cpus;       /* whatever ran on them, rather than some tasks */
+    bool omits_cpus;         /* an event was not sampled on every CPU */
     GPtrArray *notices;      /* what the user should know of the set-up */
     struct topology *topology;
     unsigned event_count;

@@ -91,11 +91,14 @@ static void end_threads(struct writer *writer)
         add_frame(writer, FRAME_THREADS, writer->threads);
 }
 
-void writer_thread(struct writer *writer, int32_t tid, int32_t pid, const char *name)
+void writer_thread(struct writer *writer, int32_t tid, const struct capture_thread *thread)
 {
     bytes_add_number(writer->threads, (uint32_t)tid);
-    bytes_add_number(writer->threads, (uint32_t)pid);
-    bytes_add_string(writer->threads, name);
+    bytes_add_number(writer->threads, (uint32_t)thread->pid);
+    bytes_add_string(writer->threads, thread->name);
+    bytes_add_number(writer->threads, thread->born_tick);
+    bytes_add_number(writer->threads, thread->ended_tick);
+    bytes_add_number(writer->threads, thread->was_refused);
     if (writer->threads->len > PENDING_LIMIT)
         end_threads(writer);
 }

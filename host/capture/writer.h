@@ -13,6 +13,13 @@ struct event_total {
     uint64_t *by_cpu;                 /* in the topology's order */
 };
 
+struct capture_thread {
+    int32_t pid;
+    const char *name;
+    uint64_t born_tick, ended_tick; /* 0 for what the recording did not see */
+    bool was_refused;               /* the kernel dropped its events when it ran a new program */
+};
+
 struct writer;
 
 /* Borrows the descriptor and the run. */
@@ -24,7 +31,7 @@ DEFINE_AUTO(writer)
 void writer_origin(struct writer *writer, uint64_t tick);
 
 /* A later call for the same thread replaces the earlier one. */
-void writer_thread(struct writer *writer, int32_t tid, int32_t pid, const char *name);
+void writer_thread(struct writer *writer, int32_t tid, const struct capture_thread *thread);
 
 /* Returns the image's number, for locations. Names in square brackets are not files. */
 uint32_t writer_image(struct writer *writer, const char *path);

@@ -4,7 +4,7 @@
 #include "host/cli/installation.h"
 #include "host/cli/messages.h"
 #include "host/cli/results.h"
-#include "host/record/target.h"
+#include "host/record/failure.h"
 
 struct options {
     struct results results;
@@ -49,8 +49,12 @@ static struct table *list_local_events(const char *search, GError **error)
     AUTO(target) *target = session ? target_new(session) : NULL;
     if (!target)
         return NULL;
-    struct table *table = event_list_build(&target->processor, search, error);
-    if (!table && search && (table = event_list_build(processor_knc(), search, NULL))) {
+    g_autoptr(GError) denial = NULL;
+    if (target->denial)
+        failure_of_open(target, &(struct request){0}, NULL, target->denial, &denial);
+    struct table *table =
+        event_list_build(&target->processor, denial ? denial->message : NULL, search, error);
+    if (!table && search && (table = event_list_build(processor_knc(), NULL, search, NULL))) {
         g_clear_error(error);
         table_remark(table, REMARK_HEADING, "No event of this machine matches; a card has:");
     }
@@ -63,7 +67,7 @@ int command_events(int argc, char **argv)
     argp_parse(&argp, argc, argv, 0, NULL, &options);
     g_autoptr(GError) error = NULL;
     AUTO(table) *table = options.is_for_knc
-                             ? event_list_build(processor_knc(), options.search, &error)
+                             ? event_list_build(processor_knc(), NULL, options.search, &error)
                              : list_local_events(options.search, &error);
     if (table)
         results_write(&options.results, table, &error);

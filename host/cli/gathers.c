@@ -1,6 +1,7 @@
 #include <elf.h>
 
 #include "host/analysis/gather_list.h"
+#include "host/base/error.h"
 #include "host/base/file.h"
 #include "host/binary/debug_files.h"
 #include "host/cli/commands.h"
@@ -40,6 +41,13 @@ static struct table *list_gathers(struct input *input, GError **error)
                   memcmp(g_bytes_get_data(bytes, NULL), ELFMAG, SELFMAG) == 0;
     if (!is_elf || input->binary)
         return input_load(input, error) ? gather_list_of_profile(input->profile) : NULL;
+    if (input->query.event || input->query.from_ns || input->query.until_ns || input->tids ||
+        input->cpus) {
+        error_usage(error,
+                    "-e, --time, --tid and -C choose samples, and %s is a binary, which has none",
+                    input_path(input));
+        return NULL;
+    }
     AUTO(image) *image = image_open_path(input_path(input), error);
     return image ? gather_list_of_image(image, input_path(input)) : NULL;
 }

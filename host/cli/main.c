@@ -1,5 +1,7 @@
 #include <argp.h>
+#include <fcntl.h>
 #include <locale.h>
+#include <unistd.h>
 
 #include "host/base/error.h"
 #include "host/cli/commands.h"
@@ -26,8 +28,17 @@ static void print_help(FILE *out)
     fputs("\nStart with `micprof record -- ./program`. Each command has its own --help.\n", out);
 }
 
+/* No file may take a closed stream's number. Its stand-in refuses writes, and closes at an exec. */
+static void hold_closed_streams(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", O_RDONLY | O_CLOEXEC);
+}
+
 int main(int argc, char **argv)
 {
+    hold_closed_streams();
     setlocale(LC_CTYPE, ""); /* for the width of characters; numbers stay the same everywhere */
     argp_err_exit_status = ERROR_USAGE;
     if (argc < 2) {

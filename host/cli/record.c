@@ -147,6 +147,9 @@ static bool print_summary(const struct output *output, const struct progress *pr
                           GError **error)
 {
     g_autofree char *size = g_format_size(progress->bytes);
+    if (progress->signal)
+        message("the command was ended by signal %d (%s)", progress->signal,
+                g_strsignal(progress->signal));
     message("wrote %s (%s)%s%s", output->path, size, output->earlier ? "; the earlier one is " : "",
             output->earlier ?: "");
     if (!g_file_test(output->path, G_FILE_TEST_IS_REGULAR))
@@ -164,24 +167,22 @@ static bool print_summary(const struct output *output, const struct progress *pr
     return sources;
 }
 
-static int record(struct options *options, GError **error)
+static void record(struct options *options, struct progress *progress, GError **error)
 {
     AUTO(output) *output = output_create(options->output, error);
     if (!output)
-        return 0;
+        return;
     g_autofree char *agent = g_strdup(options->agent) ?: installation_file("agent-x86_64");
     struct record_observer observer = {on_started, on_advanced, options};
-    struct progress progress;
-    bool recorded = record_run(agent, &options->request, output, &observer, &progress, error);
+    bool recorded = record_run(agent, &options->request, output, &observer, progress, error);
     status_line_remove();
 
-    if (recorded && (progress.exit_status == 0 || progress.exit_status == 128 + SIGINT))
+    if (recorded && (progress->exit_status == 0 || progress->exit_status == 128 + SIGINT))
         output_settle(output);
     if (recorded && !options->is_quiet)
-        print_summary(output, &progress, error);
+        print_summary(output, progress, error);
     else if (!recorded && output->earlier)
         message("the earlier capture is %s", output->earlier);
-    return progress.exit_status;
 }
 
 int command_record(int argc, char **argv)
@@ -191,8 +192,15 @@ int command_record(int argc, char **argv)
         .output = DEFAULT_CAPTURE, .events = events, .next_status_ns = STATUS_INTERVAL_NS};
     argp_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, &options);
     g_autoptr(GError) error = NULL;
-    int command_status = record(&options, &error);
+    struct progress progress = {0};
+    record(&options, &progress, &error);
     id_set_free(options.cpus);
     int own_status = message_exit_status(error);
-    return command_status ?: own_status;
+
+    /* A shell leaves a loop on Ctrl-C only if its child dies of it. */
+    if (progress.signal == SIGINT) {
+        signal(SIGINT, SIG_DFL);
+        raise(SIGINT);
+    }
+    return progress.exit_status ?: own_status;
 }

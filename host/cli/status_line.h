@@ -4,5 +4,5 @@
 /* Does nothing unless standard error is a terminal and micprof is in its foreground. */
 void status_line_show(const char *text);
 
-/* Gives the terminal its last line back. */
+/* Gives the terminal its last line back. So do Ctrl-Z, until the next text, and micprof's death. */
 void status_line_remove(void);

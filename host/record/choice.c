@@ -129,6 +129,8 @@ static int choose_event(const struct chooser *chooser, unsigned index)
         .cause = event->cause,
         .precision = precision_of(event, precise_ip),
         .sampled = event->sampled,
+        .omits_user = !event->user,
+        .omits_kernel = !event->kernel,
         .period = attr.freq ? 0 : attr.sample_period,
     };
     name_left_out(chooser, index);

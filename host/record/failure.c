@@ -117,7 +117,7 @@ bool failure_of_start(struct target *target, const struct request *request, cons
     case WIRE_STEP_DESCRIPTORS:
         return error_fail(error,
                           "these events need %s file descriptors, and the hard limit (ulimit -Hn) "
-                          "is %s. Raise it, or choose fewer events, or fewer CPUs with -C",
+                          "is %s. Have root raise it, or choose fewer events",
                           text_count(failed->needed).chars, text_count(failed->limit).chars);
     case WIRE_STEP_OPEN:
         return failure_of_open(target, request,

@@ -1,5 +1,5 @@
-/* The file that a recording goes to. An earlier file of that name is moved aside, never truncated,
- * and nothing older is deleted unless the run succeeds. */
+/* The file that a recording goes to. An earlier capture of that name is moved aside, never
+ * truncated, and nothing older is deleted unless the run succeeds. Any other file is refused. */
 #pragma once
 
 #include <glib.h>
@@ -24,5 +24,5 @@ DEFINE_AUTO(output)
 /* Gives the file its name, once the run has begun. */
 bool output_publish(struct output *output, GError **error);
 
-/* After a good run, the earlier file becomes PATH.old in place of any other. */
+/* After a good run, the earlier file becomes PATH.old in place of any other capture. */
 void output_settle(struct output *output);

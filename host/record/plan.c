@@ -188,7 +188,8 @@ static void send_counters(struct planner *planner, struct plan *plan)
     planner->sample_type = sample_type_of(planner->run);
 
     plan->turns = events_schedule(planner->choice->events, planner->placements);
-    plan->has_tracker = plan->turns > 1 || !runs_everywhere(planner);
+    planner->run->omits_cpus = !runs_everywhere(planner);
+    plan->has_tracker = plan->turns > 1 || planner->run->omits_cpus;
     if (plan->has_tracker)
         send_tracker(planner);
     for (int leaders = true; leaders >= 0; leaders--)

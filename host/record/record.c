@@ -92,6 +92,7 @@ static struct run *describe_run(struct target *target, const struct request *req
     run->kernel = run_keep(run, hello->release);
     run->subject = run_keep(run, subject);
     run->environment = run_keep(run, environment);
+    run->watches_cpus = request->scope == WIRE_SCOPE_CPUS;
     run->started_us = g_get_real_time();
     return g_steal_pointer(&run);
 }
@@ -127,8 +128,7 @@ static bool record_on(struct target *target, const struct request *request, stru
         return false;
     observer->started(run, observer->context);
 
-    AUTO(recorder) *recorder =
-        recorder_new(target->session, run, output->fd, request->scope != WIRE_SCOPE_CPUS);
+    AUTO(recorder) *recorder = recorder_new(target->session, run, output->fd);
     bool finished = follow(target->session, recorder, signals, observer, error);
     *progress = *recorder_progress(recorder);
     if (!finished)

@@ -23,8 +23,7 @@ static void fetch_file(const struct mapped_file *file, void *fetcher)
     fetcher_add(fetcher, file);
 }
 
-struct recorder *recorder_new(struct session *session, const struct run *run, int fd,
-                              bool follows_tasks)
+struct recorder *recorder_new(struct session *session, const struct run *run, int fd)
 {
     struct recorder *recorder = g_new0(struct recorder, 1);
     recorder->session = session;
@@ -32,7 +31,7 @@ struct recorder *recorder_new(struct session *session, const struct run *run, in
     recorder->writer = writer_new(fd, run);
     recorder->fetcher = fetcher_new(session, recorder->writer);
     recorder->assembler = assembler_new(recorder->writer, fetch_file, recorder->fetcher);
-    recorder->totals = totals_new(run, follows_tasks);
+    recorder->totals = totals_new(run);
     writer_flush(recorder->writer);
     return recorder;
 }
@@ -82,6 +81,7 @@ static void take_done(struct recorder *recorder, int status)
     recorder->progress.has_ended = true;
     recorder->progress.exit_status =
         WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    recorder->progress.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     totals_write(recorder->totals, recorder->writer);
 }
 
@@ -92,12 +92,15 @@ static bool take_task_change(struct assembler *assembler, struct message *messag
     struct cursor *body = &message->body;
     struct wire_map map;
     struct wire_fork fork;
+    struct wire_exit end;
     struct wire_name name;
     if (message->type == WIRE_MAP && TAKE(body, map)) {
         g_autofree char *path = g_strndup((const char *)body->at, MIN(cursor_left(body), PATH_MAX));
         assembler_map(assembler, &map, path);
     } else if (message->type == WIRE_FORK && TAKE(body, fork)) {
         assembler_fork(assembler, &fork);
+    } else if (message->type == WIRE_EXIT && TAKE(body, end)) {
+        assembler_exit(assembler, &end);
     } else if (message->type == WIRE_NAME && TAKE(body, name)) {
         assembler_name(assembler, &name);
     }
@@ -116,6 +119,7 @@ static bool take_message(struct recorder *recorder, struct message *message)
         return unpack_samples(&recorder->unpacker, *body, recorder->run, take_sample, recorder);
     case WIRE_MAP:
     case WIRE_FORK:
+    case WIRE_EXIT:
     case WIRE_NAME:
         return take_task_change(recorder->assembler, message);
     case WIRE_CHUNK:

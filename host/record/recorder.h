@@ -8,14 +8,14 @@ struct progress {
     uint64_t elapsed_ns, samples, lost, bytes;
     bool has_ended;  /* the counters have stopped; images may still be on their way */
     int exit_status; /* the command's, or 128 plus the signal that ended it */
+    int signal;      /* that signal, or 0 */
     int write_error; /* an errno; the recording goes on, so that the command can finish */
 };
 
 struct recorder;
 
 /* Borrows all three. */
-struct recorder *recorder_new(struct session *session, const struct run *run, int fd,
-                              bool follows_tasks);
+struct recorder *recorder_new(struct session *session, const struct run *run, int fd);
 
 /* Writes what is still pending. A recording that has not finished stays marked as incomplete. */
 void recorder_free(struct recorder *recorder);

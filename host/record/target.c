@@ -72,7 +72,7 @@ static void find_core_types(struct target *target)
             (struct core_type){"cpu", PERF_TYPE_RAW};
 }
 
-static bool has_pmu(struct target *target)
+static void find_pmu(struct target *target)
 {
     struct perf_event_attr cycles = {.type = PERF_TYPE_HARDWARE,
                                      .size = WIRE_ATTR_SIZE,
@@ -82,7 +82,9 @@ static bool has_pmu(struct target *target)
     int error = target_probe(target, &cycles, -1);
 
     /* A PMU that is forbidden or busy is still there, and opening the events will say which. */
-    return error != ENOENT && error != ENODEV && error != EOPNOTSUPP && error != ENXIO;
+    target->denial = error == EACCES || error == EPERM || error == ENOSYS ? error : 0;
+    target->processor.has_pmu =
+        error != ENOENT && error != ENODEV && error != EOPNOTSUPP && error != ENXIO;
 }
 
 struct target *target_new(struct session *session)
@@ -91,7 +93,7 @@ struct target *target_new(struct session *session)
     target->session = session;
     identify(&target->processor, session_hello(session));
     find_core_types(target);
-    target->processor.has_pmu = has_pmu(target);
+    find_pmu(target);
     return target;
 }
 

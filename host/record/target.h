@@ -10,6 +10,7 @@
 struct target {
     struct session *session;
     struct processor processor;
+    int denial; /* the errno of a ban on perf events, which hides whether there is a PMU; or 0 */
     struct id_set *core_type_cpus[CORE_TYPE_LIMIT]; /* NULL for all */
 };
 

@@ -2,7 +2,7 @@
 
 struct totals {
     const struct run *run;
-    bool follows_tasks, has_tracker;
+    bool has_tracker;
     struct reading {
         bool is_open;
         uint64_t value, enabled_ns, running_ns;
@@ -14,12 +14,11 @@ static size_t first_reading(const struct run *run, int event)
     return (size_t)(event + 1) * run->topology->cpus->len;
 }
 
-struct totals *totals_new(const struct run *run, bool follows_tasks)
+struct totals *totals_new(const struct run *run)
 {
     size_t count = first_reading(run, (int)run->event_count);
     struct totals *totals = g_malloc0(sizeof *totals + count * sizeof *totals->readings);
     totals->run = run;
-    totals->follows_tasks = follows_tasks;
     return totals;
 }
 
@@ -52,7 +51,7 @@ static uint64_t possible_ns(const struct totals *totals, const struct reading *r
 
     /* With no tracker the event is on every CPU, and each counts as enabled wherever the task runs.
      */
-    return reading->enabled_ns / (totals->follows_tasks ? totals->run->topology->cpus->len : 1);
+    return reading->enabled_ns / (totals->run->watches_cpus ? 1 : totals->run->topology->cpus->len);
 }
 
 void totals_write(const struct totals *totals, struct writer *writer)

@@ -5,8 +5,7 @@
 
 struct totals;
 
-/* `follows_tasks`: the counters were on tasks, not on whole CPUs. */
-struct totals *totals_new(const struct run *run, bool follows_tasks);
+struct totals *totals_new(const struct run *run);
 void totals_free(struct totals *totals);
 
 /* False for an unknown event or CPU. */

@@ -32,7 +32,7 @@ static struct canvas lay_out(const struct heatmap *heatmap, FILE *out)
     canvas.label_width = MAX(strlen(heatmap->column_title), strlen(heatmap->row_title) + 2);
     for (guint row = 0; row < heatmap->row_labels->len; row++) {
         canvas.label_width = MAX(canvas.label_width, (int)strlen(heatmap->row_labels->pdata[row]));
-        for (guint column = 0; column < heatmap->column_labels->len; column++)
+        for (guint column = 0; column < heatmap->column_labels->len - heatmap->has_rest; column++)
             canvas.largest = fmax(canvas.largest, *heatmap_cell(heatmap, row, column));
     }
     int room = (int)(canvas.terminal.width ?: USUAL_WIDTH) - canvas.label_width - 2 -
@@ -82,15 +82,18 @@ static void draw_axis(const struct canvas *canvas, guint first, guint end)
 
     g_autoptr(GString) line = g_string_new(NULL);
     g_string_printf(line, "%*s ", canvas->label_width, heatmap->column_title);
+    static const char total_title[] = " thread total";
+    int right = canvas->label_width + 1 + (int)(end - first) * canvas->cell_width;
+    int limit = heatmap->has_row_totals ? right + TOTAL_WIDTH - (int)strlen(total_title)
+                                        : (int)(canvas->terminal.width ?: USUAL_WIDTH);
     for (guint column = first; column < end; column++) {
+        const char *label = heatmap->column_labels->pdata[column];
         int start = canvas->label_width + 1 + (int)(column - first) * canvas->cell_width;
-        if (column % step == 0)
-            g_string_append_printf(line, "%*s%s", start - (int)line->len, "",
-                                   (const char *)heatmap->column_labels->pdata[column]);
+        if (column % step == 0 && start + (int)strlen(label) <= limit)
+            g_string_append_printf(line, "%*s%s", start - (int)line->len, "", label);
     }
-    int right = canvas->label_width + 1 + (int)(end - first) * canvas->cell_width + TOTAL_WIDTH;
     if (heatmap->has_row_totals)
-        g_string_append_printf(line, "%*s", right - (int)line->len, "thread total");
+        g_string_append_printf(line, "%*s%s", limit - (int)line->len, "", total_title);
     fprintf(canvas->terminal.out, "%s\n", line->str);
 }
 
@@ -120,6 +123,8 @@ static void draw_scale(const struct canvas *canvas)
     for (int level = 0; level < HEAT_LEVELS; level++)
         paint(canvas, level, (char[]){(char)('0' + level), '\0'});
     fprintf(out, "] %s, in tenths\n", figure_of(canvas, canvas->largest).chars);
+    if (canvas->heatmap->has_rest)
+        fputs("The rest, all other sites together, may be off the scale.\n", out);
 }
 
 void render_heatmap_text(const struct heatmap *heatmap, FILE *out)

@@ -4,6 +4,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "host/render/shorten.h"
+
 enum { USUAL_WIDTH = 80 };
 
 struct terminal terminal_of(FILE *out)
@@ -37,8 +39,10 @@ static void write_remark(const struct terminal *terminal, const struct remark *r
                                          [REMARK_FINDING] = "1",
                                          [REMARK_DETAIL] = "0",
                                          [REMARK_WARNING] = "33"};
-    g_autofree char *text = text_printable(remark->text);
-    if (terminal->width && remark->kind != REMARK_DETAIL)
+    g_autofree char *whole = text_printable(remark->text);
+    bool is_cut = terminal->width && remark->kind == REMARK_DETAIL;
+    g_autofree char *text = shorten_end(whole, is_cut ? terminal->width : SIZE_MAX);
+    if (terminal->width && !is_cut)
         wrap(text, terminal->width);
     if (terminal->has_colour)
         fprintf(terminal->out, "\033[%sm%s\033[0m\n", styles[remark->kind], text);

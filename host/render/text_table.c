@@ -1,7 +1,20 @@
 #include <libsmartcols/libsmartcols.h>
 
 #include "host/render/render.h"
+#include "host/render/shorten.h"
 #include "host/render/terminal.h"
+
+#define SEPARATOR "  "
+
+enum { READABLE_WIDTH = 24, NARROWEST_WIDTH = 10 };
+
+/* A column that text shows. */
+struct shown {
+    const struct column *column;
+    guint index;
+    bool holds_figures;
+    size_t width;
+};
 
 static bool holds_figures(const struct table *table, guint column)
 {
@@ -11,27 +24,70 @@ static bool holds_figures(const struct table *table, guint column)
     return false;
 }
 
-static void add_columns(const struct table *table, struct libscols_table *layout)
+static char *text_of(struct cell cell)
 {
-    for (guint i = 0; i < table->columns->len; i++) {
-        const struct column *column = &g_array_index(table->columns, struct column, i);
-        int flags = column->may_be_cut ? SCOLS_FL_TRUNC : 0;
-        if (column->title)
-            scols_table_new_column(layout, column->title, 0,
-                                   holds_figures(table, i) ? SCOLS_FL_RIGHT : flags);
-    }
+    return cell.type == CELL_TEXT ? text_printable(cell.text)
+                                  : g_strdup(terminal_figure(cell).chars);
 }
 
-static void add_row(const struct table *table, size_t row, struct libscols_table *layout)
+static GArray *shown_columns(const struct table *table)
+{
+    GArray *columns = g_array_new(false, false, sizeof(struct shown));
+    for (guint i = 0; i < table->columns->len; i++) {
+        const struct column *column = &g_array_index(table->columns, struct column, i);
+        if (column->title)
+            g_array_append_val(columns,
+                               ((struct shown){column, i, holds_figures(table, i), SIZE_MAX}));
+    }
+    return columns;
+}
+
+/* Narrows the widest text columns, to no less than `floor`. Returns the excess that is left. */
+static size_t narrow(GArray *columns, size_t excess, size_t floor, bool takes_any)
+{
+    for (; excess; excess--) {
+        struct shown *widest = NULL;
+        for (guint i = 0; i < columns->len; i++) {
+            struct shown *shown = &g_array_index(columns, struct shown, i);
+            if (!shown->holds_figures && (takes_any || shown->column->may_be_cut) &&
+                shown->width > MAX(floor, strlen(shown->column->title)) &&
+                (!widest || shown->width > widest->width))
+                widest = shown;
+        }
+        if (!widest)
+            break;
+        widest->width--;
+    }
+    return excess;
+}
+
+static void fit(const struct table *table, GArray *columns, size_t room)
+{
+    size_t total = 0;
+    for (guint i = 0; i < columns->len; i++) {
+        struct shown *shown = &g_array_index(columns, struct shown, i);
+        shown->width = strlen(shown->column->title);
+        for (size_t row = 0; row < table_row_count(table); row++) {
+            g_autofree char *text = text_of(table_row(table, row)[shown->index]);
+            size_t width = shorten_width(text);
+            shown->width = MAX(shown->width, width);
+        }
+        total += shown->width + (i ? strlen(SEPARATOR) : 0);
+    }
+    size_t excess = narrow(columns, total - MIN(total, room), READABLE_WIDTH, false);
+    narrow(columns, excess, NARROWEST_WIDTH, true);
+}
+
+static void add_row(const struct cell *cells, const GArray *columns, struct libscols_table *layout)
 {
     struct libscols_line *line = scols_table_new_line(layout, NULL);
-    for (guint i = 0, shown = 0; i < table->columns->len; i++) {
-        struct cell cell = table_row(table, row)[i];
-        if (!g_array_index(table->columns, struct column, i).title)
-            continue;
-        scols_line_refer_data(line, shown++,
-                              cell.type == CELL_TEXT ? text_printable(cell.text)
-                                                     : g_strdup(terminal_figure(cell).chars));
+    for (guint i = 0; i < columns->len; i++) {
+        const struct shown *shown = &g_array_index(columns, struct shown, i);
+        g_autofree char *text = text_of(cells[shown->index]);
+        scols_line_refer_data(line, i,
+                              strcmp(shown->column->title, "FUNCTION") == 0
+                                  ? shorten_function(text, shown->width)
+                                  : shorten_middle(text, shown->width));
     }
 }
 
@@ -39,14 +95,22 @@ static void write_rows(const struct table *table, const struct terminal *termina
 {
     struct libscols_table *layout = scols_new_table();
     scols_table_set_stream(layout, terminal->out);
-    scols_table_set_column_separator(layout, "  ");
+    scols_table_set_column_separator(layout, SEPARATOR);
     scols_table_enable_noencoding(layout, true); /* text_printable has done it, in any locale */
     scols_table_set_termforce(layout,
                               terminal->width ? SCOLS_TERMFORCE_ALWAYS : SCOLS_TERMFORCE_NEVER);
     scols_table_set_termwidth(layout, terminal->width);
-    add_columns(table, layout);
+    scols_table_enable_nowrap(layout, true); /* where even the narrowest columns do not fit */
+    g_autoptr(GArray) columns = shown_columns(table);
+    if (terminal->width)
+        fit(table, columns, terminal->width);
+    for (guint i = 0; i < columns->len; i++) {
+        const struct shown *shown = &g_array_index(columns, struct shown, i);
+        scols_table_new_column(layout, shown->column->title, 0,
+                               shown->holds_figures ? SCOLS_FL_RIGHT : 0);
+    }
     for (size_t row = 0; row < table_row_count(table); row++)
-        add_row(table, row, layout);
+        add_row(table_row(table, row), columns, layout);
     scols_print_table(layout);
     scols_unref_table(layout);
 }
@@ -59,7 +123,8 @@ void render_text(const struct table *table, FILE *out)
         write_rows(table, &terminal);
     if (table->rows_left_out)
         fprintf(out, "%s in %s more row%s (report --top N)\n",
-                text_percent(table->share_left_out).chars, text_count(table->rows_left_out).chars,
-                text_plural(table->rows_left_out));
+                table->share_left_out < 0.001 ? "Under 0.1%"
+                                              : text_percent(table->share_left_out).chars,
+                text_count(table->rows_left_out).chars, text_plural(table->rows_left_out));
     terminal_remarks(&terminal, table, REMARK_DETAIL, true);
 }

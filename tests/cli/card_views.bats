@@ -45,7 +45,7 @@ ramp() {
     ramp L2_DATA_READ_MISS_MEM_FILL | make_capture micprof.data
     for map in time site; do
         micprof heatmap --by "$map" | grep -E '^ +1[0-9]{3} ' >rows
-        equal "$(wc -l <rows)" 240
+        equal "$(wc -l <rows)" 244
         (($(wc -L <rows) <= 80))
         holds '(.rows | map(.value) | add) == .total' heatmap --by "$map"
     done
@@ -55,4 +55,46 @@ ramp() {
 @test "throttling is reported against the counter's total" {
     ramp L2_DATA_READ_MISS_MEM_FILL "throttle 0" "total 0 1 900000000" | make_capture micprof.data
     contains "$(micprof report)" "throttled the sampling 1 time, so the figures are too low: the samples stand for 73,200,000 of the counter's 973,200,000"
+}
+
+@test "a timer that cannot keep its period is found out by its counter" {
+    printf '%s\n' "event cpu-clock 10000" "image $BINARIES/knc" \
+        "samples 0 1000 1 $(address_of single "$BINARIES/knc") 5000 0 1" "total 0 1 100000000" | make_capture micprof.data
+    contains "$(micprof report)" "only 50.0 ms of the counter's 100 ms. The timer probably cannot fire every 10.0 us"
+}
+
+@test "the time axis keeps clear of the totals, whatever the length of the run" {
+    for ticks in $(seq 5000 200 10000); do
+        printf '%s\n' "event L2_DATA_READ_MISS_MEM_FILL 1000" "image $BINARIES/knc" \
+            "samples 0 1000 1 $(address_of single "$BINARIES/knc") 2 0 $ticks" | make_capture micprof.data
+        micprof heatmap --by time | grep -A 1 seconds >axis
+        grep -q ' thread total$' axis
+        equal "$(awk '{ print length }' axis | uniq | wc -l)" 1
+    done
+}
+
+@test "the rest of the sites does not set the scale" {
+    {
+        echo "event page-faults 1"
+        echo "image $MICPROF_BUILD/bin/micprof-kernel"
+        json '.rows[].address' gathers "$MICPROF_BUILD/bin/micprof-kernel" | sed 's/.*/samples 0 1000 1 & 100 0 1/'
+    } | make_capture micprof.data
+    holds '.rows[-1].value > .rows[0].value' heatmap --by site
+    contains "$(micprof heatmap --by site)" "] $(json '.rows[0].value' heatmap --by site), in tenths"
+}
+
+@test "nothing, and next to nothing, are put in words" {
+    printf '%s\n' "event cpu-clock 1000000" "total 0 1 0" | make_capture micprof.data
+    equal "$(micprof report | head -n 2)" $'./app.mic: started on card\ncpu-clock (timer): no samples, none lost'
+    printf '%s\n' "event page-faults 1" "image $BINARIES/knc" \
+        "samples 0 1000 1 $(address_of single "$BINARIES/knc") 5000 0 1" \
+        "samples 0 1000 1 $(address_of unrolled "$BINARIES/knc") 1 0 1" | make_capture micprof.data
+    contains "$(micprof report --by function --top 1)" "Under 0.1% in 1 more row"
+}
+
+@test "thread 0 is named as the idle task" {
+    printf '%s\n' "event cpu-clock 1000000" "image $BINARIES/knc" \
+        "samples 0 0 1 $(address_of single "$BINARIES/knc") 50 0 10" | make_capture micprof.data
+    holds '.rows[0].name == "[idle]"' report --by thread
+    contains "$(micprof heatmap --by time)" "[idle] "
 }

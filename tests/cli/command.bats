@@ -102,3 +102,14 @@ END
     holds '.complete == false' report
     contains "$(micprof report)" incomplete
 }
+
+@test "closed streams stay closed, and no message lands in the capture" {
+    list=(sh -c 'for fd in 0 1 2; do [ -e /proc/$$/fd/$fd ] && open=$open$fd; done; echo "[$open]" >seen')
+    sees() { equal "$(cat seen)" "$1" && holds '.complete' report; }
+    micprof record -- "${list[@]}" </dev/null 2>&-
+    sees '[01]'
+    micprof record -- "${list[@]}" </dev/null >&-
+    sees '[02]'
+    micprof record -- "${list[@]}" <&- >&- 2>&-
+    sees '[]'
+}

@@ -129,3 +129,47 @@ spread() {
     micprof record -q -e cpu-clock:uk -- fileless
     holds '["[jit]", "[kernel]", "[vdso]"] - [.rows[].image] == []' report
 }
+
+@test "threads that end before their first sample are missed aloud" {
+    micprof record -q -e page-faults -c 251 -- crew 0 300 0 200
+    run micprof report
+    contains "$output" "of the counter's 60,"
+    contains "$output" "threads ended before their first or next sample (there were 301)"
+    lacks "$output" "too short"
+}
+
+@test "a timer's samples are checked against its counter" {
+    micprof record -q -e cpu-clock -- dd if=/dev/zero of=/dev/null bs=1M count=10000
+    run micprof report
+    contains "$output" "probably time in the kernel, which -e cpu-clock:uk samples too"
+    lacks "$output" "too short"
+    micprof record -q -e cpu-clock -- awk 'BEGIN { while (i < 5e6) i++ }'
+    run micprof report
+    contains "$output" "of user CPU time"
+    lacks "$output" "counter's"
+}
+
+@test "the periods that 244 threads leave unfinished are no shortfall" {
+    micprof record -q -e page-faults -c 251 -- faults 244 $((1300 * $(nproc))) 0 >/dev/null
+    holds '.total < .counted and .warnings == []' report
+}
+
+@test "a program that the kernel will not let be sampled is named" {
+    enter_public_folder
+    install -m 111 faults sealed
+    for start in "" "env" "timeout 60"; do
+        # shellcheck disable=SC2086
+        as_user bin/micprof record -q -e page-faults -- $start ./sealed 1 500 0
+        run micprof report
+        contains "$output" "would not let sealed be sampled"
+        lacks "$output" "too short"
+    done
+    as_user bin/micprof record -q -e page-faults -- timeout 60 ./faults 1 500 0
+    lacks "$(micprof report)" "would not let"
+}
+
+@test "whole CPUs that idle are no shortfall" {
+    needs_root
+    micprof record -q -a -e cpu-clock -- sleep 0.2
+    lacks "$(micprof report)" "counter's"
+}

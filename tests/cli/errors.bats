@@ -46,6 +46,7 @@ load common
     as_user prlimit --nofile=12:4096 bin/micprof record -q -e page-faults,cpu-clock,minor-faults -- true
     refuses 1 "file descriptors, and the hard limit (ulimit -Hn) is 20" \
         as_user prlimit --nofile=20 bin/micprof record -- true
+    lacks "${stderr:-}" -C
 }
 
 @test "rings shrink to fit the locked-memory limit, with a notice" {
@@ -127,4 +128,37 @@ load common
     refuses 2 "does not end after it starts" micprof report --time 2,1
     refuses 2 "starts after the run" micprof report --time 100,
     refuses 2 "there are samples of: cpu-clock" micprof report -e page-faults
+}
+
+@test "a recording replaces nothing but a capture" {
+    echo 'int main;' | tee src.c >micprof.data.old
+    refuses 2 "src.c is not a micprof capture" micprof record -o src.c -- touch ran
+    [[ ! -e ran ]]
+    : >micprof.data
+    micprof record -q -- true
+    for size in 40 3; do
+        truncate -s "$size" micprof.data
+        micprof record -q -- true
+    done
+    equal "$(cat src.c micprof.data.old)" $'int main;\nint main;'
+}
+
+@test "a recording does not go to the command's own streams" {
+    refuses 2 "standard output" micprof record -o /dev/stdout -- true
+    run -2 sh -c 'micprof record -o /dev/stdout -- true >log'
+    run -2 sh -c 'micprof record -o /dev/stderr -- true 2>log'
+    equal "$(echo log*)" log
+    micprof record -o /dev/null -- true >/dev/null
+}
+
+@test "events says that a filter hides the PMU" {
+    run -0 deny_perf micprof events
+    contains "$output" "whether there is a PMU is not known: a seccomp filter"
+    lacks "$output" "By default"
+}
+
+@test "a binary has no samples to choose from" {
+    for option in --tid=1 --time=1,2 -C0 -ecpu-clock; do
+        refuses 2 "is a binary" micprof gathers "$BINARIES/knc" "$option"
+    done
 }

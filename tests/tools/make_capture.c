@@ -4,6 +4,7 @@
  *   event NAME PERIOD             sampled; a PERIOD of 0 only counts it
  *   image PATH                    embeds a file; the samples after it lie there
  *   samples EVENT TID CPU ADDRESS COUNT FIRST_TICK TICK_STEP
+ *   life TID BORN_TICK ENDED_TICK after its samples, if it has any; thread 1000 is the main one
  *   total EVENT CPU COUNT         the counter's final value there
  *   running EVENT NS POSSIBLE_NS
  *   throttle EVENT
@@ -63,7 +64,7 @@ static void add_samples(struct script *script, const uint64_t *numbers)
     struct sample sample = {location_of(script->image, offset_of(script->opened, numbers[4])),
                             numbers[6], script->run->events[numbers[1]].period, (int32_t)numbers[2],
                             (int32_t)numbers[3]};
-    writer_thread(script->writer, sample.tid, 1000, "app");
+    writer_thread(script->writer, sample.tid, &(struct capture_thread){1000, "app"});
     for (uint64_t i = 0; i < numbers[5]; i++, sample.tick += numbers[7])
         writer_sample(script->writer, numbers[1], &sample);
     script->counts[numbers[1]][sample.cpu] += numbers[5] * sample.weight;
@@ -85,6 +86,9 @@ static void obey(struct script *script, int fd, char **words)
         add_image(script, words[1]);
     else if (strcmp(words[0], "samples") == 0)
         add_samples(script, numbers);
+    else if (strcmp(words[0], "life") == 0)
+        writer_thread(script->writer, (int32_t)numbers[1],
+                      &(struct capture_thread){1000, "app", numbers[2], numbers[3]});
     else if (strcmp(words[0], "total") == 0)
         script->counts[numbers[1]][numbers[2]] = numbers[3];
     else if (strcmp(words[0], "running") == 0)

@@ -14,7 +14,8 @@ static void symbols_become_the_programmers_names(void **state)
     } cases[] = {
         {LANGUAGE_UNKNOWN, "_ZN1n1fEPdi", "n::f(double*, int)"},
         {LANGUAGE_UNKNOWN, "_Z1fv._omp_fn.1", "f()._omp_fn.1"},
-        {LANGUAGE_UNKNOWN, "_Z1fv@@V1", "f()@@V1"},
+        {LANGUAGE_UNKNOWN, "_Z1fv@@V1", "f()"},
+        {LANGUAGE_UNKNOWN, "clock_gettime@GLIBC_2.2.5", "clock_gettime"},
         {LANGUAGE_UNKNOWN, "_Zbroken", "_Zbroken"},
         {LANGUAGE_UNKNOWN, "d", "d"},
         {LANGUAGE_UNKNOWN, "__mesh_MOD_refine", "mesh::refine"},

@@ -44,7 +44,7 @@ static GBytes *write_capture(const GArray *samples)
     uint32_t image = writer_image(writer, "/an/image");
     writer_chunk(writer, "an image", 8);
     writer_part(writer, image, IMAGE_BINARY, content);
-    writer_thread(writer, 3, 1, "thread");
+    writer_thread(writer, 3, &(struct capture_thread){1, "thread"});
     for (guint i = 0; i < samples->len; i++) {
         writer_sample(writer, 0, &g_array_index(samples, struct sample, i));
         if (i % (samples->len / ROUNDS + 1) == 0)

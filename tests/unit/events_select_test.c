@@ -132,9 +132,11 @@ static void bad_names_say_what_is_wrong(void **state G_GNUC_UNUSED)
         {SKYLAKE, "knc::", "names no event"},
         {SKYLAKE, " , ", "empty"},
         {SKYLAKE, "L2_DATA_READ_MISS_MEM_FILL",
-         "-e MEM_LOAD_RETIRED.L3_MISS, or run on a card with --on mic0"},
+         "must run on a card; on this processor sample memory fills with -e "
+         "MEM_LOAD_RETIRED.L3_MISS"},
         {SKYLAKE, "knc::CPU_CLK_UNHALTED", "use -e cycles"},
-        {NO_PMU, "L2_DATA_READ_MISS_MEM_FILL", "-e cpu-clock, or run on a card with --on mic0"},
+        {NO_PMU, "L2_DATA_READ_MISS_MEM_FILL",
+         "must run on a card; this machine has no PMU, so sample time with -e cpu-clock"},
         {NO_PMU, "cycles", "no PMU"},
         {NO_PMU, "r20d1", "-e cpu-clock"},
         {NO_PMU, "l2_rqsts.miss", "no PMU"},

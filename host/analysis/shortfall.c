@@ -1,0 +1,72 @@
+#include "host/analysis/shortfall.h"
+
+#include "host/analysis/wording.h"
+
+enum {
+    SPARE_PERIODS = 4,       /* what any run may leave unfinished */
+    HURRIED_TIMER_NS = 50000 /* an interrupt can take a good part of a shorter period */
+};
+
+static void add_cause(const struct profile *profile, double missing, double period, GString *text)
+{
+    const struct capture *capture = profile->capture;
+    const struct run_event *event = profile->event;
+    bool is_timer = event->source == SOURCE_TIMER;
+    if (is_timer && period < HURRIED_TIMER_NS) {
+        g_string_append_printf(
+            text, " The timer probably cannot fire every %s here: sample less often (-F, -c).",
+            text_duration(period).chars);
+        return;
+    }
+
+    /* A thread takes along the part of a period that it has begun. */
+    unsigned threads = capture->run->watches_cpus ? 0 : capture->threads.count;
+    bool is_in_threads = threads * period >= missing / 2;
+    bool is_in_mode = is_timer && (event->omits_kernel || event->omits_user);
+    if (is_in_threads)
+        g_string_append_printf(text,
+                               " Probably threads ended before their first or next sample (there "
+                               "%s %s): sample more often (-F, -c).",
+                               threads == 1 ? "was" : "were", text_count(threads).chars);
+    if (is_in_mode)
+        g_string_append_printf(text, " %s time %s, which -e cpu-clock:uk samples too.",
+                               is_in_threads ? "Some may be" : "The rest is probably",
+                               event->omits_kernel ? "in the kernel" : "in user mode");
+    if (!is_in_threads && !is_in_mode)
+        g_string_append(text, " The kernel gave no reason; try another period (-c).");
+}
+
+bool shortfall_warn(const struct profile *profile, uint64_t counted, uint64_t lost_samples,
+                    struct table *table)
+{
+    const double noticeable_share = 0.25;
+    const struct capture *capture = profile->capture;
+    const struct run_event *event = profile->event;
+    double running_share = profile_running_share(capture, profile->event_index);
+
+    /* Throttling has its own warning. A whole CPU's timer counts while it is idle. */
+    if (capture->kind != CAPTURE_OWN || running_share == 0 || capture->damaged_bytes ||
+        capture->events[profile->event_index].throttles ||
+        (capture->run->watches_cpus && event->source == SOURCE_TIMER))
+        return false;
+
+    struct tally whole = {0};
+    for (uint32_t i = 0; i < profile->locations.count; i++)
+        tally_add(&whole,
+                  ((const struct location_tally *)numbering_value(&profile->locations, i))->whole);
+    double period = whole.samples ? (double)whole.events / (double)whole.samples
+                                  : (double)MAX(event->period, 1) / running_share;
+    double total = (double)counted / running_share;
+    double missing = total - (double)whole.events - (double)lost_samples * period;
+    if (missing < noticeable_share * total + SPARE_PERIODS * period)
+        return false;
+
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "The samples stand for %s%s of the counter's %s.",
+                    whole.samples ? "only " : "",
+                    whole.samples ? wording_amount(event, (double)whole.events).chars : "none",
+                    wording_amount(event, total).chars);
+    add_cause(profile, missing, period, text);
+    table_remark(table, REMARK_WARNING, "%s", text->str);
+    return true;
+}

@@ -1,0 +1,83 @@
+#!/usr/bin/env bats
+# micprof on a terminal of 80 by 24, under an interactive shell.
+
+load common
+
+terminal() {
+    tmux -u -S "$BATS_TEST_TMPDIR/socket" -f /dev/null "$@"
+}
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    LC_ALL=C.UTF-8 terminal new-session -d -x 80 -y 24 "HISTFILE= bash --norc" 3>&-
+}
+
+teardown() {
+    terminal kill-server
+}
+
+enter() {
+    terminal send-keys "$1" Enter
+}
+
+screen_has() {
+    terminal capture-pane -p -S - | grep -q "$1"
+}
+
+scrolls_down_to() {
+    [[ $(terminal display-message -p '#{scroll_region_lower}') == "$1" ]]
+}
+
+@test "Ctrl-C reaches a command that has a process group of its own" {
+    enter 'micprof record -- timeout 60 sleep 60'
+    eventually screen_has 'samples, 0 lost'
+    terminal send-keys C-c
+    eventually screen_has 'wrote micprof.data'
+    holds '.complete' report
+}
+
+@test "Ctrl-C ends a shell's loop, after the capture and the summary" {
+    enter "bash -c 'for i in 1 2; do micprof record -o \$i.data -- sleep 60; done'; echo status \$?"
+    eventually screen_has 'samples, 0 lost'
+    terminal send-keys C-c
+    eventually screen_has 'cpu-clock (timer)\|(PMU)'
+    enter 'touch prompt'
+    eventually test -e prompt
+    screen_has 'the command was ended by signal 2'
+    holds '.complete' report 1.data
+    [[ ! -e 2.data ]]
+}
+
+@test "the last line is given back on each Ctrl-Z, and when micprof is killed" {
+    enter 'micprof record -- sleep 60'
+    for _ in 1 2; do
+        eventually scrolls_down_to 22
+        terminal send-keys C-z
+        eventually scrolls_down_to 23
+        enter fg
+    done
+    eventually scrolls_down_to 22
+    kill -KILL "$(pgrep -P "$(terminal display-message -p '#{pane_pid}')" micprof)"
+    eventually scrolls_down_to 23
+}
+
+@test "no row wraps, and cut names keep their line and region" {
+    source=a_source_file_with_a_name_that_goes_on_and_on.c
+    name=_ZN9numerical14linear_algebra5relaxISt6vectorIdSaIdEEEEvRT_RKS5_m._omp_fn
+    for region in 0 1; do
+        echo "static char pages${region}[500 << 12]; void f$region(void) __asm__(\"$name.$region\");" \
+            "void f$region(void) { for (int i = 0; i < 500; i++) pages${region}[i << 12] = 1; }"
+    done >"$source"
+    echo 'int main(void) { f0(); f1(); }' >>"$source"
+    gcc -g "$source" -o app
+    micprof record -q -e page-faults -c 1 -- ./app
+    enter 'micprof report --top 2; micprof report --by insn; micprof events; touch shown'
+    eventually test -e shown
+    eventually screen_has page-faults.*software.*fault
+    terminal capture-pane -p -S - -J | sed 's/ *$//' | grep -v 'touch shown' >screen
+    (($(LC_ALL=C.UTF-8 wc -L <screen) <= 80))
+    grep -E 'store .* a_sou.*….*on\.c:1 .*relax.*_omp_fn\.0$' screen
+    grep -E 'store .* a_sou.*….*on\.c:2 .*relax.*_omp_fn\.1$' screen
+    grep -E "^$source:1  static char.*…$" screen
+    contains "$(micprof report)" "$source:1  void numerical::linear_algebra::relax<std::vector"
+}
