@@ -108,8 +108,9 @@ static char *passed_register(const struct spot *spot, uint32_t load)
 
 static char *name_site(const struct spot *site)
 {
-    g_autofree char *place = wording_place(spot_image_path(site), spot_place(site));
-    return g_strdup_printf("%s (0x%" PRIx64 ")", place, site->address);
+    g_autofree char *place = wording_spot(site);
+    return spot_place(site).line ? g_strdup_printf("%s (0x%" PRIx64 ")", place, site->address)
+                                 : g_steal_pointer(&place);
 }
 
 static void add_ceiling(const struct explainer *explainer, uint32_t row, double events,
@@ -241,9 +242,8 @@ void explanation_add(const struct profile *profile, const struct blame *blame,
     struct explainer explainer = {profile, blame, sites, ceilings, spot, table};
 
     g_autofree char *text = code_format(spot->image, &spot->code->insns[spot->index]);
-    g_autofree char *place = wording_place(spot_image_path(spot), spot_place(spot));
-    table_remark(table, REMARK_FINDING, "0x%" PRIx64 ", at %s, is `%s`.", spot->address, place,
-                 text);
+    g_autofree char *place = name_site(spot);
+    table_remark(table, REMARK_FINDING, "The instruction at %s is `%s`.", place, text);
     explain_landed(&explainer);
 
     struct spot site = spot_site(spot);

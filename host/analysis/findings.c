@@ -47,10 +47,10 @@ static void describe_top_site(const struct profile *profile, const struct cost *
 {
     if (!top->spot.code)
         return;
-    g_autofree char *place = wording_place(top->spot.file->path, spot_place(&top->spot));
-    table_remark(table, REMARK_FINDING, "The top site, with %s, is the %s %s %s.",
+    g_autofree char *place = wording_spot(&top->spot);
+    table_remark(table, REMARK_FINDING, "The top site, with %s, is the %s at %s.",
                  text_percent(share_of(profile, top->attributed)).chars,
-                 wording_kind(top->spot.kind), spot_place(&top->spot).line ? "at" : "in", place);
+                 wording_kind(top->spot.kind), place);
 }
 
 /* For an event of reads, every kind of cause that has a part. */

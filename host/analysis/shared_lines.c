@@ -61,7 +61,7 @@ static unsigned search_function(struct spot user, unsigned found, GHashTable *kn
             !shares_line(&user, insn->data_address, known) || ++found > NAMED_LIMIT)
             continue;
         user.address = insn->address;
-        g_autofree char *place = wording_place(user.file->path, spot_place(&user));
+        g_autofree char *place = wording_spot(&user);
         table_remark(table, REMARK_FINDING,
                      "The data at 0x%" PRIx64 ", used at %s, shares a cache line with code. On a "
                      "card, that is where a miss can be promoted: give it a line of its own.",

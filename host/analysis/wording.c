@@ -1,5 +1,6 @@
 #include "host/analysis/wording.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 struct cell wording_amount_cell(const struct run_event *event, uint64_t amount)
@@ -43,4 +44,13 @@ char *wording_place(const char *image_path, struct source_place place)
     if (place.file && place.line)
         return g_strdup_printf("%s:%u", text_base_name(place.file), place.line);
     return g_strdup(image_path ? text_base_name(image_path) : "[unknown]");
+}
+
+char *wording_spot(const struct spot *spot)
+{
+    struct source_place place = spot_place(spot);
+    g_autofree char *where = wording_place(spot_image_path(spot), place);
+    if (place.line || !spot->has_address)
+        return g_steal_pointer(&where);
+    return g_strdup_printf("0x%" PRIx64 " in %s", spot->address, where);
 }

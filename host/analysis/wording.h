@@ -22,6 +22,9 @@ const char *wording_title(const struct run_event *event);
 /* "spmv.c:367" or, with no line, the image's name. Free with g_free. */
 char *wording_place(const char *image_path, struct source_place place);
 
+/* "spmv.c:367" or, with no line, "0x40100a in app". Free with g_free. */
+char *wording_spot(const struct spot *spot);
+
 static inline const char *spot_image_path(const struct spot *spot)
 {
     return spot->file ? spot->file->path : NULL;

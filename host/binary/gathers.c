@@ -2,6 +2,7 @@
  * only the functions in which that occurs are decoded, and the decoding decides. */
 #include "host/binary/gathers.h"
 
+#include "host/base/order.h"
 #include "host/binary/image_private.h"
 #include "host/binary/listing.h"
 #include "host/binary/ranges.h"
@@ -55,8 +56,8 @@ static void add_sites(GArray *sites, const struct image *image, const struct fun
 
 static int compare_addresses(const void *a, const void *b)
 {
-    return compare_numbers(((const struct gather_site *)a)->address,
-                           ((const struct gather_site *)b)->address);
+    return ORDER(((const struct gather_site *)a)->address,
+                 ((const struct gather_site *)b)->address);
 }
 
 GArray *gathers_find(struct image *image)

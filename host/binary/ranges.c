@@ -1,5 +1,7 @@
 #include "host/binary/ranges.h"
 
+#include "host/base/order.h"
+
 /* The ranges that have begun, with the highest value on top. */
 struct heap {
     struct range *items;
@@ -43,7 +45,7 @@ void ranges_add(GArray *ranges, uint64_t start, uint64_t end, uint32_t value)
 
 static int compare_starts(const void *a, const void *b)
 {
-    return compare_numbers(((const struct range *)a)->start, ((const struct range *)b)->start);
+    return ORDER(((const struct range *)a)->start, ((const struct range *)b)->start);
 }
 
 void ranges_extend(GArray *ranges, uint64_t start, uint64_t end, uint32_t value)

@@ -24,8 +24,3 @@ void ranges_flatten(GArray *ranges);
 
 /* In flattened ranges, the one that holds an address, or NULL. */
 const struct range *ranges_find(const GArray *ranges, uint64_t address);
-
-static inline int compare_numbers(uint64_t a, uint64_t b)
-{
-    return (a > b) - (a < b);
-}

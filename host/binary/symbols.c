@@ -1,5 +1,6 @@
 #include "host/binary/symbols.h"
 
+#include "host/base/order.h"
 #include "host/binary/ranges.h"
 
 struct symbol_table {
@@ -88,7 +89,7 @@ static void add_table(GArray *symbols, const struct elf_file *binary, struct sym
 
 static int compare_starts(const void *a, const void *b)
 {
-    return compare_numbers(((const struct symbol *)a)->start, ((const struct symbol *)b)->start);
+    return ORDER(((const struct symbol *)a)->start, ((const struct symbol *)b)->start);
 }
 
 static size_t leading_underscores(const char *name)

@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 
+#include "host/base/order.h"
 #include "host/binary/source_file.h"
 
 struct file {
@@ -229,7 +230,7 @@ static int compare_definitions(const void *a, const void *b)
     const struct position *left = &((const struct definition *)a)->position;
     const struct position *right = &((const struct definition *)b)->position;
     int order = strcmp(left->file->path, right->file->path);
-    return order ? order : compare_numbers(left->line, right->line);
+    return order ? order : ORDER(left->line, right->line);
 }
 
 static GArray *sorted_definitions(struct unit *unit)

@@ -175,3 +175,7 @@ capture() {
     refuses 1 "no instruction of spmv.mic starts at" micprof annotate "${FOUNDING[0]}" "$(at top 1)" --binary "$CARD"
     refuses 2 "is no address" micprof annotate 0xzz
 }
+
+@test "the benchmark's own tests pass" {
+    python3 -B -m unittest discover -s "$ROOT/tests/bench/blame"
+}
