@@ -12,7 +12,8 @@
 #define SAVE_CURSOR "\0337"
 #define RESTORE_CURSOR "\0338"
 #define DOWN_AND_UP "\033D\033M" /* scrolls if the cursor is on the last line */
-#define GIVE_BACK SAVE_CURSOR "\033[r\033[9999;1H\033[2K" RESTORE_CURSOR
+
+static const char whole_screen[] = SAVE_CURSOR "\033[r\033[9999;1H\033[2K" RESTORE_CURSOR;
 
 static volatile sig_atomic_t reserved_row;
 static GPid heir;
@@ -26,7 +27,8 @@ static void leave_group(G_GNUC_UNUSED void *data)
 /* A process that gives the line back if micprof is killed, which closes its pipe. */
 static void start_heir(void)
 {
-    const char *words[] = {"/bin/sh", "-c", "read -r line; printf %s \"$0\" >&2", GIVE_BACK, NULL};
+    const char *words[] = {"/bin/sh", "-c", "read -r line; printf %s \"$0\" >&2", whole_screen,
+                           NULL};
     g_spawn_async_with_pipes(NULL, (char **)words, NULL,
                              G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL, leave_group,
                              NULL, &heir, &heir_pipe, NULL, NULL, NULL);
@@ -41,7 +43,7 @@ static void give_back(void)
         close(heir_pipe);
         heir = 0;
     }
-    if (reserved_row && write(STDERR_FILENO, GIVE_BACK, sizeof GIVE_BACK - 1) > 0)
+    if (reserved_row && write(STDERR_FILENO, whole_screen, sizeof whole_screen - 1) > 0)
         reserved_row = 0;
 }
 

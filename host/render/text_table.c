@@ -42,14 +42,15 @@ static GArray *shown_columns(const struct table *table)
     return columns;
 }
 
-/* Narrows the widest text columns, to no less than `floor`. Returns the excess that is left. */
+/* Narrows the widest text columns, to no less than `floor`. Returns the excess that is left. The
+ * first column names the row, so `takes_any` spares it. */
 static size_t narrow(GArray *columns, size_t excess, size_t floor, bool takes_any)
 {
     for (; excess; excess--) {
         struct shown *widest = NULL;
         for (guint i = 0; i < columns->len; i++) {
             struct shown *shown = &g_array_index(columns, struct shown, i);
-            if (!shown->holds_figures && (takes_any || shown->column->may_be_cut) &&
+            if (!shown->holds_figures && ((takes_any && i > 0) || shown->column->may_be_cut) &&
                 shown->width > MAX(floor, strlen(shown->column->title)) &&
                 (!widest || shown->width > widest->width))
                 widest = shown;

@@ -71,13 +71,14 @@ scrolls_down_to() {
     echo 'int main(void) { f0(); f1(); }' >>"$source"
     gcc -g "$source" -o app
     micprof record -q -e page-faults -c 1 -- ./app
-    enter 'micprof report --top 2; micprof report --by insn; micprof events; touch shown'
+    enter 'micprof report --top 2; micprof report --by insn; micprof events --pmu knc fill; touch shown'
     eventually test -e shown
-    eventually screen_has page-faults.*software.*fault
+    eventually screen_has L2_CODE_READ_MISS_CACHE_FILL
     terminal capture-pane -p -S - -J | sed 's/ *$//' | grep -v 'touch shown' >screen
     (($(LC_ALL=C.UTF-8 wc -L <screen) <= 80))
     grep -E 'store .* a_sou.*….*on\.c:1 .*relax.*_omp_fn\.0$' screen
     grep -E 'store .* a_sou.*….*on\.c:2 .*relax.*_omp_fn\.1$' screen
     grep -E "^$source:1  static char.*…$" screen
+    grep ^L2_DATA_WRITE_MISS_CACHE_FILL screen
     contains "$(micprof report)" "$source:1  void numerical::linear_algebra::relax<std::vector"
 }
