@@ -1,6 +1,6 @@
 # The host tool, and the archive that it shares with the unit tests.
 HOST_PACKAGES := glib-2.0 hwloc libdw libelf libzstd libxxhash smartcols jansson
-HOST_FLAGS = $(LANGUAGE) -DMICPROF_VERSION='"$(VERSION)"' \
+HOST_FLAGS = $(LANGUAGE) -ffp-contract=off -DMICPROF_VERSION='"$(VERSION)"' \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(HOST_PACKAGES)))
 HOST_LIBS = $(shell pkg-config --libs $(HOST_PACKAGES)) -lZydis -lpfm -lcsv -lstdc++ -lm
 

@@ -58,8 +58,10 @@ static bool fail_to_find(const GPtrArray *functions, const char *wanted, GError 
             g_string_append_printf(names, "%s%s", named++ ? ", " : "; the dearest are ",
                                    spot_function_name(functions->pdata[i]));
     if (!wanted)
-        return error_fail(error, "no sample lies in code that the input holds");
-    return error_fail(error, "no function named '%s' has samples%s", wanted, names->str);
+        return error_fail(error, "no sample that passes the filters lies in known code");
+    bool is_hex = *wanted && !wanted[strspn(wanted, "0123456789abcdef")];
+    return error_fail(error, "no function named '%s' has samples%s%s", wanted,
+                      is_hex ? " (an address starts with 0x)" : "", names->str);
 }
 
 /* A plain name takes in its OpenMP regions and its clones. */

@@ -35,8 +35,8 @@ static void put_doubt(const struct code_view *view, const struct cost *cost, boo
 {
     bool has_twin = cost->twin != NUMBERING_NONE;
     const struct spot *twin = has_twin ? &costs_row(view->costs, cost->twin)->spot : NULL;
-    TABLE_PUT(table, {{NULL, is_shown ? "?" : NULL}, cell_text(has_twin ? "?" : "")},
-              {{"ambiguous"}, cell_flag(has_twin)},
+    TABLE_PUT(table, {{NULL, is_shown ? "?" : NULL}, cell_text(cost->is_ambiguous ? "?" : "")},
+              {{"ambiguous"}, cell_flag(cost->is_ambiguous)},
               {{"confused_with"},
                cell_integer(CELL_ADDRESS, twin ? twin->address : 0, twin && twin->has_address)});
 }
@@ -118,34 +118,50 @@ static void warn_of_blind_spots(const struct profile *profile, const struct cost
                      text_base_name(top->file->path));
 }
 
+/* The dearest rows, but none that shows as 0.0%, and always the one where most samples landed. */
+static GArray *rows_to_show(const struct code_view *view, size_t limit)
+{
+    const struct costs *costs = view->costs;
+    uint64_t negligible = limit == SIZE_MAX ? 0 : view->profile->total.events / NEGLIGIBLE_PART;
+    GArray *rows = g_array_new(false, false, sizeof(uint32_t));
+    uint32_t most_raw = 0;
+    for (uint32_t row = 0; row < costs->rows->len; row++)
+        if (costs_row(costs, row)->raw.events > costs_row(costs, most_raw)->raw.events)
+            most_raw = row;
+    for (uint32_t row = 0; row < costs->rows->len; row++) {
+        const struct cost *cost = costs_row(costs, row);
+        bool has_room = rows->len + (row < most_raw && limit > 1) < limit;
+        bool matters = cost->attributed >= negligible || cost->is_ambiguous || row == most_raw;
+        if (has_room && matters)
+            g_array_append_val(rows, row);
+    }
+    return rows;
+}
+
 void code_view_fill(const struct code_view *view, size_t row_limit, struct sources *sources,
                     struct table *table)
 {
     const struct profile *profile = view->profile;
     const struct costs *costs = view->costs;
-    size_t rows = MIN(costs->rows->len, row_limit);
-
-    /* A list that is cut anyway need not end in rows of 0.0%. */
-    while (row_limit != SIZE_MAX && view->grouping == GROUP_SITE && rows > 1 &&
-           costs_row(costs, rows - 1)->twin == NUMBERING_NONE &&
-           MAX(costs_row(costs, rows - 1)->attributed, costs_row(costs, rows - 1)->raw.events) <
-               profile->total.events / NEGLIGIBLE_PART)
-        rows--;
+    g_autoptr(GArray) rows = rows_to_show(view, row_limit);
     bool shows_doubts = false;
-    for (size_t row = 0; row < rows; row++)
-        shows_doubts |= costs_row(costs, row)->twin != NUMBERING_NONE;
-    for (ptrdiff_t row = -1; row < (ptrdiff_t)rows; row++)
-        put_row(view, row, shows_doubts, table);
-    if (shows_doubts)
-        table_remark(table, REMARK_DETAIL,
-                     "? The samples cannot tell this row from a neighbour; `annotate` says which.");
-
-    uint64_t rest = 0;
-    for (size_t row = rows; row < costs->rows->len; row++)
-        rest += costs_row(costs, row)->attributed;
-    table->rows_left_out = costs->rows->len - rows;
+    uint64_t rest = profile->total.events;
+    for (guint i = 0; i < rows->len; i++) {
+        const struct cost *cost = costs_row(costs, g_array_index(rows, uint32_t, i));
+        shows_doubts |= cost->is_ambiguous;
+        rest -= cost->attributed;
+    }
+    put_row(view, -1, shows_doubts, table);
+    for (guint i = 0; i < rows->len; i++)
+        put_row(view, g_array_index(rows, uint32_t, i), shows_doubts, table);
+    table->rows_left_out = costs->rows->len - rows->len;
     table->share_left_out = (double)rest / (double)MAX(profile->total.events, 1);
+
+    if (shows_doubts)
+        table_remark(
+            table, REMARK_DETAIL,
+            "? The samples also fit another cause; `micprof annotate ADDRESS` says which.");
     if (view->grouping != GROUP_FUNCTION)
-        quote_lines(costs, view->grouping, rows, sources, table);
+        quote_lines(costs, view->grouping, rows->len, sources, table);
     warn_of_blind_spots(profile, costs, table);
 }

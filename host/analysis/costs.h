@@ -10,9 +10,10 @@ struct cost {
     struct source_place place; /* set for GROUP_LINE only, since finding it is slow */
     struct tally raw;
     uint64_t attributed;
-    double low, high; /* the 95% interval of `attributed` */
-    uint32_t twin;    /* the row that the samples cannot tell it from, or NUMBERING_NONE */
-    bool is_suspect;  /* it may well have a noticeable share */
+    double low, high;  /* the 95% interval of `attributed` */
+    uint32_t twin;     /* the row that the samples cannot tell it from, or NUMBERING_NONE */
+    bool is_ambiguous; /* much of it could be another's: the twin's, or unresolved */
+    bool is_suspect;   /* it may well have a noticeable share */
 };
 
 struct costs {

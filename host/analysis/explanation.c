@@ -151,7 +151,10 @@ static void name_cause(const struct explainer *explainer, struct flow_part part,
         if (distance)
             g_string_append_printf(text, "%u instruction%s earlier, ", distance,
                                    text_plural(distance));
-        g_string_append_printf(text, "at %s, which takes %s", where, amount);
+        bool is_elsewhere = site->function != explainer->spot->function && spot_function_name(site);
+        g_string_append_printf(text, "at %s%s%s, which takes %s", where,
+                               is_elsewhere ? ", in " : "",
+                               is_elsewhere ? spot_function_name(site) : "", amount);
     }
     add_ceiling(explainer, part.other, part.events, text);
     table_remark(explainer->table, REMARK_FINDING, "%s.", text->str);
@@ -160,14 +163,18 @@ static void name_cause(const struct explainer *explainer, struct flow_part part,
 static void name_twin(const struct explainer *explainer, uint32_t row)
 {
     const struct cost *cost = costs_row(explainer->sites, row);
-    if (cost->twin == NUMBERING_NONE)
+    if (!cost->is_ambiguous)
         return;
-    const struct spot *twin = &costs_row(explainer->sites, cost->twin)->spot;
-    g_autofree char *own = name_site(&cost->spot), *other = name_site(twin);
-    table_remark(
-        explainer->table, REMARK_FINDING,
-        "The samples cannot tell the %s at %s from the %s at %s. A longer run may, or --skid.",
-        wording_kind(cost->spot.kind), own, wording_kind(twin->kind), other);
+    g_autofree char *own = name_site(&cost->spot);
+    const struct spot *twin =
+        cost->twin != NUMBERING_NONE ? &costs_row(explainer->sites, cost->twin)->spot : NULL;
+    g_autofree char *where = twin ? name_site(twin) : NULL;
+    g_autofree char *other = twin ? g_strdup_printf("the %s at %s", wording_kind(twin->kind), where)
+                                  : g_strdup("a cause that is out of reach");
+    table_remark(explainer->table, REMARK_FINDING,
+                 "The samples cannot tell the %s at %s from %s. Samples from more of the program "
+                 "may, or --skid.",
+                 wording_kind(cost->spot.kind), own, other);
 }
 
 static const char *why_no_cause(const struct insn *insn, enum event_cause cause)

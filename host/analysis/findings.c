@@ -37,7 +37,7 @@ static void explain_no_gathers(const struct profile *profile, const struct costs
     g_autoptr(GArray) gathers = spot ? gathers_find(spot->image) : NULL;
     if (gathers && !gathers->len)
         findings_of_no_gathers(spot->image, spot->file->path, table);
-    else if (gathers)
+    else if (gathers && profile->event->cause == CAUSE_ANY) /* other events have the split */
         table_remark(table, REMARK_FINDING, "No gather or scatter takes any of the %s.",
                      wording_noun(profile->event));
 }
@@ -64,7 +64,7 @@ static void describe_split(const struct profile *profile, const uint64_t *by_kin
                  {SITE_SCATTER, "scatter_share", "scatters"},
                  {SITE_PREFETCH, "prefetch_share", "software prefetches"},
                  {SITE_LOAD, "load_share", "other loads"},
-                 {SITE_STORE, "store_share", "other stores"},
+                 {SITE_STORE, "store_share", "stores"},
                  {SITE_OTHER, "other_share", "other code"},
                  {SITE_UNRESOLVED, "unresolved_share", "unresolved"}};
     enum event_cause cause = profile->event->cause;

@@ -3,7 +3,7 @@
 
 #include "host/analysis/costs.h"
 
-/* Sets `low`, `high`, `twin` and `is_suspect` in each cost. `row_of` gives each of the blame's
+/* Sets the interval, the twin and the flags in each cost. `row_of` gives each of the blame's
  * spots its cost. */
 void intervals_set(const struct profile *profile, const struct blame *blame, GArray *costs,
                    const uint32_t *row_of);

@@ -41,7 +41,6 @@ static void put_row(const struct listing_view *view, const struct row *row, stru
         g_string_append(drawn, row->is_head && level == MIN(row->depth, DRAWN_DEPTH) ? "/ " : "| ");
     g_string_append(drawn, row->text);
 
-    bool is_twin = cost->twin != NUMBERING_NONE;
     TABLE_PUT(table, {{NULL, wording_title(event)}, amount_or_blank(view, cost->attributed)},
               {{NULL, "RAW"}, amount_or_blank(view, cost->raw.events)},
               {{NULL, "SITE"}, cell_text(site_mark(spot))},
@@ -55,7 +54,8 @@ static void put_row(const struct listing_view *view, const struct row *row, stru
         {{"loop_depth"}, cell_count(row->depth)}, {{"samples"}, cell_count(cost->raw.samples)},
         {{"raw"}, cell_count(cost->raw.events)}, {{"attributed"}, cell_count(cost->attributed)},
         {{"low"}, wording_rounded(cost->low)}, {{"high"}, wording_rounded(cost->high)},
-        {{"ambiguous"}, cell_flag(is_twin)}, {{"image"}, cell_text(spot_image_path(spot))},
+        {{"ambiguous"}, cell_flag(cost->is_ambiguous)},
+        {{"image"}, cell_text(spot_image_path(spot))},
         {{"function"}, cell_text(spot_function_name(spot))}, {{"file"}, cell_text(row->place.file)},
         {{"line"}, cell_integer(CELL_ID, row->place.line, row->place.line)});
     table_end_row(table);

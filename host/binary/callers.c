@@ -45,7 +45,7 @@ GPtrArray *callers_find(struct image *image, const GPtrArray *callees, unsigned 
     g_autoptr(GArray) branches = g_array_new(false, false, sizeof(struct branch));
     const GArray *code = image->binary->code;
     for (guint i = 0; i < code->len; i++)
-        for (uint8_t opcode = CALL_OPCODE; opcode <= JUMP_OPCODE; opcode++)
+        for (int opcode = CALL_OPCODE; opcode <= JUMP_OPCODE; opcode++)
             find_branches(image, &g_array_index(code, struct range, i), opcode, &starts, branches);
     g_array_sort(branches, compare_branches);
 

@@ -217,7 +217,10 @@ static enum role describe(enum isa isa, struct span bytes, uint64_t address, str
         insn->target = address + decoded.length + decoded.raw.imm[0].value.s;
     if (operands && rule->role != ROLE_FILLER)
         add_operands(insn, &decoded, operands, rule, isa);
-    insn->kind = kind_of(rule, insn->access);
+    /* People do not think of a call as a store, or a return as a load. */
+    bool only_links =
+        insn->flow == FLOW_RETURN || (insn->flow == FLOW_CALL && !(insn->access & ACCESS_READ));
+    insn->kind = only_links ? SITE_OTHER : kind_of(rule, insn->access);
     return rule->role;
 }
 

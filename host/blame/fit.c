@@ -10,10 +10,13 @@ typedef int lane_flags __attribute__((vector_size(sizeof(lanes))));
     ((lanes)(((flags) & (lane_flags)(yes)) | (~(flags) & (lane_flags)(no))))
 #define AT_LEAST(value, least) CHOOSE((value) > (least), value, least)
 
-/* No form fuses or reorders operations, so all give the same bits. */
-#define VECTORISED                                                                                 \
-    __attribute__((target_clones("avx512f", "avx2", "default"), flatten,                           \
-                   optimize("fp-contract=off")))
+/* The build keeps operations from being fused, so every form gives the same bits. Clang cannot
+ * inline into clones. */
+#ifdef __clang__
+#define VECTORISED
+#else
+#define VECTORISED __attribute__((target_clones("avx512f", "avx2", "default"), flatten))
+#endif
 
 /* Keeps products clear of denormal numbers, which are slow. */
 static const float tiny = 1e-9F;
@@ -276,6 +279,8 @@ static void update_skid(struct fit *fit, float momentum)
     normalise(work->skid_counts, SKID_PARTS);
     for (int part = 0; part < SKID_PARTS; part++)
         advance(&next[part], &work->skid_counts[part], &work->previous_skid[part], momentum);
+    for (int part = SKID_LONGEST_BULK + 1; part <= SKID_REACH; part++)
+        next[part] = CHOOSE(next[part] < next[part - 1], next[part], next[part - 1]);
     normalise(next, SKID_PARTS);
     for (int part = 0; part < SKID_PARTS; part++)
         fit->skid[part] = CHOOSE(fit->is_skid_free > 0, next[part], fit->skid[part]);
@@ -294,8 +299,9 @@ static void update_rates(struct fit *fit, struct caution caution, float momentum
         if (cause->suspicion == 0)
             continue;
         lanes stepped = track.counts[node] + tiny;
-        float cost =
-            cause->caution * (cause->is_last_resort ? caution.of_last_resorts : caution.of_others);
+        float cost = cause->caution *
+                     (cause->is_last_resort ? caution.of_last_resorts : caution.of_others) *
+                     (cause->is_mostly_cached ? 3 : 1);
         stepped /= 1 + cost / (1 + fit->rates[node]);
         advance(&fit->rates[node], &stepped, &track.previous[node], momentum);
     }
@@ -306,7 +312,7 @@ VECTORISED static void run(struct fit *fit, int rounds, struct caution caution)
     const int plain_rounds = 4;
     const float most_momentum = 0.92F;
     for (; rounds > 0; rounds--) {
-        float sped = (float)MAX(fit->work->round++ - plain_rounds, 0);
+        float sped = fmaxf((float)(fit->work->round++ - plain_rounds), 0);
         float momentum = MIN(sped / (sped + 3), most_momentum);
         count(fit);
         update_rates(fit, caution, momentum);
@@ -335,17 +341,24 @@ void fit_run_sparsely(struct fit *fit, int rounds)
     run(fit, rounds / 2, (struct caution){1, 1});
 }
 
-static double misfit_of(const struct fit *fit, int lane)
+double fit_cost_of_strays(double samples)
 {
-    double misfit = -fit->work->expected[NODE_ELSEWHERE][lane];
+    const double surprise = 6;
+    return 0.5 * log1p(samples) + surprise;
+}
+
+static struct fit_quality misfit_of(const struct fit *fit, int lane)
+{
+    struct fit_quality quality = {.misfit = -fit->work->expected[NODE_ELSEWHERE][lane]};
     for (uint32_t node = FIRST_INSN_NODE; node < fit->work->nodes; node++) {
         double seen = fit->samples[node][lane], expected = fit->work->expected[node][lane];
-        double stray = fmax(seen / FIT_STRAY_RATIO - expected, 0);
-        misfit += fit->rates[node][lane] + stray * FIT_STRAY_RATIO - seen;
-        if (seen > 0)
-            misfit += seen * log(seen / (expected + stray));
+        quality.misfit += fit->rates[node][lane];
+        if (seen > expected * FIT_STRAY_RATIO)
+            quality.freedom += fmin(seen * logf(FIT_STRAY_RATIO), fit_cost_of_strays(seen));
+        else if (seen > 0)
+            quality.misfit += seen * log(seen / expected) - seen;
     }
-    return misfit;
+    return quality;
 }
 
 /* A value that n samples pin down costs about half the log of n. Of a set that adds up to 1, the
@@ -354,7 +367,7 @@ static double freedom_of_set(const lanes *counts, guint count, int lane)
 {
     double cost = 0, largest = 0;
     for (guint i = 0; i < count; i++) {
-        double own = 0.5 * log1p(counts[i][lane]);
+        double own = 0.5 * log1pf(counts[i][lane]);
         cost += own;
         largest = fmax(largest, own);
     }
@@ -364,32 +377,42 @@ static double freedom_of_set(const lanes *counts, guint count, int lane)
 static double freedom_of_edges(const GArray *edges, const lanes *chances, const lanes *counts,
                                int lane)
 {
+    const double surprise_of_one_way = 2.5; /* some branches really always go one way */
     const struct edge *edge = edges_of(edges);
     double cost = 0;
     for (guint first = 0, siblings; first < edges->len; first += siblings) {
         if ((siblings = count_siblings(edges, first)) == 1)
             continue;
         cost += freedom_of_set(counts + first, siblings, lane);
+        double against_guess = 0;
         for (guint i = first; i < first + siblings; i++)
-            cost += edge[i].certainty * edge[i].chance * logf(edge[i].chance / chances[i][lane]);
+            against_guess +=
+                edge[i].certainty * edge[i].chance * logf(edge[i].chance / chances[i][lane]);
+        cost += fmin(against_guess, surprise_of_one_way * edge[first].certainty);
     }
     return cost;
 }
 
 void fit_judge(struct fit *fit, struct fit_quality quality[LANES])
 {
+    const float surprise_of_cached_cause = 2;
     struct fit_work *work = fit->work;
     const struct graph *graph = fit->graph;
     count(fit);
     for (int lane = 0; lane < LANES; lane++) {
         double freedom = freedom_of_edges(graph->steps, fit->steps, work->steps.counts, lane) +
                          freedom_of_edges(graph->stalls, fit->stalls, work->stalls.counts, lane);
-        for (uint32_t node = FIRST_INSN_NODE; node < work->nodes; node++)
-            if (graph_node(graph, node)->suspicion > 0)
-                freedom += graph_node(graph, node)->caution * log1pf(fit->rates[node][lane]);
+        for (uint32_t node = FIRST_INSN_NODE; node < work->nodes; node++) {
+            const struct node *cause = graph_node(graph, node);
+            float rate = fit->rates[node][lane];
+            freedom += cause->caution * log1pf(rate);
+            if (cause->is_mostly_cached)
+                freedom += surprise_of_cached_cause * MIN(rate, 1);
+        }
         if (fit->is_skid_free[lane] > 0)
             freedom += freedom_of_set(work->skid_counts, SKID_PARTS, lane);
-        quality[lane] = (struct fit_quality){misfit_of(fit, lane), freedom};
+        quality[lane] = misfit_of(fit, lane);
+        quality[lane].freedom += freedom;
     }
 }
 

@@ -99,9 +99,10 @@ static struct node describe(const struct builder *builder, struct point point)
         return (struct node){point, 1, 0.5F};
     float frequency = frequency_of(builder, point);
     if (insn->kind == SITE_GATHER || insn->kind == SITE_SCATTER)
-        return (struct node){point, 2 * frequency, 0.4F / (float)accesses_in_site(point)};
+        return (struct node){point, 2 * frequency, 0.5F / (float)accesses_in_site(point)};
     if (is_mostly_cached(builder, point))
-        return (struct node){point, 0.05F * frequency, 1.5F, .is_last_resort = true};
+        return (struct node){point, 0.05F * frequency, 0.5F, .is_last_resort = true,
+                             .is_mostly_cached = true};
     return (struct node){point, frequency, 0.5F, precedes_gather_loop(point)};
 }
 

@@ -11,8 +11,9 @@ enum { NODE_ELSEWHERE, NODE_UNSAMPLED, FIRST_INSN_NODE };
 struct node {
     struct point point;
     float suspicion;     /* how likely a cause it is, before the fit; 0 if it cannot be one */
-    float caution;       /* what it costs a fit to blame it at all */
+    float caution;       /* blaming it costs a fit this times the log of its samples */
     bool is_last_resort; /* to be blamed only for what nothing else explains */
+    bool is_mostly_cached;
 };
 
 struct edge {

@@ -19,6 +19,14 @@ uint64_t readers_loaded_registers(const struct insn *insn)
     return insn->kind == SITE_GATHER ? loaded & ~masks & ~flags : loaded;
 }
 
+/* A register that is read after a call has been kept through it, unless it holds the result. */
+static uint64_t overwritten_by(const struct insn *insn)
+{
+    const uint64_t results =
+        5ULL << REGISTER_GPR | 3ULL << REGISTER_VECTOR | 1ULL << REGISTER_FLAGS;
+    return insn->flow == FLOW_CALL ? results : insn->writes;
+}
+
 static bool is_queued(const struct step *steps, unsigned count, uint32_t index)
 {
     while (count--)
@@ -62,9 +70,8 @@ struct readers readers_of(const struct code *code, uint32_t load)
         is_same_gather |= step.index == load && insn->kind == SITE_GATHER;
         if (!is_same_gather && (insn->reads & step.loaded) && readers.count < READER_LIMIT)
             readers.list[readers.count++] = (struct reader){step.index, step.chance};
-        else if ((!is_same_gather && !(step.loaded &= ~insn->writes)) ||
-                 step.distance == READER_REACH || insn->flow == FLOW_CALL ||
-                 !code_successors(code, step.index).count)
+        else if ((!is_same_gather && !(step.loaded &= ~overwritten_by(insn))) ||
+                 step.distance == READER_REACH || !code_successors(code, step.index).count)
             readers.chance_of_none += step.chance;
         else
             count = queue_successors(code, step, steps, count);

@@ -4,9 +4,6 @@
 
 #include "host/base/text.h"
 
-/* Only a tail goes further: a bulk that far off could be pinned on almost any load. */
-enum { LONGEST_BULK = 8 };
-
 struct skid skid_between(int first, int last)
 {
     struct skid skid = {0};
@@ -57,7 +54,7 @@ static void add(GArray *candidates, struct skid skid, float surprise)
 GArray *skid_candidates(void)
 {
     GArray *candidates = g_array_new(false, false, sizeof(struct skid_candidate));
-    for (int last = 0; last <= LONGEST_BULK; last++)
+    for (int last = 0; last <= SKID_LONGEST_BULK; last++)
         for (int first = 0; first <= last; first++)
             add(candidates, skid_between(first, last), surprise_of_range(first, last));
     for (int tenths = 3; tenths <= 7; tenths++)

@@ -11,6 +11,9 @@ enum {
     SKID_PARTS
 };
 
+/* Only a falling tail goes further: a bulk that far off could be pinned on almost any load. */
+enum { SKID_LONGEST_BULK = 8 };
+
 struct skid {
     float weights[SKID_PARTS]; /* add up to 1 */
 };

@@ -66,10 +66,13 @@ static int compare_trials(const void *left, const void *right)
  * misfits count in units of the best one's. Returns that unit. */
 static double rank(const struct search *search, GArray *trials)
 {
-    double least_misfit = INFINITY;
-    for (guint i = 0; i < trials->len; i++)
-        least_misfit = fmin(least_misfit, g_array_index(trials, struct trial, i).quality.misfit);
-    double dispersion = fmax(2 * least_misfit / (search->count + 10), 1);
+    struct fit_quality best = {INFINITY};
+    for (guint i = 0; i < trials->len; i++) {
+        struct fit_quality quality = g_array_index(trials, struct trial, i).quality;
+        if (quality.misfit + quality.freedom < best.misfit + best.freedom)
+            best = quality;
+    }
+    double dispersion = fmax(2 * best.misfit / (search->count + 10), 1);
     for (guint i = 0; i < trials->len; i++) {
         struct trial *trial = &g_array_index(trials, struct trial, i);
         trial->cost =
@@ -89,6 +92,16 @@ static struct trial set_free(struct trial trial)
     trial.candidate.surprise += surprise_of_free_shape;
     trial.is_free = true;
     return trial;
+}
+
+/* What it costs to say that no cause is in reach of any landing. */
+static double cost_of_no_cause(const struct search *search)
+{
+    /* Set so that a lone landing is enough for a stall or a short skid, but not for a long one. */
+    double cost = -0.7;
+    for (uint32_t i = 0; i < search->count; i++)
+        cost += fit_cost_of_strays(search->landings[i].samples);
+    return cost;
 }
 
 struct skid_ranking skid_search(const struct graph *graph, const struct landing *landings,
@@ -116,6 +129,10 @@ struct skid_ranking skid_search(const struct graph *graph, const struct landing 
     while (ranking.count < LANES && all[ranking.count].cost <= all[0].cost + rival_margin) {
         ranking.skids[ranking.count] = all[ranking.count].candidate.skid;
         ranking.count++;
+    }
+    if (cost_of_no_cause(&search) <= all[0].cost + rival_margin) {
+        ranking.count = MIN(ranking.count + 1, LANES);
+        ranking.skids[ranking.count - 1] = (struct skid){0};
     }
     return ranking;
 }

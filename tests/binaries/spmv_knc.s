@@ -49,6 +49,36 @@ far_shuffling:
     ret
 end far_shuffle
 
+# The value outlives a call, as it does around ICC's vector maths.
+function across_call
+    line 450
+gathering_before_call:
+    usual_loop gather_to_zmm26
+    call leaf
+shuffling_after_call:
+    shuffle
+    ret
+end across_call
+
+function leaf
+    idle 20
+    ret
+end leaf
+
+# A load between the gather and its reader.
+function load_between
+    line 470
+gathering_before_load:
+    usual_loop gather_to_zmm26
+    mov (%rdx), %rax
+shuffling_after_load:
+    shuffle
+    idle 10
+past_reach:
+    inc %r9
+    ret
+end load_between
+
 # Two loads that feed one instruction.
 function twins
     line 500

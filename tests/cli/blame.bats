@@ -81,7 +81,34 @@ capture() {
     holds "[.rows[] | select(.kind == \"load\")] | length == 2
         and all(.ambiguous and .low == 0 and .high > 4500000)
         and .[0].confused_with == .[1].address" report t.csv --binary "$CARD"
-    contains "$(micprof report t.csv --binary "$CARD")" "cannot tell"
+    contains "$(micprof report t.csv --binary "$CARD")" "also fit another cause"
+}
+
+@test "a gather is found through a call that stands before its reader" {
+    table $FILLS "$(at shuffling_after_call)" 500
+    equal "$(blamed "$(at gathering_before_call)")" 500000
+}
+
+@test "more samples on one address settle nothing between skids that fit alike" {
+    for samples in 16 1600000; do
+        table $FILLS "$(at shuffling_after_load)" $samples
+        holds '[.rows[] | select(.ambiguous and .low == 0) | .kind] == ["gather", "load"]' report t.csv --binary "$CARD"
+    done
+}
+
+@test "a lone landing is not pinned on a load that is far back" {
+    table $FILLS "$(at past_reach)" 5000
+    holds '.unresolved_share == 1' report t.csv --binary "$CARD"
+}
+
+@test "samples with no cause leave the other sites' intervals narrow" {
+    table $FILLS "$(at shuffling)" 16000 "$(at far_shuffling)" 16000
+    holds '.rows[] | select(.kind == "gather") | .low > 15000000 and .high < 17000000' report t.csv --binary "$CARD"
+}
+
+@test "a cut list keeps the row where most samples landed" {
+    table $FILLS "$(at shuffling)" 900 "$(at callee)" 300 "$(at returned)" 200
+    contains "$(micprof report t.csv --binary "$CARD" --top 2)" "$(at shuffling)"
 }
 
 @test "a known skid settles what the samples leave open" {
