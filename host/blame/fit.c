@@ -393,22 +393,33 @@ static double freedom_of_edges(const GArray *edges, const lanes *chances, const 
     return cost;
 }
 
-void fit_judge(struct fit *fit, struct fit_quality quality[LANES])
+/* Causes that stand in for each other are one value: there cannot be more than there are landings.
+ */
+static double freedom_of_rates(const struct fit *fit, int lane)
 {
     const float surprise_of_cached_cause = 2;
+    double of_causes = 0, of_landings = 0, surprise = 0;
+    for (uint32_t node = FIRST_INSN_NODE; node < fit->work->nodes; node++) {
+        const struct node *cause = graph_node(fit->graph, node);
+        float rate = fit->rates[node][lane];
+        of_causes += cause->caution * log1pf(rate);
+        if (fit->samples[node][lane] <= fit->work->expected[node][lane] * FIT_STRAY_RATIO)
+            of_landings += 0.5 * log1pf(fit->samples[node][lane]);
+        if (cause->is_mostly_cached)
+            surprise += surprise_of_cached_cause * fminf(rate, 1);
+    }
+    return fmin(of_causes, of_landings) + surprise;
+}
+
+void fit_judge(struct fit *fit, struct fit_quality quality[LANES])
+{
     struct fit_work *work = fit->work;
     const struct graph *graph = fit->graph;
     count(fit);
     for (int lane = 0; lane < LANES; lane++) {
         double freedom = freedom_of_edges(graph->steps, fit->steps, work->steps.counts, lane) +
                          freedom_of_edges(graph->stalls, fit->stalls, work->stalls.counts, lane);
-        for (uint32_t node = FIRST_INSN_NODE; node < work->nodes; node++) {
-            const struct node *cause = graph_node(graph, node);
-            float rate = fit->rates[node][lane];
-            freedom += cause->caution * log1pf(rate);
-            if (cause->is_mostly_cached)
-                freedom += surprise_of_cached_cause * MIN(rate, 1);
-        }
+        freedom += freedom_of_rates(fit, lane);
         if (fit->is_skid_free[lane] > 0)
             freedom += freedom_of_set(work->skid_counts, SKID_PARTS, lane);
         quality[lane] = misfit_of(fit, lane);
