@@ -341,12 +341,6 @@ void fit_run_sparsely(struct fit *fit, int rounds)
     run(fit, rounds / 2, (struct caution){1, 1});
 }
 
-double fit_cost_of_strays(double samples)
-{
-    const double surprise = 6;
-    return 0.5 * log1p(samples) + surprise;
-}
-
 static struct fit_quality misfit_of(const struct fit *fit, int lane)
 {
     struct fit_quality quality = {.misfit = -fit->work->expected[NODE_ELSEWHERE][lane]};
@@ -354,7 +348,7 @@ static struct fit_quality misfit_of(const struct fit *fit, int lane)
         double seen = fit->samples[node][lane], expected = fit->work->expected[node][lane];
         quality.misfit += fit->rates[node][lane];
         if (seen > expected * FIT_STRAY_RATIO)
-            quality.freedom += fmin(seen * logf(FIT_STRAY_RATIO), fit_cost_of_strays(seen));
+            quality.strays += seen * logf(FIT_STRAY_RATIO);
         else if (seen > 0)
             quality.misfit += seen * log(seen / expected) - seen;
     }
@@ -423,7 +417,7 @@ void fit_judge(struct fit *fit, struct fit_quality quality[LANES])
         if (fit->is_skid_free[lane] > 0)
             freedom += freedom_of_set(work->skid_counts, SKID_PARTS, lane);
         quality[lane] = misfit_of(fit, lane);
-        quality[lane].freedom += freedom;
+        quality[lane].freedom = freedom;
     }
 }
 

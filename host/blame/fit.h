@@ -41,6 +41,7 @@ void fit_run_sparsely(struct fit *fit, int rounds);
 
 struct fit_quality {
     double misfit;  /* half the deviance, in nats */
+    double strays;  /* likewise, of the landings that no cause accounts for */
     double freedom; /* the cost in nats of all that was free to vary */
 };
 
@@ -51,7 +52,3 @@ void fit_attribute(struct fit *fit, const lanes *samples, lanes *caused);
 
 /* A landing with this many times the samples that its causes predict keeps the rest unresolved. */
 #define FIT_STRAY_RATIO 100.0F
-
-/* Samples on one landing that no cause accounts for cost what a value of their own would, however
- * many they are: else strays from another image could outweigh all the rest. */
-double fit_cost_of_strays(double samples);

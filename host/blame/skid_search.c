@@ -66,18 +66,19 @@ static int compare_trials(const void *left, const void *right)
  * misfits count in units of the best one's. Returns that unit. */
 static double rank(const struct search *search, GArray *trials)
 {
-    struct fit_quality best = {INFINITY};
+    struct trial *all = (struct trial *)trials->data;
+    double fewest_strays = INFINITY, least_misfit = INFINITY;
+    for (guint i = 0; i < trials->len; i++)
+        fewest_strays = fmin(fewest_strays, all[i].quality.strays);
+
+    /* What no skid explains, such as samples from another image, says nothing about any of them. */
     for (guint i = 0; i < trials->len; i++) {
-        struct fit_quality quality = g_array_index(trials, struct trial, i).quality;
-        if (quality.misfit + quality.freedom < best.misfit + best.freedom)
-            best = quality;
+        all[i].cost = all[i].quality.misfit + all[i].quality.strays - fewest_strays;
+        least_misfit = fmin(least_misfit, all[i].cost);
     }
-    double dispersion = fmax(2 * best.misfit / (search->count + 10), 1);
-    for (guint i = 0; i < trials->len; i++) {
-        struct trial *trial = &g_array_index(trials, struct trial, i);
-        trial->cost =
-            trial->quality.misfit / dispersion + trial->quality.freedom + trial->candidate.surprise;
-    }
+    double dispersion = fmax(2 * least_misfit / (search->count + 10), 1);
+    for (guint i = 0; i < trials->len; i++)
+        all[i].cost = all[i].cost / dispersion + all[i].quality.freedom + all[i].candidate.surprise;
     g_array_sort(trials, compare_trials);
     return dispersion;
 }
@@ -98,9 +99,10 @@ static struct trial set_free(struct trial trial)
 static double cost_of_no_cause(const struct search *search)
 {
     /* Set so that a lone landing is enough for a stall or a short skid, but not for a long one. */
-    double cost = -0.7;
+    const double surprise_of_each = 5.3;
+    double cost = 0;
     for (uint32_t i = 0; i < search->count; i++)
-        cost += fit_cost_of_strays(search->landings[i].samples);
+        cost += 0.5 * log1p(search->landings[i].samples) + surprise_of_each;
     return cost;
 }
 
