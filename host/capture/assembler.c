@@ -9,7 +9,8 @@ static const char deleted_mark[] = " (deleted)";
 struct thread {
     int32_t pid;
     bool is_sampled, is_unwritten;
-    uint64_t born, execed, mapped, ended; /* the latest of each, so their order does not matter */
+    uint64_t born, named, execed, mapped,
+        ended; /* the latest of each, so their order does not matter */
     char name[WIRE_NAME_SIZE + 1];
 };
 
@@ -237,6 +238,9 @@ void assembler_name_threads(struct assembler *assembler)
             memcpy(naming->name, parent->name, sizeof naming->name);
         }
         struct thread *thread = numbering_at(&assembler->threads, (uint32_t)naming->tid);
+        if (naming->time < thread->named)
+            continue; /* a birth can be read a round after the rename that followed it */
+        thread->named = naming->time;
         memcpy(thread->name, naming->name, sizeof naming->name);
     }
     g_array_set_size(assembler->namings, 0);

@@ -8,6 +8,7 @@
 
 #include <cmocka.h>
 
+#include "host/capture/assembler.h"
 #include "host/capture/capture.h"
 
 enum { ROUNDS = 4 };
@@ -33,11 +34,26 @@ static GArray *random_samples(GRand *random, unsigned count)
     return samples;
 }
 
-static GBytes *write_capture(const GArray *samples)
+static struct run *simple_run(void)
 {
-    AUTO(run) *run = run_new();
+    struct run *run = run_new();
     run->events[run->event_count++] = (struct run_event){.name = "event", .sampled = true};
     topology_add_cpu(run->topology, 0, 0);
+    return run;
+}
+
+static GBytes *finish(struct writer *writer, int fd)
+{
+    writer_end(writer, 1, 0);
+    assert_int_equal(writer_flush(writer), 0);
+    g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(fd, false, NULL);
+    close(fd);
+    return g_mapped_file_get_bytes(file);
+}
+
+static GBytes *write_capture(const GArray *samples)
+{
+    AUTO(run) *run = simple_run();
     int fd = memfd_create("capture", 0);
     AUTO(writer) *writer = writer_new(fd, run);
     g_autoptr(GBytes) content = g_bytes_new_static("an image", 8);
@@ -50,11 +66,7 @@ static GBytes *write_capture(const GArray *samples)
         if (i % (samples->len / ROUNDS + 1) == 0)
             writer_flush(writer);
     }
-    writer_end(writer, 1, 0);
-    assert_int_equal(writer_flush(writer), 0);
-    g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(fd, false, NULL);
-    close(fd);
-    return g_mapped_file_get_bytes(file);
+    return finish(writer, fd);
 }
 
 static void collect(const struct block *block, void *samples)
@@ -157,12 +169,34 @@ static void a_newer_version_is_refused_by_name(G_GNUC_UNUSED void **state)
     assert_non_null(strstr(error->message, "format version 2"));
 }
 
+static void a_thread_survives_late_and_doubled_records(G_GNUC_UNUSED void **state)
+{
+    AUTO(run) *run = simple_run();
+    int fd = memfd_create("capture", 0);
+    AUTO(writer) *writer = writer_new(fd, run);
+    AUTO(assembler) *assembler = assembler_new(writer, NULL, NULL);
+    assembler_name(assembler, &(struct wire_name){3 * TICK_NS, 1, 2, "worker"});
+    assembler_exit(assembler, &(struct wire_exit){5 * TICK_NS, 1, 2});
+    assembler_name_threads(assembler);
+    assembler_fork(assembler, &(struct wire_fork){2 * TICK_NS, 1, 2, 1, 1});
+    assembler_exit(assembler, &(struct wire_exit){5 * TICK_NS + 1, 1, 2});
+    assembler_name_threads(assembler);
+
+    g_autoptr(GBytes) bytes = finish(writer, fd);
+    AUTO(capture) *capture = capture_parse(bytes, NULL);
+    const struct capture_thread *thread = capture_thread(capture, 2);
+    assert_string_equal(thread->name, "worker");
+    assert_int_equal(thread->born_tick, 2);
+    assert_int_equal(thread->ended_tick, 5);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(samples_read_back_unchanged),
         cmocka_unit_test(any_prefix_is_an_incomplete_capture),
         cmocka_unit_test(any_flipped_bit_is_noticed_and_costs_one_frame),
+        cmocka_unit_test(a_thread_survives_late_and_doubled_records),
         cmocka_unit_test(a_newer_version_is_refused_by_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
