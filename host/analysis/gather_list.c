@@ -14,7 +14,8 @@ struct row {
     struct cost cost;
 };
 
-static void put_row(const struct profile *profile, const struct row *row, struct table *table)
+static void put_row(const struct profile *profile, const struct row *row, bool shows_isa,
+                    struct table *table)
 {
     struct image *image = row->image;
     uint64_t address = row->site.address;
@@ -29,25 +30,27 @@ static void put_row(const struct profile *profile, const struct row *row, struct
                   {{"raw"}, cell_count(row->cost.raw.events)},
                   {{"samples"}, cell_count(row->cost.raw.samples)});
     }
-    TABLE_PUT(table, {{"image"}, cell_text(row->path)},
-              {{"isa"}, cell_text(image ? isa_name(image_isa(image)) : NULL)},
-              {{"address", "ADDRESS"}, cell_integer(CELL_ADDRESS, address, true)},
-              {{"kind", "KIND"}, cell_text(site_kind_name(row->site.kind))},
-              {{"instructions", "INSNS"}, cell_count(row->site.instructions)},
-              {{NULL, "SOURCE"}, cell_text(where)},
-              {{"function", "FUNCTION", .may_be_cut = true}, cell_text(name)},
-              {{"file"}, cell_text(place.file)},
-              {{"line"}, cell_integer(CELL_ID, place.line, place.line)},
-              {{"inlined"}, cell_text(place.inlined)}, {{"pattern"}, cell_text("unknown")},
-              {{"lines"}, {CELL_NULL}});
+    TABLE_PUT(
+        table, {{"image"}, cell_text(row->path)},
+        {{"isa", shows_isa ? "ISA" : NULL}, cell_text(image ? isa_name(image_isa(image)) : NULL)},
+        {{"address", "ADDRESS"}, cell_integer(CELL_ADDRESS, address, true)},
+        {{"kind", "KIND"}, cell_text(site_kind_name(row->site.kind))},
+        {{"instructions", "INSNS"}, cell_count(row->site.instructions)},
+        {{NULL, "SOURCE"}, cell_text(where)},
+        {{"function", "FUNCTION", .may_be_cut = true}, cell_text(name)},
+        {{"file"}, cell_text(place.file)},
+        {{"line"}, cell_integer(CELL_ID, place.line, place.line)},
+        {{"inlined"}, cell_text(place.inlined)}, {{"pattern"}, cell_text("unknown")},
+        {{"lines"}, {CELL_NULL}});
     table_end_row(table);
 }
 
-static void put_rows(const struct profile *profile, const GArray *rows, struct table *table)
+static void put_rows(const struct profile *profile, const GArray *rows, bool shows_isa,
+                     struct table *table)
 {
-    put_row(profile, &(struct row){0}, table);
+    put_row(profile, &(struct row){0}, shows_isa, table);
     for (guint i = 0; i < rows->len; i++)
-        put_row(profile, &g_array_index(rows, struct row, i), table);
+        put_row(profile, &g_array_index(rows, struct row, i), shows_isa, table);
 }
 
 static void add_image(struct image *image, const char *path, GArray *rows, struct table *table)
@@ -70,11 +73,12 @@ static void add_image(struct image *image, const char *path, GArray *rows, struc
         text_count(counts[SITE_SCATTER]).chars, text_count(instructions[SITE_GATHER]).chars,
         text_count(instructions[SITE_SCATTER]).chars);
     if (!has_lines)
-        table_remark(table, REMARK_WARNING, "%s has no source lines for them: build it with -g.",
-                     text_base_name(path));
+        table_remark(table, REMARK_WARNING,
+                     "%s (%s) has no source lines for them: build it with -g.",
+                     text_base_name(path), isa_name(image_isa(image)));
 }
 
-struct table *gather_list_of_image(struct image *image, const char *path)
+struct table *gather_list_of_image(struct image *image, struct image *card, const char *path)
 {
     struct table *table = table_new();
     table_fact(table, "source", (struct cell){CELL_NULL}, true); /* nothing was measured */
@@ -84,9 +88,11 @@ struct table *gather_list_of_image(struct image *image, const char *path)
     table_fact(table, "samples", cell_count(0), false);
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(struct row));
     add_image(image, path, rows, table);
+    if (card)
+        add_image(card, path, rows, table);
     if (!rows->len)
-        findings_of_no_gathers(image, path, table);
-    put_rows(NULL, rows, table);
+        findings_of_no_gathers(card ?: image, path, table);
+    put_rows(NULL, rows, card != NULL, table);
     return table;
 }
 
@@ -127,6 +133,6 @@ struct table *gather_list_of_profile(const struct profile *profile)
             g_array_index(rows, struct row, found).cost = *cost;
     }
     g_array_sort(rows, compare_costs);
-    put_rows(profile, rows, table);
+    put_rows(profile, rows, false, table);
     return table;
 }

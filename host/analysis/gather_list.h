@@ -4,8 +4,8 @@
 #include "host/analysis/profile.h"
 #include "host/base/table.h"
 
-/* In address order. */
-struct table *gather_list_of_image(struct image *image, const char *path);
+/* In address order, and then those of `card`: the image inside an offload executable, or NULL. */
+struct table *gather_list_of_image(struct image *image, struct image *card, const char *path);
 
 /* Those of every sampled image, dearest first. */
 struct table *gather_list_of_profile(const struct profile *profile);

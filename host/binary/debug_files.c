@@ -174,18 +174,22 @@ static GBytes *find_part(GBytes *const parts[IMAGE_PART_COUNT], enum image_part 
     return NULL;
 }
 
-struct image *image_open_path(const char *path, GError **error)
+struct image *image_open_bytes(GBytes *binary, const char *path, GError **error)
 {
-    struct image *image = NULL;
-    GBytes *parts[IMAGE_PART_COUNT] = {[IMAGE_BINARY] = file_map(path, error)};
-    if (parts[IMAGE_BINARY]) {
-        g_autofree char *real_path = realpath(path, NULL);
-        for (enum image_part part = IMAGE_DEBUG; real_path && part < IMAGE_PART_COUNT; part++)
-            parts[part] = find_part(parts, part, real_path);
-        if (!(image = image_open(parts, error)))
-            g_prefix_error(error, "%s: ", path);
-    }
+    GBytes *parts[IMAGE_PART_COUNT] = {[IMAGE_BINARY] = g_bytes_ref(binary)};
+    g_autofree char *real_path = realpath(path, NULL);
+    for (enum image_part part = IMAGE_DEBUG; real_path && part < IMAGE_PART_COUNT; part++)
+        parts[part] = find_part(parts, part, real_path);
+    struct image *image = image_open(parts, error);
+    if (!image)
+        g_prefix_error(error, "%s: ", path);
     for (int part = 0; part < IMAGE_PART_COUNT; part++)
         g_bytes_unref(parts[part]);
     return image;
+}
+
+struct image *image_open_path(const char *path, GError **error)
+{
+    g_autoptr(GBytes) binary = file_map(path, error);
+    return binary ? image_open_bytes(binary, path, error) : NULL;
 }

@@ -17,3 +17,6 @@ bool debug_matches(GBytes *const parts[IMAGE_PART_COUNT], enum image_part part, 
 /* Opens a binary on this machine with whatever debug files belong to it.
  * An error begins with the path. */
 struct image *image_open_path(const char *path, GError **error);
+
+/* The same, given the bytes of the file at `path` or of the card image inside it. */
+struct image *image_open_bytes(GBytes *binary, const char *path, GError **error);

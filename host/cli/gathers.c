@@ -4,6 +4,7 @@
 #include "host/base/error.h"
 #include "host/base/file.h"
 #include "host/binary/debug_files.h"
+#include "host/binary/offload.h"
 #include "host/cli/commands.h"
 #include "host/cli/input.h"
 #include "host/cli/messages.h"
@@ -28,11 +29,22 @@ static const struct argp argp = {
     .parser = parse_option,
     .args_doc = "BINARY\n[INPUT]",
     .doc = "Lists the gather and scatter sites of an x86-64 or k1om binary, or those of the images "
-           "in a capture, a perf.data or a table with what each cost.\v"
+           "in a capture, a perf.data or a table with what each cost. An offload executable gives "
+           "the host's sites and the card's.\v"
            "Examples:\n"
            "  micprof gathers ./app.mic\n"
            "  micprof gathers " DEFAULT_CAPTURE " --format json",
     .children = (const struct argp_child[]){{&input_argp}, {&results_argp}, {0}}};
+
+static struct table *list_binary(GBytes *bytes, const char *path, GError **error)
+{
+    AUTO(image) *image = image_open_bytes(bytes, path, error);
+    if (!image)
+        return NULL;
+    g_autoptr(GBytes) card_bytes = offload_extract(bytes);
+    AUTO(image) *card = card_bytes ? image_open_bytes(card_bytes, path, error) : NULL;
+    return card || !card_bytes ? gather_list_of_image(image, card, path) : NULL;
+}
 
 static struct table *list_gathers(struct input *input, GError **error)
 {
@@ -48,8 +60,7 @@ static struct table *list_gathers(struct input *input, GError **error)
                     input_path(input));
         return NULL;
     }
-    AUTO(image) *image = image_open_path(input_path(input), error);
-    return image ? gather_list_of_image(image, input_path(input)) : NULL;
+    return list_binary(bytes, input_path(input), error);
 }
 
 int command_gathers(int argc, char **argv)

@@ -6,12 +6,12 @@
 #include "host/base/file.h"
 #include "host/base/text.h"
 #include "host/binary/debug_files.h"
+#include "host/binary/offload.h"
 #include "host/import/file_time.h"
 
 /* perf keeps at most 20 bytes of an id, and older versions pad a shorter one with zeros. */
-static bool has_build_id(const char *path, const char *wanted)
+static bool has_build_id(GBytes *bytes, const char *wanted)
 {
-    g_autoptr(GBytes) bytes = file_map(path, NULL);
     g_autofree char *id = bytes ? debug_build_id(bytes) : NULL;
     if (!id)
         return false;
@@ -26,9 +26,11 @@ static char *find_by_id(const char *path, const char *id, GError **error)
         "%s/.build-id/%.2s/%s", g_getenv("PERF_BUILDID_DIR") ?: home_cache, id, id + 2);
     g_autofree char *in_entry = g_build_filename(entry, "elf", NULL);
     const char *const candidates[] = {path, in_entry, entry};
-    for (size_t i = 0; i < G_N_ELEMENTS(candidates); i++)
-        if (has_build_id(candidates[i], id))
+    for (size_t i = 0; i < G_N_ELEMENTS(candidates); i++) {
+        g_autoptr(GBytes) bytes = file_map(candidates[i], NULL);
+        if (has_build_id(bytes, id))
             return g_strdup(candidates[i]);
+    }
     error_fail(error,
                "%s, and perf's cache lacks build id %s; give the file that ran with --binary",
                g_file_test(path, G_FILE_TEST_EXISTS) ? "the file there has another build id"
@@ -55,10 +57,24 @@ static char *find_without_id(const struct run *run, const char *path, uint64_t i
     return g_strdup(path);
 }
 
-static bool stands_for(const char *binary, const char *path, const struct perf_image *wanted)
+static bool is_from_card(const struct run *run)
 {
-    return *wanted->build_id ? has_build_id(binary, wanted->build_id)
-                             : strcmp(text_base_name(binary), text_base_name(path)) == 0;
+    return strcmp(run->machine, "k1om") == 0;
+}
+
+/* What --binary names. */
+struct given {
+    const char *path;
+    GBytes *file;
+    GBytes *card; /* the image inside it, for a card's recording; else NULL */
+};
+
+static bool stands_for(const struct given *given, const char *path, const struct perf_image *wanted)
+{
+    if (*wanted->build_id)
+        return has_build_id(given->card ?: given->file, wanted->build_id);
+    return strcmp(text_base_name(given->path), text_base_name(path)) == 0 ||
+           (given->card && offload_is_named(given->file, text_base_name(path)));
 }
 
 /* Returns whether it is known to be the file that ran, or was not opened at all. */
@@ -71,8 +87,7 @@ static bool open_recorded(struct run *run, struct capture_image *image,
         *wanted->build_id ? find_by_id(image->path, wanted->build_id, &error)
                           : find_without_id(run, image->path, wanted->inode, &is_sure, &error);
     image->opened = path ? image_open_path(path, &error) : NULL;
-    if (image->opened && strcmp(run->machine, "k1om") == 0 &&
-        image_isa(image->opened) != ISA_K1OM) {
+    if (image->opened && is_from_card(run) && image_isa(image->opened) != ISA_K1OM) {
         g_clear_pointer(&image->opened, image_free);
         error_fail(&error, "the file there is not the card's; give that one with --binary");
     }
@@ -84,17 +99,25 @@ static bool open_recorded(struct run *run, struct capture_image *image,
 bool perf_images_open(struct capture *capture, const GArray *images, const char *binary,
                       GError **error)
 {
-    AUTO(image) *given = binary ? image_open_path(binary, error) : NULL;
-    if (binary && !given)
+    g_autoptr(GBytes) file = binary ? file_map(binary, error) : NULL;
+    g_autoptr(GBytes) card = file && is_from_card(capture->run) ? offload_extract(file) : NULL;
+    AUTO(image) *opened = file ? image_open_bytes(card ?: file, binary, error) : NULL;
+    if (binary && !opened)
         return false;
+    const struct given given = {binary, file, card};
     bool is_used = false;
     for (guint i = 0; i < images->len; i++) {
         const struct perf_image *wanted = &g_array_index(images, struct perf_image, i);
         struct capture_image *image = capture_claim_image(capture, wanted->number);
-        if (binary && stands_for(binary, image->path, wanted)) {
+        if (binary && stands_for(&given, image->path, wanted)) {
             is_used = true;
-            if (!(image->opened = g_steal_pointer(&given) ?: image_open_path(binary, error)))
+            image->opened =
+                g_steal_pointer(&opened) ?: image_open_bytes(card ?: file, binary, error);
+            if (!image->opened)
                 return false;
+            if (card)
+                run_notice(capture->run, "The card image of %s was used for %s.", binary,
+                           image->path);
         } else if (!open_recorded(capture->run, image, wanted)) {
             run_notice(capture->run,
                        "The perf.data has no build id for %s, so the file there is only assumed "

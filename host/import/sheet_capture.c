@@ -1,6 +1,9 @@
 #include "host/import/sheet_capture.h"
 
+#include "host/base/file.h"
 #include "host/binary/debug_files.h"
+#include "host/binary/offload.h"
+#include "host/import/meaning.h"
 #include "host/import/sheet_fit.h"
 #include "host/import/staging.h"
 
@@ -101,12 +104,64 @@ static void add_notices(const struct sheet *sheet, const uint64_t *offsets, stru
                    run->event_count, sheet->events->len);
 }
 
+static bool has_knc_event(const struct sheet *sheet)
+{
+    bool found = false;
+    for (guint i = 0; !found && i < sheet->events->len; i++) {
+        struct event *meaning =
+            meaning_of_name(g_array_index(sheet->events, struct sheet_event, i).column->event.name);
+        found = meaning && meaning->counters;
+        event_free(meaning);
+    }
+    return found;
+}
+
+/* The code that a table's addresses are in. */
+struct target_code {
+    struct image *image;
+    uint64_t *offsets;   /* of each row */
+    const char *subject; /* for the heading; the run owns it */
+};
+
+static struct target_code fit_part(const struct sheet *sheet, GBytes *bytes, const char *part,
+                                   const char *path, struct run *run, GError **error)
+{
+    g_autofree char *subject = g_strconcat(part, path, NULL);
+    AUTO(image) *image = image_open_bytes(bytes, path, error);
+    uint64_t *offsets = image ? sheet_fit(sheet, image, bytes, subject, run, error) : NULL;
+    if (!offsets)
+        return (struct target_code){0};
+    return (struct target_code){g_steal_pointer(&image), offsets, run_keep(run, subject)};
+}
+
+static struct target_code fit_binary(const struct sheet *sheet, const char *path, struct run *run,
+                                     GError **error)
+{
+    g_autoptr(GBytes) bytes = file_map(path, error);
+    if (!bytes)
+        return (struct target_code){0};
+    g_autoptr(GBytes) card = offload_extract(bytes);
+    if (!card)
+        return fit_part(sheet, bytes, "", path, run, error);
+
+    g_autoptr(GError) host_error = NULL;
+    struct target_code code = {0};
+    if (!has_knc_event(sheet))
+        code = fit_part(sheet, bytes, "the host code of ", path, run, &host_error);
+    if (!code.image)
+        code = fit_part(sheet, card, "the card image of ", path, run, error);
+    if (!code.image && host_error)
+        g_prefix_error(error, "%s. Nor does its card image fit: ", host_error->message);
+    return code;
+}
+
 struct capture *sheet_capture(const struct sheet *sheet, const char *binary, const char *wanted,
                               GError **error)
 {
     AUTO(run) *run = run_new();
-    AUTO(image) *image = image_open_path(binary, error);
-    g_autofree uint64_t *offsets = image ? sheet_fit(sheet, image, binary, run, error) : NULL;
+    struct target_code code = fit_binary(sheet, binary, run, error);
+    AUTO(image) *image = code.image;
+    g_autofree uint64_t *offsets = code.offsets;
     if (!offsets)
         return NULL;
     g_autoptr(GPtrArray) chosen = choose_events(sheet, wanted, run);
@@ -121,7 +176,7 @@ struct capture *sheet_capture(const struct sheet *sheet, const char *binary, con
     if (!capture)
         return NULL;
     capture->lacks_times = capture->lacks_cpus = true;
-    capture->run->subject = run_keep(capture->run, binary);
+    capture->run->subject = run_keep(capture->run, code.subject);
     capture_claim_image(capture, number)->opened = g_steal_pointer(&image);
     for (guint i = 0; i < chosen->len; i++)
         add_sums(capture, i, chosen->pdata[i], number, offsets);

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "host/base/error.h"
-#include "host/base/file.h"
 #include "host/binary/code.h"
 #include "host/binary/elf_file.h"
 
@@ -91,11 +90,10 @@ static bool choose_guess(struct guess *guess, uint64_t module_start, const struc
     return !guess->misfits || fail_misfit(guess, sheet, image, path, error);
 }
 
-uint64_t *sheet_fit(const struct sheet *sheet, struct image *image, const char *path,
+uint64_t *sheet_fit(const struct sheet *sheet, struct image *image, GBytes *bytes, const char *path,
                     struct run *run, GError **error)
 {
-    g_autoptr(GBytes) bytes = file_map(path, error);
-    AUTO(elf_file) *file = bytes ? elf_file_open(bytes, error) : NULL;
+    AUTO(elf_file) *file = elf_file_open(bytes, error);
     if (!file)
         return NULL;
     const GElf_Phdr *first = elf_file_segment(file, PT_LOAD);

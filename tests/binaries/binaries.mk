@@ -47,3 +47,13 @@ $(call derived,separate-no-id,gcc-no-id,$(KEEP_DEBUG) && $(LINK_DEBUG))
 TWINS = cp $$< $$@ && cp $$< $$@.twin && dwz -m $$@.common
 $(call derived,dwz,gcc,$(TWINS) -M $$(abspath $$@.common) $$@ $$@.twin)
 $(call derived,dwz5,gcc,$(TWINS) -r --dwarf-5 $$@ $$@.twin)
+
+# Offload executables. Each holds a relocatable k1om file, ahead of any linked one.
+$(call compiled,knc-as-x86.o,knc.s knc.inc,gcc -c)
+$(call derived,knc.o,knc-as-x86.o,$(AS_K1OM))
+offload = $(eval $(call fixture,$1,$(FIXTURE_SOURCES)/offload.S $(FIXTURES)/x86 \
+	$(FIXTURES)/knc.o $(FIXTURES)/spmv.mic,gcc -nostdlib -static -Xassembler -I$(FIXTURES) $2 $$< -o $$@))
+$(call offload,offload-icc,-DCARD='"spmv.mic"' -DICC_NAME='"app?iccoutAb12Cd"')
+$(call offload,offload-gcc,-DCARD='"spmv.mic"')
+$(call offload,offload-unlinked)
+$(call derived,offload-stripped,offload-icc,strip $$< -o $$@)
