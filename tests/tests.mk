@@ -27,6 +27,25 @@ $(BUILD)/tests/agents/%: tests/agents/disguise.c $(AGENT_OBJECTS)
 	$(AGENT_LINK) $(AGENT_FLAGS) $(KNC_SAFE_FLAGS) $(WARNINGS) -DDISGUISE=$* \
 		-Wl,--wrap=machine_syscall,--wrap=machine_cpuid
 
+TEST_INPUTS += $(BUILD)/tests/agents/idle_counters
+$(BUILD)/tests/agents/idle_counters: tests/agents/idle_counters.c $(AGENT_OBJECTS)
+	@mkdir -p $(@D)
+	$(AGENT_LINK) $(AGENT_FLAGS) $(KNC_SAFE_FLAGS) $(WARNINGS) -Wl,--wrap=machine_syscall
+
+# The agent as gcc would build it for any x86-64.
+TEST_INPUTS += $(BUILD)/tests/agents/plain
+$(BUILD)/tests/agents/plain: tests/agents/idle_counters.c $(AGENT_SOURCES) $(wildcard mic_agent/*.h)
+	@mkdir -p $(@D)
+	$(AGENT_CC) $(AGENT_FLAGS) -O2 -fno-stack-protector -fno-tree-loop-distribute-patterns \
+		-static -nostdlib -no-pie -Wl,--wrap=machine_syscall $(filter %.c,$^) -o $@
+
+# The same CMOV instructions, as they are and as the agent has them.
+CMOV_CASES := $(BUILD)/obj/tests/agents/real_cases.o $(BUILD)/obj/tests/agents/macro_cases.o
+$(BUILD)/tests/unit/no_cmov_test: $(CMOV_CASES)
+$(CMOV_CASES): $(BUILD)/obj/tests/agents/%.o: tests/agents/cmov_cases.S mic_agent/no_cmov.s
+	@mkdir -p $(@D)
+	$(AGENT_CC) $(if $(filter macro_cases,$*),$(KNC_SAFE_FLAGS)) -DCASES=$* -c $< -o $@
+
 .PHONY: test-programs
 test-programs: $(PRODUCTS) $(UNIT_TESTS) $(TEST_TOOLS) $(TEST_INPUTS)
 
