@@ -40,7 +40,7 @@ static void hold_closed_streams(void)
 int main(int argc, char **argv)
 {
     hold_closed_streams();
-    setlocale(LC_CTYPE, ""); /* for the width of characters; numbers stay the same everywhere */
+    setlocale(LC_CTYPE, "C.UTF-8"); /* all text is UTF-8, whatever the user's locale */
     argp_err_exit_status = ERROR_USAGE;
     if (argc < 2) {
         print_help(stderr);

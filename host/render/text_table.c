@@ -1,4 +1,5 @@
 #include <libsmartcols/libsmartcols.h>
+#include <stdlib.h>
 
 #include "host/render/render.h"
 #include "host/render/shorten.h"
@@ -97,7 +98,10 @@ static void write_rows(const struct table *table, const struct terminal *termina
     struct libscols_table *layout = scols_new_table();
     scols_table_set_stream(layout, terminal->out);
     scols_table_set_column_separator(layout, SEPARATOR);
-    scols_table_enable_noencoding(layout, true); /* text_printable has done it, in any locale */
+
+    /* text_printable has done it. But unencoded bytes that the locale cannot read hang
+     * libsmartcols. */
+    scols_table_enable_noencoding(layout, MB_CUR_MAX > 1);
     scols_table_set_termforce(layout,
                               terminal->width ? SCOLS_TERMFORCE_ALWAYS : SCOLS_TERMFORCE_NEVER);
     scols_table_set_termwidth(layout, terminal->width);

@@ -21,11 +21,12 @@ record() {
 }
 
 # Prints "function samples events" for the named functions of ./app, and then the totals.
+# perf stretches _init over the stubs after it.
 ours() {
     micprof report perf.data -e "$1" --by function --format json 2>/dev/null | jq -r '
         ([.rows[] | select(.image and (.image | endswith("/app")) and .function and .samples > 0)]
          | group_by(.function)[] | "\(.[0].function) \(map(.samples) | add) \(map(.raw) | add)"),
-        "total \(.samples) \(.total)"' | grep -v @plt | sort
+        "total \(.samples) \(.total)"' | grep -vE '@plt|^_init ' | sort
 }
 
 perfs() {
@@ -34,7 +35,7 @@ perfs() {
             /^# Samples/ { wanted = index($0, event) }
             !wanted || /^#/ || NF < 4 { next }
             { samples += $1; events += $2 }
-            $3 == "app" && $5 !~ /^0x|@plt/ { count[$5] += $1; sum[$5] += $2 }
+            $3 == "app" && $5 !~ /^0x|@plt|^_init$/ { count[$5] += $1; sum[$5] += $2 }
             END {
                 for (name in count) printf "%s %.0f %.0f\n", name, count[name], sum[name]
                 printf "total %.0f %.0f\n", samples, events

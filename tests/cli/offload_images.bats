@@ -37,7 +37,7 @@ record_on_card() {
     equal "$(sites x86-64 "$BINARIES/offload-icc")" "$(sites x86-64 "$BINARIES/x86")"
     run -0 micprof gathers "$BINARIES/offload-icc"
     contains "$output" "offload-icc (x86-64): "
-    contains "$output" "offload-icc (k1om): 2 gather and 0 scatter sites"
+    contains "$output" "offload-icc (k1om): 4 gather and 0 scatter sites"
     contains "$output" ISA
 }
 
@@ -63,7 +63,10 @@ record_on_card() {
         run -0 micprof report table.csv --binary "$BINARIES/offload-icc"
         contains "$output" "the host code of "
     done
-    table misses "$(address_of before_return "$BINARIES/spmv.mic")"
+    # Two addresses three bytes apart cannot both start one of the host's four-byte instructions.
+    address=$(address_of before_return "$BINARIES/spmv.mic")
+    table misses "$address"
+    printf '0x%x,1600000\n' $((address + 3)) >>table.csv
     run -0 micprof report table.csv --binary "$BINARIES/offload-icc"
     contains "$output" "the card image of "
     contains "$output" callee

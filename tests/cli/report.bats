@@ -145,6 +145,7 @@ blames_the_missing_gather() {
     cp "$PROGRAMS/relay" $'=1+1\e[31m\xff'
     micprof record -q -e page-faults -c 1 -- ./=* 50
     lacks "$(micprof report --by thread)$(micprof report)" $'\e'
+    equal "$(LC_ALL=C micprof report --by thread)" "$(LC_ALL=C.UTF-8 micprof report --by thread)"
     contains "$(micprof report --by thread --format csv)" ",'=1+1"
     holds '.rows[0].name | startswith("=1+1\u001b")' report --by thread
 }
