@@ -73,14 +73,14 @@ static void put_row(const struct code_view *view, ptrdiff_t row, bool shows_doub
              cell_text(site_kind_name(spot->kind))},
             {{"address", "ADDRESS"}, cell_integer(CELL_ADDRESS, spot->address, spot->has_address)});
     TABLE_PUT(table, {{NULL, "SOURCE"}, cell_text(where)},
-              {{NULL, grouping == GROUP_INSN ? NULL : "FUNCTION", .may_be_cut = true},
+              {{NULL, grouping == GROUP_INSN ? NULL : "FUNCTION", CUT_FUNCTION},
                cell_text(name ?: stand_in)},
               {{"image"}, cell_text(spot_image_path(spot))}, {{"function"}, cell_text(name)},
               {{"file"}, cell_text(place.file)},
               {{"line"}, cell_integer(CELL_ID, place.line, place.line)},
               {{"inlined"}, cell_text(place.inlined)});
     if (grouping == GROUP_INSN)
-        TABLE_PUT(table, {{"instruction", "INSTRUCTION", .may_be_cut = true}, cell_text(text)});
+        TABLE_PUT(table, {{"instruction", "INSTRUCTION", CUT_END}, cell_text(text)});
     table_end_row(table);
 }
 

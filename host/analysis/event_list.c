@@ -24,7 +24,7 @@ static void put_row(const struct processor *processor, const struct event *event
               {{"scope", is_knc ? "SCOPE" : NULL}, cell_text(event_scope_name(event->scope))},
               {{"kind", is_knc ? NULL : "KIND"}, cell_text(event_source_name(event->source))},
               {{"period"}, cell_count(event->default_period)},
-              {{"description", "DESCRIPTION", .may_be_cut = true}, cell_text(event->description)});
+              {{"description", "DESCRIPTION", CUT_END}, cell_text(event->description)});
     table_end_row(table);
 }
 

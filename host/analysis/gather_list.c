@@ -37,7 +37,7 @@ static void put_row(const struct profile *profile, const struct row *row, bool s
         {{"kind", "KIND"}, cell_text(site_kind_name(row->site.kind))},
         {{"instructions", "INSNS"}, cell_count(row->site.instructions)},
         {{NULL, "SOURCE"}, cell_text(where)},
-        {{"function", "FUNCTION", .may_be_cut = true}, cell_text(name)},
+        {{"function", "FUNCTION", CUT_FUNCTION}, cell_text(name)},
         {{"file"}, cell_text(place.file)},
         {{"line"}, cell_integer(CELL_ID, place.line, place.line)},
         {{"inlined"}, cell_text(place.inlined)}, {{"pattern"}, cell_text("unknown")},

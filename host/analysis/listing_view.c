@@ -46,7 +46,7 @@ static void put_row(const struct listing_view *view, const struct row *row, stru
               {{NULL, "SITE"}, cell_text(site_mark(spot))},
               {{NULL, "ADDRESS"},
                spot->code ? cell_integer(CELL_ADDRESS, spot->address, true) : cell_text("")},
-              {{NULL, "CODE", .may_be_cut = true}, cell_text(drawn->str)});
+              {{NULL, "CODE", CUT_END}, cell_text(drawn->str)});
     TABLE_PUT(
         table, {{"address"}, cell_integer(CELL_ADDRESS, spot->address, true)},
         {{"instruction"}, cell_text(row->text)}, {{"kind"}, cell_text(site_kind_name(spot->kind))},

@@ -43,7 +43,7 @@ void table_put(struct table *table, const struct field *fields, size_t count)
             g_array_append_val(table->cells, cell);
         } else {
             struct column column = {keep(table, field->column.key),
-                                    keep(table, field->column.title), field->column.may_be_cut};
+                                    keep(table, field->column.title), field->column.cut};
             g_array_append_val(table->columns, column);
         }
     }

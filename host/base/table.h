@@ -29,10 +29,17 @@ struct cell {
     };
 };
 
+/* How text gives way on a narrow terminal. */
+enum cut {
+    CUT_LAST, /* after all others, and in the middle */
+    CUT_END,
+    CUT_FUNCTION, /* parameters and scopes first */
+};
+
 struct column {
     const char *key;   /* in CSV and JSON; NULL leaves it out of those */
     const char *title; /* in text; NULL leaves it out of that */
-    bool may_be_cut;   /* to fit the terminal */
+    enum cut cut;
 };
 
 /* A value that describes the whole table. */

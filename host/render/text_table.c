@@ -51,7 +51,7 @@ static size_t narrow(GArray *columns, size_t excess, size_t floor, bool takes_an
         struct shown *widest = NULL;
         for (guint i = 0; i < columns->len; i++) {
             struct shown *shown = &g_array_index(columns, struct shown, i);
-            if (!shown->holds_figures && ((takes_any && i > 0) || shown->column->may_be_cut) &&
+            if (!shown->holds_figures && ((takes_any && i > 0) || shown->column->cut != CUT_LAST) &&
                 shown->width > MAX(floor, strlen(shown->column->title)) &&
                 (!widest || shown->width > widest->width))
                 widest = shown;
@@ -82,14 +82,13 @@ static void fit(const struct table *table, GArray *columns, size_t room)
 
 static void add_row(const struct cell *cells, const GArray *columns, struct libscols_table *layout)
 {
+    static char *(*const shorteners[])(const char *, size_t) = {
+        [CUT_LAST] = shorten_middle, [CUT_END] = shorten_end, [CUT_FUNCTION] = shorten_function};
     struct libscols_line *line = scols_table_new_line(layout, NULL);
     for (guint i = 0; i < columns->len; i++) {
         const struct shown *shown = &g_array_index(columns, struct shown, i);
         g_autofree char *text = text_of(cells[shown->index]);
-        scols_line_refer_data(line, i,
-                              strcmp(shown->column->title, "FUNCTION") == 0
-                                  ? shorten_function(text, shown->width)
-                                  : shorten_middle(text, shown->width));
+        scols_line_refer_data(line, i, shorteners[shown->column->cut](text, shown->width));
     }
 }
 
