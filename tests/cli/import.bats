@@ -91,7 +91,10 @@ refuses() {
     perf record -q --no-bpf-event -a -e cpu-clock:u -- true ||
         skip "this user may not open counters on whole CPUs"
     record -a -F 5000 -e cpu-clock:u
-    agrees_with_perf cpu-clock:u
+    # perf report aborts on some other processes' mount namespaces, so only the totals are perf's.
+    samples=$(perf report --stats | awk '/SAMPLE events/ { print $3; exit }')
+    holds ".samples == $samples and (.rows | any(.function == \"pattern_fill_table._omp_fn.0\"))" \
+        report perf.data --by function
     holds '(.rows | all(.core != null)) and .total == (.rows | map(.raw) | add)' \
         report perf.data --by core
 }
