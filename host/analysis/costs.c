@@ -33,7 +33,7 @@ static void attribute(const struct profile *profile, const struct blame *blame,
         const struct location_tally *tally = numbering_value(&profile->locations, location);
         tally_add(&entries[blame->landings[location]].cost.raw, tally->kept);
         for (uint32_t i = blame->first_share[location]; i < blame->first_share[location + 1]; i++) {
-            const struct share *share = &g_array_index(blame->shares, struct share, i);
+            const struct share *share = blame_share(blame, i);
             long double events = (long double)share->fraction * tally->kept.events;
             uint64_t whole = events < left ? (uint64_t)events : left;
             entries[share->spot].cost.attributed += whole;

@@ -30,7 +30,7 @@ static void allocate_values(struct heatmap *heatmap, double blank)
 
 static void put_value(struct heatmap *heatmap, double value)
 {
-    TABLE_PUT(heatmap->table, {{"value"}, cell_count((uint64_t)fmin(round(value), 0x1p63))});
+    TABLE_PUT(heatmap->table, {{"value"}, wording_rounded(value)});
     table_end_row(heatmap->table);
 }
 
@@ -174,7 +174,7 @@ static void fill_sites(struct heatmap *heatmap, const struct profile *profile,
         uint32_t location = (uint32_t)profile->cells.keys[i];
         double events = (double)*(uint64_t *)numbering_value(&profile->cells, i);
         for (uint32_t k = blame->first_share[location]; k < blame->first_share[location + 1]; k++) {
-            const struct share *share = &g_array_index(blame->shares, struct share, k);
+            const struct share *share = blame_share(blame, k);
             *heatmap_cell(heatmap, row, MIN(sites->row_of[share->spot], shown)) +=
                 events * share->fraction;
         }

@@ -182,11 +182,6 @@ static bool choose_event(struct profile *profile, const char *name, GError **err
                        index < 0 ? "not recorded" : "only counted", sampled->str);
 }
 
-static bool is_online(const void *topology, int64_t cpu)
-{
-    return topology_cpu(topology, cpu);
-}
-
 /* Other tools' data may lack what a filter or a view needs. */
 static bool check_imported(const struct capture *capture, const struct query *query, GError **error)
 {
@@ -209,7 +204,7 @@ static bool check_filters(const struct capture *capture, const struct query *que
 {
     if (!check_imported(capture, query, error))
         return false;
-    int64_t cpu = id_set_first_unknown(query->cpus, is_online, capture->run->topology);
+    int64_t cpu = topology_first_offline(capture->run->topology, query->cpus);
     if (cpu >= 0 && capture->run->topology->cpus->len)
         return error_usage(error, "-C names CPU %" PRId64 ", which the recorded machine lacks",
                            cpu);

@@ -66,11 +66,6 @@ static char *openmp_settings(void)
     return text_command_line((char *const *)settings->pdata);
 }
 
-static bool is_online(const void *topology, int64_t cpu)
-{
-    return topology_cpu(topology, cpu);
-}
-
 static struct run *describe_run(struct target *target, const struct request *request,
                                 GError **error)
 {
@@ -78,7 +73,7 @@ static struct run *describe_run(struct target *target, const struct request *req
     topology_free(run->topology);
     if (!(run->topology = topology_discover(error)))
         return NULL;
-    int64_t offline = id_set_first_unknown(request->cpus, is_online, run->topology);
+    int64_t offline = topology_first_offline(run->topology, request->cpus);
     if (offline >= 0) {
         error_usage(error, "-C names CPU %" PRId64 ", which is not online", offline);
         return NULL;

@@ -40,3 +40,13 @@ const struct cpu *topology_cpu(const struct topology *topology, int64_t number)
     return cpus->len ? bsearch(&number, cpus->data, cpus->len, sizeof(struct cpu), compare_number)
                      : NULL;
 }
+
+static bool is_online(const void *topology, int64_t cpu)
+{
+    return topology_cpu(topology, cpu);
+}
+
+int64_t topology_first_offline(const struct topology *topology, const struct id_set *cpus)
+{
+    return id_set_first_unknown(cpus, is_online, topology);
+}

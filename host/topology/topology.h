@@ -4,7 +4,7 @@
 #include <glib.h>
 #include <stdint.h>
 
-#include "host/base/cleanup.h"
+#include "host/base/id_set.h"
 
 enum { TOPOLOGY_CACHE_LEVELS = 3 };
 
@@ -29,6 +29,9 @@ void topology_add_cpu(struct topology *topology, uint32_t number, uint32_t core)
 
 /* NULL for a CPU that is not online. */
 const struct cpu *topology_cpu(const struct topology *topology, int64_t number);
+
+/* The first of these CPUs that is not online, or -1. */
+int64_t topology_first_offline(const struct topology *topology, const struct id_set *cpus);
 
 /* Asks hwloc about this machine, CPUs outside the caller's cgroup included. */
 struct topology *topology_discover(GError **error);
