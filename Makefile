@@ -24,9 +24,11 @@ include tests/tests.mk
 include tests/lint.mk
 
 BUILD_PACKAGES := gcc g++ binutils pkg-config libglib2.0-dev libhwloc-dev libpfm4-dev libzydis-dev \
-	libdw-dev libelf-dev libzstd-dev libxxhash-dev libsmartcols-dev libjansson-dev libcsv-dev
+	libdw-dev libelf-dev libzstd-dev libxxhash-dev libsmartcols-dev libjansson-dev libcsv-dev \
+	libmuparser-dev valgrind
 TEST_PACKAGES := libcmocka-dev bats jq procps tmux gfortran clang libomp-dev dwz linux-perf \
-	libclang-rt-dev clang-format clang-tidy shellcheck python3 flake8 qemu-user
+	libclang-rt-dev clang-format clang-tidy shellcheck python3 flake8 qemu-user \
+	openssh-server openssh-client dropbear-bin busybox-static openmpi-bin qemu-system-x86
 PACKAGES := $(BUILD_PACKAGES) \
 	$(if $(filter-out deps all demo,$(MAKECMDGOALS))$(if $(filter-out deps,$(MAKECMDGOALS)),,yes),$(TEST_PACKAGES))
 

@@ -3,6 +3,7 @@
 struct run *run_new(void)
 {
     struct run *run = g_new0(struct run, 1);
+    run->rank = run->agent_core = WIRE_NONE;
     run->notices = g_ptr_array_new();
     run->topology = topology_new();
     run->strings = g_string_chunk_new(1024);
@@ -101,6 +102,9 @@ void run_encode(const struct run *run, GByteArray *out)
     bytes_add_number(out, run->event_count);
     for (unsigned i = 0; i < run->event_count; i++)
         encode_event(&run->events[i], out);
+    bytes_add_number(out, run->counts_others);
+    bytes_add_number(out, (int64_t)run->rank + 1);
+    bytes_add_number(out, (int64_t)run->agent_core + 1);
 }
 
 struct run *run_decode(struct cursor payload)
@@ -121,5 +125,8 @@ struct run *run_decode(struct cursor payload)
     run->event_count = cursor_number_below(&payload, WIRE_EVENT_LIMIT + 1);
     for (unsigned i = 0; i < run->event_count; i++)
         decode_event(&payload, run->strings, &run->events[i]);
+    run->counts_others = cursor_number(&payload);
+    run->rank = (int32_t)cursor_number_below(&payload, INT32_MAX) - 1;
+    run->agent_core = (int32_t)cursor_number_below(&payload, run->topology->core_count + 1) - 1;
     return payload.failed || !run->event_count ? NULL : g_steal_pointer(&run);
 }

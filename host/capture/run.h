@@ -27,6 +27,9 @@ struct run {
     uint64_t started_us;     /* since the epoch */
     bool watches_cpus;       /* whatever ran on them, rather than some tasks */
     bool omits_cpus;         /* an event was not sampled on every CPU */
+    bool counts_others;      /* the samples are some tasks', but the totals are whole CPUs' */
+    int32_t rank;            /* under MPI or Slurm, or WIRE_NONE */
+    int32_t agent_core;      /* where the agent kept to one core, or WIRE_NONE */
     GPtrArray *notices;      /* what the user should know of the set-up */
     struct topology *topology;
     unsigned event_count;
