@@ -172,11 +172,10 @@ void assembler_name(struct assembler *assembler, const struct wire_name *name)
     note_time(assembler, name->time);
 }
 
-static uint64_t locate(struct assembler *assembler, const struct raw_sample *sample)
+uint64_t assembler_locate(struct assembler *assembler, int32_t pid, uint64_t time, uint64_t address)
 {
-    const struct mapping *mapping =
-        address_spaces_find(assembler->spaces, sample->pid, sample->time, sample->address);
-    if (!mapping && (int64_t)sample->address >= 0)
+    const struct mapping *mapping = address_spaces_find(assembler->spaces, pid, time, address);
+    if (!mapping && (int64_t)address >= 0)
         return location_of(NO_IMAGE, 0);
 
     /* Kernel addresses are left out: they would give away its random placement. */
@@ -186,8 +185,7 @@ static uint64_t locate(struct assembler *assembler, const struct raw_sample *sam
         if (file->image != NO_IMAGE && file->path[0] == '/')
             assembler->on_sampled(file, assembler->context);
     }
-    return location_of(file->image,
-                       mapping ? sample->address - mapping->start + mapping->offset : 0);
+    return location_of(file->image, mapping ? address - mapping->start + mapping->offset : 0);
 }
 
 void assembler_sample(struct assembler *assembler, const struct raw_sample *sample)
@@ -199,8 +197,9 @@ void assembler_sample(struct assembler *assembler, const struct raw_sample *samp
             change_thread(assembler, sample->tid, sample->pid)->is_sampled = true;
     }
     note_time(assembler, sample->time);
-    struct sample located = {locate(assembler, sample), sample->time / TICK_NS, sample->weight,
-                             sample->tid, sample->cpu};
+    uint64_t location = assembler_locate(assembler, sample->pid, sample->time, sample->address);
+    struct sample located = {location, sample->time / TICK_NS, sample->weight, sample->tid,
+                             sample->cpu};
     writer_sample(assembler->writer, sample->event, &located);
 }
 

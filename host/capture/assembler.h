@@ -35,6 +35,10 @@ void assembler_name(struct assembler *assembler, const struct wire_name *name);
 
 void assembler_sample(struct assembler *assembler, const struct raw_sample *sample);
 
+/* The location that a sample would get. Its image counts as sampled from then on. */
+uint64_t assembler_locate(struct assembler *assembler, int32_t pid, uint64_t time,
+                          uint64_t address);
+
 /* Writes the threads that have changed since the last call. */
 void assembler_name_threads(struct assembler *assembler);
 

@@ -94,6 +94,14 @@ static void parse_totals(struct capture *capture, struct cursor *payload)
     event->has_total = !payload->failed;
 }
 
+static void parse_shape(struct capture *capture, struct cursor *payload)
+{
+    struct site_shape site;
+    site_shape_decode(&site, payload);
+    if (!payload->failed)
+        g_array_append_val(capture->shapes, site);
+}
+
 static void parse_frame(struct parser *parser, struct frame *frame)
 {
     struct capture *capture = parser->capture;
@@ -124,6 +132,9 @@ static void parse_frame(struct parser *parser, struct frame *frame)
         break;
     case FRAME_TOTALS:
         parse_totals(capture, payload);
+        break;
+    case FRAME_SHAPE:
+        parse_shape(capture, payload);
         break;
     case FRAME_END:
         capture->duration_ns = cursor_number(payload);
@@ -167,6 +178,7 @@ struct capture *capture_parse(GBytes *bytes, GError **error)
     capture->run = run;
     capture->bytes = g_bytes_ref(bytes);
     capture->blocks = g_array_new(false, false, sizeof(struct cursor));
+    capture->shapes = g_array_new(false, false, sizeof(struct site_shape));
     capture->origin_tick = UINT64_MAX;
     numbering_init(&capture->threads, sizeof(struct capture_thread));
     numbering_init(&capture->images, sizeof(struct capture_image));
@@ -204,6 +216,7 @@ void capture_free(struct capture *capture)
     numbering_clear(&capture->threads);
     numbering_clear(&capture->images);
     g_array_unref(capture->blocks);
+    g_array_unref(capture->shapes);
     g_bytes_unref(capture->bytes);
     run_free(capture->run);
     g_free(capture);

@@ -53,6 +53,7 @@ struct capture {
     struct capture_event events[WIRE_EVENT_LIMIT];
     struct numbering threads; /* struct capture_thread, by tid */
     struct numbering images;  /* struct capture_image, by number */
+    GArray *shapes;           /* struct site_shape */
 
     uint64_t origin_tick, duration_ns;
     uint64_t lost_records; /* of all events together */

@@ -20,6 +20,7 @@ enum frame_type {
     FRAME_LOSS,
     FRAME_TOTALS,
     FRAME_END,
+    FRAME_SHAPE,
 };
 
 void frames_add_header(GByteArray *out);

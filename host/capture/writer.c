@@ -150,6 +150,12 @@ void writer_sample(struct writer *writer, uint32_t event, const struct sample *s
         end_block(writer, event);
 }
 
+void writer_shape(struct writer *writer, const struct site_shape *site)
+{
+    site_shape_encode(site, writer->payload);
+    add_frame(writer, FRAME_SHAPE, writer->payload);
+}
+
 void writer_loss(struct writer *writer, const struct wire_loss *loss)
 {
     uint64_t numbers[] = {varint_fold(loss->cpu), loss->records, loss->unannounced != 0,

@@ -4,6 +4,7 @@
 #include "host/binary/image.h"
 #include "host/capture/block.h"
 #include "host/capture/run.h"
+#include "host/capture/site_shape.h"
 
 enum { IMAGE_SIZE_LIMIT = INT32_MAX };
 
@@ -41,6 +42,7 @@ void writer_chunk(struct writer *writer, const void *bytes, size_t size);
 void writer_part(struct writer *writer, uint32_t image, enum image_part part, GBytes *content);
 
 void writer_sample(struct writer *writer, uint32_t event, const struct sample *sample);
+void writer_shape(struct writer *writer, const struct site_shape *site);
 void writer_loss(struct writer *writer, const struct wire_loss *loss);
 void writer_total(struct writer *writer, uint32_t event, const struct event_total *total);
 
