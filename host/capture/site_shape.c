@@ -2,7 +2,7 @@
 
 #include "mic_agent/varint.h"
 
-/* A shape is stored as its words, so new fields go at its end. */
+/* A shape is stored as its words, so its layout is part of the format. */
 enum { WORD_COUNT = sizeof(struct shape) / sizeof(uint64_t) };
 
 void site_shape_encode(const struct site_shape *site, GByteArray *out)
@@ -16,6 +16,7 @@ void site_shape_encode(const struct site_shape *site, GByteArray *out)
     bytes_add_number(out, site->tick);
     for (size_t i = 0; i < WORD_COUNT; i++)
         bytes_add_number(out, words[i]);
+    bytes_add_number(out, site->weight);
 }
 
 void site_shape_decode(struct site_shape *site, struct cursor *payload)
@@ -28,6 +29,7 @@ void site_shape_decode(struct site_shape *site, struct cursor *payload)
     uint64_t words[WORD_COUNT];
     for (size_t i = 0; i < WORD_COUNT; i++)
         words[i] = cursor_number(payload);
+    site->weight = cursor_number(payload);
     struct shape *shape = memcpy(&site->shape, words, sizeof words);
 
     uint64_t executions = shape_executions(shape);

@@ -17,6 +17,7 @@ struct site_shape {
     int32_t tid, cpu; /* or NO_ID, for several */
     uint64_t tick;    /* or 0, for the whole run */
     struct shape shape;
+    uint64_t weight; /* of each execution against those of the site's other frames; 0 counts as 1 */
 };
 
 void site_shape_encode(const struct site_shape *site, GByteArray *out);

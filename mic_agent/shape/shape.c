@@ -8,26 +8,56 @@ struct footprint {
     uint64_t lowest, highest;
     bool is_even; /* the addresses lie `stride` apart */
     int64_t stride;
-    struct shape_blocks lines, pages;
+    struct shape_touched *now;
+    const struct shape_touched *before;
+    uint64_t new_lines, far_lines, new_pages;
 };
 
-/* `seen` has a bit for each number's low six bits, which spares most searches. */
-static inline void add_block(struct shape_blocks *blocks, uint64_t *seen, uint64_t number)
+static inline void clear_blocks(struct shape_blocks *blocks)
 {
-    uint64_t bit = 1ULL << number % 64;
-    if (*seen & bit)
+    blocks->count = 0;
+    for (unsigned word = 0; word < SHAPE_FILTER_WORDS; word++)
+        blocks->filter[word] = 0;
+}
+
+static inline bool holds(const struct shape_blocks *blocks, uint64_t number)
+{
+    if (blocks->filter[number / 64 % SHAPE_FILTER_WORDS] >> number % 64 & 1)
         for (unsigned i = blocks->count; i-- > 0;)
             if (blocks->numbers[i] == number)
-                return;
-    *seen |= bit;
+                return true;
+    return false;
+}
+
+/* Returns whether it is new. */
+static inline bool add_block(struct shape_blocks *blocks, uint64_t number)
+{
+    if (holds(blocks, number))
+        return false;
+    blocks->filter[number / 64 % SHAPE_FILTER_WORDS] |= 1ULL << number % 64;
     blocks->numbers[blocks->count++] = number;
+    return true;
+}
+
+static inline void touch(struct footprint *print, uint64_t line)
+{
+    const struct shape_touched *before = print->before;
+    if (!add_block(&print->now->lines, line))
+        return;
+    if (!holds(&before->lines, line)) {
+        print->new_lines++;
+        print->far_lines += !holds(&before->lines, line - 1) && !holds(&before->lines, line + 1);
+    }
+    if (add_block(&print->now->pages, line / PAGE_LINES))
+        print->new_pages += !holds(&before->pages, line / PAGE_LINES);
 }
 
 static void measure(struct footprint *print, const struct shape_execution *execution)
 {
-    uint64_t lowest = UINT64_MAX, highest = 0, seen = 0, first = 0, stride = 0, deviation = 0;
+    uint64_t lowest = UINT64_MAX, highest = 0, first = 0, stride = 0, deviation = 0;
     unsigned active = 0, first_lane = 0;
-    print->lines.count = print->pages.count = 0;
+    clear_blocks(&print->now->lines);
+    clear_blocks(&print->now->pages);
     for (unsigned lane = 0; lane < execution->lanes; lane++) {
         if (!(execution->mask >> lane & 1))
             continue;
@@ -44,13 +74,10 @@ static void measure(struct footprint *print, const struct shape_execution *execu
         active++;
         lowest = address < lowest ? address : lowest;
         highest = end > highest ? end : highest;
-        add_block(&print->lines, &seen, address / SHAPE_LINE_SIZE);
+        touch(print, address / SHAPE_LINE_SIZE);
         if (end / SHAPE_LINE_SIZE != address / SHAPE_LINE_SIZE)
-            add_block(&print->lines, &seen, end / SHAPE_LINE_SIZE);
+            touch(print, end / SHAPE_LINE_SIZE);
     }
-    seen = 0;
-    for (unsigned i = 0; i < print->lines.count; i++)
-        add_block(&print->pages, &seen, print->lines.numbers[i] / PAGE_LINES);
     print->active = active;
     print->lowest = lowest;
     print->highest = highest;
@@ -71,10 +98,11 @@ static enum shape_pattern classify(const struct footprint *print, const struct s
     /* Any two addresses lie some distance apart. It is a stride only if it comes again. */
     if (print->is_even && (print->active > 2 || print->stride == trail->stride))
         return SHAPE_STRIDED;
-    if (print->is_even && !trail->lines.count)
+    if (print->is_even && !print->before->lines.count)
         return SHAPE_UNKNOWN;
     bool is_close = print->highest - print->lowest < 2 * SHAPE_LINE_SIZE;
-    return is_close || 2 * print->lines.count <= print->active ? SHAPE_CLUSTERED : SHAPE_RANDOM;
+    return is_close || 2 * print->now->lines.count <= print->active ? SHAPE_CLUSTERED
+                                                                    : SHAPE_RANDOM;
 }
 
 static void vote(struct shape *shape, int64_t stride, uint64_t votes)
@@ -98,48 +126,24 @@ static void widen(struct shape *shape, uint64_t lowest, uint64_t highest)
         shape->highest = highest;
 }
 
-/* Counts the blocks of `now` that are not in `before`, and in *far those not beside one either.
- * Then `before` becomes `now`. */
-static unsigned succeed(struct shape_blocks *before, const struct shape_blocks *now, unsigned *far)
-{
-    unsigned new = 0;
-    *far = 0;
-    for (unsigned i = 0; i < now->count; i++) {
-        unsigned near = 0, same = 0;
-        for (unsigned j = 0; j < before->count; j++) {
-            uint64_t distance = now->numbers[i] - before->numbers[j];
-            near |= distance + 1 <= 2;
-            same |= distance == 0;
-        }
-        new += !same;
-        *far += !near;
-    }
-    for (unsigned i = 0; i < now->count; i++)
-        before->numbers[i] = now->numbers[i];
-    before->count = now->count;
-    return new;
-}
-
 static void follow(struct shape *shape, struct shape_trail *trail, const struct footprint *print)
 {
-    bool is_follower = trail->lines.count;
-    unsigned far_lines, far_pages;
-    unsigned new_lines = succeed(&trail->lines, &print->lines, &far_lines);
-    unsigned new_pages = succeed(&trail->pages, &print->pages, &far_pages);
+    if (print->before->lines.count) {
+        shape->followers++;
+        shape->new_lines += print->new_lines;
+        shape->far_lines += print->far_lines;
+        shape->new_pages += print->new_pages;
+    }
     if (print->active > 1)
         trail->stride = print->is_even ? print->stride : 0;
-    if (is_follower) {
-        shape->followers++;
-        shape->new_lines += new_lines;
-        shape->far_lines += far_lines;
-        shape->new_pages += new_pages;
-    }
+    trail->last ^= 1;
 }
 
 void shape_add(struct shape *shape, struct shape_trail *trail,
                const struct shape_execution *execution)
 {
-    struct footprint print;
+    struct footprint print = {.now = &trail->touched[trail->last ^ 1],
+                              .before = &trail->touched[trail->last]};
     measure(&print, execution);
     enum shape_pattern pattern = classify(&print, trail, execution->element_size);
     shape->executions[pattern]++;
@@ -152,33 +156,38 @@ void shape_add(struct shape *shape, struct shape_trail *trail,
         vote(shape, print.stride, 1);
     widen(shape, print.lowest, print.highest);
     shape->active_lanes += print.active;
-    shape->lines += print.lines.count;
-    shape->pages += print.pages.count;
+    shape->lines += print.now->lines.count;
+    shape->pages += print.now->pages.count;
     shape->spread += print.highest / SHAPE_LINE_SIZE - print.lowest / SHAPE_LINE_SIZE + 1;
     shape->on_small_pages += execution->backing == SHAPE_SMALL_PAGES;
     shape->on_huge_pages += execution->backing == SHAPE_HUGE_PAGES;
     follow(shape, trail, &print);
 }
 
-void shape_merge(struct shape *sum, const struct shape *part)
+void shape_merge_times(struct shape *sum, const struct shape *part, uint64_t times)
 {
     for (unsigned pattern = 0; pattern < SHAPE_PATTERN_COUNT; pattern++)
-        sum->executions[pattern] += part->executions[pattern];
+        sum->executions[pattern] += times * part->executions[pattern];
     if (part->active_lanes)
         widen(sum, part->lowest, part->highest);
-    vote(sum, part->stride, part->stride_lead);
-    sum->empty += part->empty;
-    sum->lanes += part->lanes;
-    sum->active_lanes += part->active_lanes;
-    sum->lines += part->lines;
-    sum->pages += part->pages;
-    sum->spread += part->spread;
-    sum->on_small_pages += part->on_small_pages;
-    sum->on_huge_pages += part->on_huge_pages;
-    sum->followers += part->followers;
-    sum->new_lines += part->new_lines;
-    sum->new_pages += part->new_pages;
-    sum->far_lines += part->far_lines;
+    vote(sum, part->stride, times * part->stride_lead);
+    sum->empty += times * part->empty;
+    sum->lanes += times * part->lanes;
+    sum->active_lanes += times * part->active_lanes;
+    sum->lines += times * part->lines;
+    sum->pages += times * part->pages;
+    sum->spread += times * part->spread;
+    sum->on_small_pages += times * part->on_small_pages;
+    sum->on_huge_pages += times * part->on_huge_pages;
+    sum->followers += times * part->followers;
+    sum->new_lines += times * part->new_lines;
+    sum->new_pages += times * part->new_pages;
+    sum->far_lines += times * part->far_lines;
+}
+
+void shape_merge(struct shape *sum, const struct shape *part)
+{
+    shape_merge_times(sum, part, 1);
 }
 
 uint64_t shape_executions(const struct shape *shape)

@@ -49,14 +49,21 @@ struct shape {
     uint64_t stride_lead;
 };
 
+enum { SHAPE_FILTER_WORDS = 8 };
+
+/* A set of lines or pages. */
 struct shape_blocks {
     uint32_t count;
+    uint64_t filter[SHAPE_FILTER_WORDS]; /* a bit for each one's low bits, which spares searches */
     uint64_t numbers[2 * SHAPE_LANE_LIMIT]; /* an element may straddle two */
 };
 
 /* The last execution of a site by one thread. Zero it at the start, and after any gap. */
 struct shape_trail {
-    struct shape_blocks lines, pages;
+    struct shape_touched {
+        struct shape_blocks lines, pages;
+    } touched[2]; /* in turns */
+    unsigned last;
     int64_t stride;
 };
 
@@ -64,6 +71,7 @@ void shape_add(struct shape *shape, struct shape_trail *trail,
                const struct shape_execution *execution);
 
 void shape_merge(struct shape *sum, const struct shape *part);
+void shape_merge_times(struct shape *sum, const struct shape *part, uint64_t times);
 
 uint64_t shape_executions(const struct shape *shape);
 

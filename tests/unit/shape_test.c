@@ -142,7 +142,8 @@ static void a_capture_keeps_shapes_and_rejects_nonsense(void **state)
     topology_add_cpu(run->topology, 0, 0);
     int fd = memfd_create("capture", 0);
     AUTO(writer) *writer = writer_new(fd, run);
-    struct site_shape site = {location_of(1, 99), SHAPE_MODELLED, 7, NO_ID, 5, walk(-24, 0x7d, 8)};
+    struct site_shape site = {
+        location_of(1, 99), SHAPE_MODELLED, 7, NO_ID, 5, walk(-24, 0x7d, 8), 3};
     writer_shape(writer, &site);
     writer_shape(writer, &(struct site_shape){.shape.active_lanes = 1});
     assert_int_equal(writer_flush(writer), 0);
@@ -156,6 +157,7 @@ static void a_capture_keeps_shapes_and_rejects_nonsense(void **state)
     const struct site_shape *read = &g_array_index(capture->shapes, struct site_shape, 0);
     assert_true(read->location == site.location && read->source == site.source);
     assert_true(read->tid == site.tid && read->cpu == site.cpu && read->tick == site.tick);
+    assert_int_equal(read->weight, 3);
     assert_memory_equal(&read->shape, &site.shape, sizeof site.shape);
 }
 
