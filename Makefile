@@ -20,6 +20,7 @@ SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sani
 include mic_agent/agent.mk
 include host/host.mk
 include kernels/kernels.mk
+include kernels/card/card.mk
 include tests/tests.mk
 include tests/lint.mk
 

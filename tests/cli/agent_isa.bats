@@ -4,8 +4,6 @@
 # shellcheck disable=SC2016,SC2154 # the command has variables of its own, and bats sets $output
 load common
 
-LIKE_KNC=qemu64,-cmov,-mmx,-sse,-sse2,-pni,-cx16,-clflush
-
 # emulate CPU [AGENT]: makes ./agent run it there.
 emulate() {
     ulimit -c 0

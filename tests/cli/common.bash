@@ -7,6 +7,7 @@ PROGRAMS=$MICPROF_BUILD/tests/programs
 AGENTS=$MICPROF_BUILD/tests/agents
 BINARIES=$MICPROF_BUILD/tests/binaries
 ROOT=$(realpath "$BATS_TEST_DIRNAME/../..")
+LIKE_KNC=qemu64,-cmov,-mmx,-sse,-sse2,-pni,-cx16,-clflush # a CPU for qemu-x86_64
 
 setup() {
     unset OMP_NUM_THREADS OMP_PROC_BIND OMP_PLACES OMP_WAIT_POLICY

@@ -1,10 +1,5 @@
-/* The linked agent holds only instructions that KNC has. */
-#include "tests/unit/binary_fixtures.h"
-
-#include <Zydis/Zydis.h>
-
-#include "host/base/file.h"
-#include "host/binary/elf_file.h"
+/* The linked agent and gather workloads hold only instructions that KNC has. */
+#include "tests/unit/product_files.h"
 
 /* The integer instructions of the Pentium, in their 64-bit forms, and SYSCALL. */
 static const char allowed_mnemonics[] =
@@ -15,7 +10,23 @@ static const char allowed_mnemonics[] =
     " jb jbe jl jle jnb jnbe jnl jnle jno jnp jns jnz jo jp js jz"
     " setb setbe setl setle setnb setnbe setnl setnle setno setnp setns setnz seto setp sets setz ";
 
+/* The workload's own encodings, whose operands card_gather_test.c checks. */
+static const char vector_mnemonics[] = " jknzd jkzd kxnor vmovdqa32 vpaddd vpgatherdd vpxord ";
+
 enum { REP = 0xf3, REPNE = 0xf2, SHORT_NOP = 0x90, LONG_NOP = 0x1f };
+
+static bool is_listed(const ZydisDecodedInstruction *insn, const char *mnemonics)
+{
+    g_autofree char *word = g_strdup_printf(" %s ", ZydisMnemonicGetString(insn->mnemonic));
+    return strstr(mnemonics, word);
+}
+
+/* AVX-512 has instructions of the same names. */
+static bool is_allowed_vector(const ZydisDecodedInstruction *insn)
+{
+    return g_str_has_prefix(ZydisISAExtGetString(insn->meta.isa_ext), "KNC") &&
+           is_listed(insn, vector_mnemonics);
+}
 
 static bool is_allowed(const ZydisDecodedInstruction *insn, const ZydisDecodedOperand *operands)
 {
@@ -35,50 +46,45 @@ static bool is_allowed(const ZydisDecodedInstruction *insn, const ZydisDecodedOp
     /* Zydis gives this name to reserved hints as well. */
     if (insn->mnemonic == ZYDIS_MNEMONIC_NOP)
         return insn->opcode == SHORT_NOP || insn->opcode == LONG_NOP;
-    g_autofree char *word = g_strdup_printf(" %s ", ZydisMnemonicGetString(insn->mnemonic));
-    return strstr(allowed_mnemonics, word);
+    return is_listed(insn, allowed_mnemonics);
 }
 
 /* The offset of the first instruction that is not allowed, or the size. */
-static size_t first_forbidden(struct span code)
+static size_t first_forbidden(struct span code, bool may_use_vectors)
 {
-    ZydisDecoder decoder;
-    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-    ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_KNC, true);
+    ZydisDecoder decoder = knc_decoder();
     ZydisDecodedInstruction insn;
     ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
     size_t at = 0;
     while (ZYAN_SUCCESS(
                ZydisDecoderDecodeFull(&decoder, code.data + at, code.size - at, &insn, operands)) &&
-           is_allowed(&insn, operands))
+           (is_allowed(&insn, operands) || (may_use_vectors && is_allowed_vector(&insn))))
         at += insn.length;
     return at;
 }
 
-static struct elf_file *open_agent(const char *name)
+static void assert_only_allowed(const char *name, bool may_use_vectors)
 {
-    g_autofree char *path = g_build_filename(g_getenv("MICPROF_BUILD"), "lib/micprof", name, NULL);
-    g_autoptr(GBytes) bytes = file_map(path, NULL);
-    struct elf_file *agent = elf_file_try(bytes);
-    assert_non_null(agent);
-    return agent;
+    AUTO(elf_file) *program = product_open(name);
+    bool saw_entry = false;
+    for (guint i = 0; i < program->sections->len; i++) {
+        const struct section *section = &g_array_index(program->sections, struct section, i);
+        if (!(section->header.sh_flags & SHF_EXECINSTR))
+            continue;
+        size_t offset = first_forbidden(section->bytes, may_use_vectors);
+        if (offset < section->bytes.size)
+            fail_msg("KNC may lack the instruction at %#lx of %s", section->header.sh_addr + offset,
+                     name);
+        saw_entry = saw_entry || program->header.e_entry - section->header.sh_addr < offset;
+    }
+    assert_true(saw_entry);
 }
 
 static void every_instruction_is_allowed(G_GNUC_UNUSED void **state)
 {
-    AUTO(elf_file) *agent = open_agent("agent-k1om");
-    bool saw_entry = false;
-    for (guint i = 0; i < agent->sections->len; i++) {
-        const struct section *section = &g_array_index(agent->sections, struct section, i);
-        if (!(section->header.sh_flags & SHF_EXECINSTR))
-            continue;
-        size_t offset = first_forbidden(section->bytes);
-        if (offset < section->bytes.size)
-            fail_msg("KNC may lack the instruction at %#lx; see objdump -d agent-x86_64",
-                     section->header.sh_addr + offset);
-        saw_entry = saw_entry || agent->header.e_entry - section->header.sh_addr < offset;
-    }
-    assert_true(saw_entry);
+    assert_only_allowed("agent-k1om", false);
+    assert_only_allowed("gather-k1om", true);
+    assert_only_allowed("gather-x86_64", false);
 }
 
 static void planted_instructions_are_found(G_GNUC_UNUSED void **state)
@@ -103,24 +109,26 @@ static void planted_instructions_are_found(G_GNUC_UNUSED void **state)
         {"endbr64", "\xf3\x0f\x1e\xfa"},
         {"popcnt", "\xf3\x0f\xb8\xc1"},
         {"cmpxchg16b", "\x48\x0f\xc7\x0f"},
+        {"AVX-512 vpaddd", "\x62\xf1\x6d\x48\xfe\xd1"},
+        {"AVX2 vpgatherdd", "\xc4\xe2\x6d\x90\x04\x8e"},
         {"no instruction", "\x06"},
     };
-    AUTO(elf_file) *agent = open_agent("agent-k1om");
+    AUTO(elf_file) *agent = product_open("agent-k1om");
     struct span text = elf_file_section(agent, ".text")->bytes;
     for (size_t i = 0; i < G_N_ELEMENTS(planted); i++) {
         g_autoptr(GByteArray) code = g_byte_array_new();
         g_byte_array_append(code, text.data, text.size);
         g_byte_array_append(code, (const uint8_t *)planted[i][1], strlen(planted[i][1]));
         g_byte_array_append(code, text.data, text.size);
-        if (first_forbidden((struct span){code->data, code->len}) != text.size)
+        if (first_forbidden((struct span){code->data, code->len}, true) != text.size)
             fail_msg("%s was not found where it was planted", planted[i][0]);
     }
 }
 
 static void the_agents_differ_only_in_the_machine(G_GNUC_UNUSED void **state)
 {
-    AUTO(elf_file) *card = open_agent("agent-k1om");
-    AUTO(elf_file) *host = open_agent("agent-x86_64");
+    AUTO(elf_file) *card = product_open("agent-k1om");
+    AUTO(elf_file) *host = product_open("agent-x86_64");
     assert_int_equal(card->header.e_machine, EM_K10M);
     size_t size = g_bytes_get_size(card->bytes);
     assert_int_equal(size, g_bytes_get_size(host->bytes));
