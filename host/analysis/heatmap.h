@@ -6,14 +6,22 @@
 
 enum heatmap_kind { HEATMAP_CORE, HEATMAP_TIME, HEATMAP_SITE };
 
+/* The agent's core, under the last row of its host. Threads that shared it have a star in their
+ * label. */
+struct heatmap_mark {
+    unsigned row, column;
+};
+
 struct heatmap {
-    struct table *table; /* a row for each cell, with the facts and remarks */
+    struct table *table; /* a row for each CPU's or thread's cell, with the facts and remarks */
     const char *row_title, *column_title, *cell_title;
     GPtrArray *row_labels, *column_labels;
     double *values;            /* row after row; NAN where a core lacks that hardware thread */
     enum cell_type value_type; /* CELL_COUNT or CELL_DURATION */
+    GArray *marks;             /* struct heatmap_mark, by rising row */
     bool has_row_totals;
-    bool has_rest; /* the last column sums many others, so it does not set the scale */
+    bool has_bare_labels; /* a row's label needs the row title before it */
+    bool has_rest;        /* the last column sums many others, so it does not set the scale */
 };
 
 /* Sets the breakdown that the profile will need. */

@@ -1,4 +1,4 @@
-/* Rows for threads, CPUs or cores. Blame moves no sample between those. */
+/* Rows for threads, CPUs, cores or ranks. Blame moves no sample between those. */
 #pragma once
 
 #include "host/analysis/loads.h"

@@ -1,6 +1,7 @@
 #include "host/analysis/loads.h"
 
 #include "host/base/order.h"
+#include "host/capture/merge.h"
 
 static struct load *load_of(struct numbering *loads, int64_t id)
 {
@@ -24,16 +25,22 @@ static GArray *sorted(struct numbering *loads)
     return array;
 }
 
-static GArray *by_thread_or_cpu(const struct profile *profile, enum unit unit)
+static GArray *of_seats(const struct profile *profile, enum unit unit)
 {
     struct numbering loads;
     numbering_init(&loads, sizeof(struct load));
     GArray *cpus = profile->capture->run->topology->cpus;
     for (guint i = 0; unit == UNIT_CPU && i < cpus->len; i++)
         load_of(&loads, g_array_index(cpus, struct cpu, i).number);
+    for (unsigned i = 0; unit == UNIT_RANK && i < merge_member_count(profile->capture); i++)
+        load_of(&loads, i);
     for (uint32_t i = 0; i < profile->seats.count; i++) {
         const struct seat *seat = numbering_value(&profile->seats, i);
-        struct load *load = load_of(&loads, unit == UNIT_CPU ? seat->cpu : seat->tid);
+        struct load *load =
+            load_of(&loads, unit == UNIT_CPU ? seat->cpu
+                            : unit == UNIT_THREAD
+                                ? seat->tid
+                                : (int32_t)merge_thread(profile->capture, seat->tid).member);
         tally_add(&load->all, seat->all);
         tally_add(&load->working, seat->working);
     }
@@ -43,9 +50,9 @@ static GArray *by_thread_or_cpu(const struct profile *profile, enum unit unit)
 GArray *loads_by(const struct profile *profile, enum unit unit)
 {
     if (unit != UNIT_CORE)
-        return by_thread_or_cpu(profile, unit);
+        return of_seats(profile, unit);
 
-    g_autoptr(GArray) cpus = by_thread_or_cpu(profile, UNIT_CPU);
+    g_autoptr(GArray) cpus = of_seats(profile, UNIT_CPU);
     struct numbering cores;
     numbering_init(&cores, sizeof(struct load));
     for (guint i = 0; i < cpus->len; i++) {

@@ -5,12 +5,14 @@
 
 #include "host/base/error.h"
 #include "host/base/text.h"
+#include "host/capture/merge.h"
 
 struct scanner {
     struct profile *profile;
     const struct query *query;
     uint64_t first_tick, tick_count;
     double scale;
+    struct tally *whole;         /* of the member that is being scanned */
     uint32_t *numbers;           /* the profile's number for each location of the block */
     struct tally *kept, *passed; /* for each location of the block */
     bool *is_waiting;
@@ -29,15 +31,29 @@ double profile_running_share(const struct capture *capture, uint32_t event)
 bool profile_may_hold_promotions(const struct profile *profile)
 {
     const struct run *run = profile->capture->run;
-    return profile_find_event(run, "L2_DATA_READ_MISS_MEM_FILL") == (int)profile->event_index ||
-           profile_find_event(run, "L2_DATA_READ_MISS_CACHE_FILL") == (int)profile->event_index;
+    return run_find_event(run, "L2_DATA_READ_MISS_MEM_FILL") == (int)profile->event_index ||
+           run_find_event(run, "L2_DATA_READ_MISS_CACHE_FILL") == (int)profile->event_index;
 }
 
-static bool is_openmp_runtime(const struct capture_image *image)
+static bool is_one_of(const struct capture_image *image, const char *const *prefixes)
 {
-    const char *name = image ? text_base_name(image->path) : "";
-    return g_str_has_prefix(name, "libgomp") || g_str_has_prefix(name, "libomp") ||
-           g_str_has_prefix(name, "libiomp");
+    for (; image && *prefixes; prefixes++)
+        if (g_str_has_prefix(text_base_name(image->path), *prefixes))
+            return true;
+    return false;
+}
+
+/* Threads and ranks with nothing to do spin in these libraries. */
+static bool is_waiting_place(struct profile *profile, uint64_t location)
+{
+    static const char *const openmp[] = {"libgomp", "libomp", "libiomp", NULL};
+    static const char *const mpi[] = {
+        "libmpi.", "libmpi_",   "libmpich", "libmpifort", "libpmi", "libopen-pal", "libopen-rte",
+        "mca_",    "libfabric", "libucp.",  "libucs.",    "libuct", "libpsm",      NULL};
+    const struct capture_image *image = capture_image(profile->capture, location_image(location));
+    bool is_mpi = is_one_of(image, mpi);
+    profile->has_mpi_samples |= is_mpi;
+    return is_mpi || is_one_of(image, openmp);
 }
 
 static void number_locations(struct scanner *scanner, const struct block *block)
@@ -48,8 +64,7 @@ static void number_locations(struct scanner *scanner, const struct block *block)
         scanner->numbers[i] = numbering_add(locations, block->locations[i]);
         struct location_tally *tally = numbering_value(locations, scanner->numbers[i]);
         if (locations->count > known)
-            tally->is_waiting = is_openmp_runtime(
-                capture_image(scanner->profile->capture, location_image(block->locations[i])));
+            tally->is_waiting = is_waiting_place(scanner->profile, block->locations[i]);
         scanner->is_waiting[i] = tally->is_waiting;
         scanner->kept[i] = scanner->passed[i] = (struct tally){0};
     }
@@ -80,9 +95,11 @@ static void scan_run(struct scanner *scanner, const struct block *block, uint32_
                      const struct block_run *run)
 {
     const struct query *query = scanner->query;
-    bool is_wanted = id_set_has(query->tids, run->tid) && id_set_has(query->cpus, run->cpu);
+    const struct capture *capture = scanner->profile->capture;
+    bool is_wanted = id_set_has(query->tids, merge_thread(capture, run->tid).id) &&
+                     id_set_has(query->cpus, merge_cpu(capture, run->cpu).id);
     uint64_t tick_count = is_wanted ? scanner->tick_count : 0;
-    const struct capture_thread *thread = capture_thread(scanner->profile->capture, run->tid);
+    const struct capture_thread *thread = capture_thread(capture, run->tid);
     bool is_main = thread && thread->pid == run->tid;
     struct tally all = {0}, waiting = {0};
     for (uint32_t i = first; i < first + run->count; i++) {
@@ -127,59 +144,76 @@ static void scan_block(const struct block *block, void *context)
         tally_add(&tally->kept, scanner->kept[i]);
         tally_add(&tally->whole, scanner->kept[i]);
         tally_add(&tally->whole, scanner->passed[i]);
+        tally_add(scanner->whole, scanner->kept[i]);
+        tally_add(scanner->whole, scanner->passed[i]);
     }
 }
 
 /* A table's sums have no time, thread or CPU, so no filter applies to them. */
-static void add_sums(struct profile *profile, const GArray *sums)
+static void add_sums(struct profile *profile, unsigned member, const GArray *sums)
 {
-    for (guint i = 0; sums && i < sums->len; i++) {
+    int32_t tid = merge_thread_number(profile->capture, member, NO_ID);
+    struct tally *whole = &profile->member_wholes[member];
+    for (guint i = 0; i < sums->len; i++) {
         const struct capture_sum *sum = &g_array_index(sums, struct capture_sum, i);
         struct tally more = {sum->samples, sum->events};
-        uint32_t number = numbering_add(&profile->locations, sum->location);
+        uint32_t number = numbering_add(&profile->locations,
+                                        merge_location(profile->capture, member, sum->location));
         struct location_tally *tally = numbering_value(&profile->locations, number);
         tally_add(&tally->whole, more);
         tally_add(&tally->kept, more);
-        tally_add(&profile->total, more);
-        if (profile->breakdown != BREAKDOWN_NONE)
-            *(uint64_t *)numbering_at(&profile->cells, profile_cell_key(NO_ID, number)) +=
+        tally_add(whole, more);
+        if (profile->breakdown != BREAKDOWN_NONE) {
+            int32_t row = profile->breakdown == BREAKDOWN_CPU_LOCATION ? NO_ID : tid;
+            *(uint64_t *)numbering_at(&profile->cells, profile_cell_key(row, number)) +=
                 more.events;
+        }
     }
-    if (sums && sums->len)
-        *(struct seat *)numbering_at(&profile->seats, profile_cell_key(NO_ID, (uint32_t)NO_ID)) =
-            (struct seat){NO_ID, NO_ID, profile->total, profile->total};
+    tally_add(&profile->total, *whole);
+    *(struct seat *)numbering_at(&profile->seats, profile_cell_key(tid, (uint32_t)NO_ID)) =
+        (struct seat){tid, NO_ID, *whole, *whole};
 }
 
-/* "page-faults" finds "page-faults:u" too, unless the capture has both. */
-int profile_find_event(const struct run *run, const char *name)
+static void scan_members(struct profile *profile, const struct query *query)
 {
-    int found = -1;
-    for (int i = (int)run->event_count - 1; i >= 0; i--) {
-        const char *candidate = run->events[i].name;
-        if (g_ascii_strcasecmp(candidate, name) == 0)
-            return i;
-        if (g_ascii_strncasecmp(candidate, name, strlen(name)) == 0 &&
-            candidate[strlen(name)] == ':')
-            found = i;
+    struct capture *capture = profile->capture;
+    g_autofree uint32_t *numbers = g_new(uint32_t, BLOCK_SAMPLE_LIMIT);
+    g_autofree struct tally *tallies = g_new(struct tally, 2 * BLOCK_SAMPLE_LIMIT);
+    g_autofree bool *is_waiting = g_new(bool, BLOCK_SAMPLE_LIMIT);
+    struct scanner scanner = {
+        .profile = profile,
+        .query = query,
+        .first_tick = capture->origin_tick + query->from_ns / TICK_NS,
+        .tick_count = (query->until_ns ?: UINT64_MAX) / TICK_NS - query->from_ns / TICK_NS,
+        .numbers = numbers,
+        .kept = tallies,
+        .passed = tallies + BLOCK_SAMPLE_LIMIT,
+        .is_waiting = is_waiting,
+    };
+    for (unsigned member = 0; member < merge_member_count(capture); member++) {
+        const struct capture *own = merge_member(capture, member);
+        uint32_t event = merge_member_event(capture, member, profile->event_index);
+        double share = profile_running_share(own, event);
+        scanner.scale = share > 0 ? 1 / share : 1;
+        scanner.whole = &profile->member_wholes[member];
+        merge_scan(capture, member, profile->event_index, scan_block, &scanner);
+        if (own->events[event].sums && own->events[event].sums->len)
+            add_sums(profile, member, own->events[event].sums);
     }
-    return found;
 }
 
 static bool choose_event(struct profile *profile, const char *name, GError **error)
 {
     const struct run *run = profile->capture->run;
-    int index = name ? profile_find_event(run, name) : 0;
+    int index = name ? run_find_event(run, name) : 0;
     if (index >= 0 && run->events[index].sampled) {
         profile->event_index = index;
         profile->event = &run->events[index];
         return true;
     }
-    g_autoptr(GString) sampled = g_string_new(NULL);
-    for (unsigned i = 0; i < run->event_count; i++)
-        if (run->events[i].sampled)
-            g_string_append_printf(sampled, "%s%s", sampled->len ? ", " : "", run->events[i].name);
+    g_autofree char *sampled = run_list_sampled(run);
     return error_usage(error, "%s was %s; there are samples of: %s", name ?: run->events[0].name,
-                       index < 0 ? "not recorded" : "only counted", sampled->str);
+                       index < 0 ? "not recorded" : "only counted", sampled);
 }
 
 /* Other tools' data may lack what a filter or a view needs. */
@@ -200,11 +234,19 @@ static bool check_imported(const struct capture *capture, const struct query *qu
            error_usage(error, "--tid needs threads, and a table has none");
 }
 
+static bool is_on_some_host(const void *capture, int64_t cpu)
+{
+    for (unsigned member = 0; member < merge_member_count(capture); member++)
+        if (topology_cpu(merge_member(capture, member)->run->topology, cpu))
+            return true;
+    return false;
+}
+
 static bool check_filters(const struct capture *capture, const struct query *query, GError **error)
 {
     if (!check_imported(capture, query, error))
         return false;
-    int64_t cpu = topology_first_offline(capture->run->topology, query->cpus);
+    int64_t cpu = id_set_first_unknown(query->cpus, is_on_some_host, capture);
     if (cpu >= 0 && capture->run->topology->cpus->len)
         return error_usage(error, "-C names CPU %" PRId64 ", which the recorded machine lacks",
                            cpu);
@@ -220,8 +262,12 @@ static void choose_bins(struct profile *profile, const struct query *query)
     uint64_t until_ns = MIN(query->until_ns ?: UINT64_MAX, profile->capture->duration_ns);
     uint64_t span_ns = MAX(until_ns - query->from_ns, 1);
     uint64_t least_ns = (span_ns - 1) / MAX(query->most_time_bins, 1) + 1;
-    if (profile->event->source == SOURCE_TIMER)
-        least_ns = MAX(least_ns, 4 * profile->event->period);
+    const struct capture *capture = profile->capture;
+    for (unsigned i = 0; profile->event->source == SOURCE_TIMER && i < merge_member_count(capture);
+         i++) {
+        uint32_t event = merge_member_event(capture, i, profile->event_index);
+        least_ns = MAX(least_ns, 4 * merge_member(capture, i)->run->events[event].period);
+    }
     profile->from_ns = query->from_ns;
     profile->until_ns = until_ns;
     profile->bin_ns = TICK_NS;
@@ -252,25 +298,9 @@ struct profile *profile_load(struct capture *capture, const struct query *query,
     numbering_init(&profile->locations, sizeof(struct location_tally));
     numbering_init(&profile->seats, sizeof(struct seat));
     numbering_init(&profile->cells, sizeof(uint64_t));
+    profile->member_wholes = g_new0(struct tally, merge_member_count(capture));
     choose_bins(profile, query);
-
-    g_autofree uint32_t *numbers = g_new(uint32_t, BLOCK_SAMPLE_LIMIT);
-    g_autofree struct tally *tallies = g_new(struct tally, 2 * BLOCK_SAMPLE_LIMIT);
-    g_autofree bool *is_waiting = g_new(bool, BLOCK_SAMPLE_LIMIT);
-    double share = profile_running_share(capture, profile->event_index);
-    struct scanner scanner = {
-        .profile = profile,
-        .query = query,
-        .first_tick = capture->origin_tick + query->from_ns / TICK_NS,
-        .tick_count = (query->until_ns ?: UINT64_MAX) / TICK_NS - query->from_ns / TICK_NS,
-        .scale = share > 0 ? 1 / share : 1,
-        .numbers = numbers,
-        .kept = tallies,
-        .passed = tallies + BLOCK_SAMPLE_LIMIT,
-        .is_waiting = is_waiting,
-    };
-    capture_scan(capture, profile->event_index, scan_block, &scanner);
-    add_sums(profile, capture->events[profile->event_index].sums);
+    scan_members(profile, query);
     return g_steal_pointer(&profile);
 }
 
@@ -282,5 +312,6 @@ void profile_free(struct profile *profile)
     numbering_clear(&profile->seats);
     numbering_clear(&profile->main_cells);
     numbering_clear(&profile->cells);
+    g_free(profile->member_wholes);
     g_free(profile);
 }

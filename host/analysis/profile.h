@@ -1,4 +1,5 @@
-/* One event's samples, added up. Its size follows the program, not the length of the run. */
+/* One event's samples, added up. Its size follows the program, not the length of the run. Threads
+ * and CPUs have the capture's numbers, which merge.h turns into those that users know. */
 #pragma once
 
 #include "host/base/id_set.h"
@@ -40,7 +41,7 @@ static inline struct tally tally_less(struct tally whole, struct tally part)
 struct location_tally {
     struct tally whole; /* of the run, whatever the query's filters */
     struct tally kept;
-    bool is_waiting; /* in an OpenMP runtime, where idle threads spin */
+    bool is_waiting; /* in an OpenMP or MPI runtime, where idle threads spin */
 };
 
 /* A thread on a CPU. */
@@ -58,9 +59,11 @@ struct profile {
     enum breakdown breakdown;
     bool omits_cpus;           /* the recording or the query did */
     const struct id_set *tids; /* the query's */
+    bool has_mpi_samples;
     struct tally total;
-    struct numbering locations; /* struct location_tally, by location */
-    struct numbering seats;     /* struct seat */
+    struct tally *member_wholes; /* of each merged input, whatever the filters */
+    struct numbering locations;  /* struct location_tally, by location */
+    struct numbering seats;      /* struct seat */
 
     /* struct location_tally, by the profile_cell_key of a main thread and a location's number */
     struct numbering main_cells;
@@ -79,8 +82,10 @@ static inline uint64_t profile_cell_key(int32_t tid, uint32_t column)
 /* One of KNC's two data-read fills, which may include promoted code reads. */
 bool profile_may_hold_promotions(const struct profile *profile);
 
-/* By its name in either case, with or without modifiers; -1 if it was not recorded. */
-int profile_find_event(const struct run *run, const char *name);
+static inline int profile_find_event(const struct run *run, const char *name)
+{
+    return run_find_event(run, name);
+}
 
 /* Borrows the capture, and the query's skid and threads. */
 struct profile *profile_load(struct capture *capture, const struct query *query, GError **error);

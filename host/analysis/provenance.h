@@ -8,5 +8,6 @@
 void provenance_describe(const struct profile *profile, struct table *table);
 
 /* An event's counter total, scaled if it shared a counter. False if it never ran or is not known.
- * `cpu` indexes the topology's CPUs; NO_ID gives the whole machine. */
+ * `cpu` indexes the topology's CPUs; NO_ID gives the whole machine. With the run's
+ * `counts_others` it is only a ceiling on the program's count. */
 bool provenance_count(const struct capture *capture, uint32_t event, int cpu, uint64_t *count);

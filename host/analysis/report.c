@@ -35,7 +35,7 @@ struct table *report_build(const struct profile *profile, enum view view, size_t
                            struct sources *sources)
 {
     G_STATIC_ASSERT(VIEW_FUNCTION - VIEW_SITE == GROUP_FUNCTION - GROUP_SITE);
-    G_STATIC_ASSERT(VIEW_CORE - VIEW_THREAD == UNIT_CORE - UNIT_THREAD);
+    G_STATIC_ASSERT(VIEW_RANK - VIEW_THREAD == UNIT_RANK - UNIT_THREAD);
     struct table *table = table_new();
     provenance_describe(profile, table);
     if (view <= VIEW_FUNCTION) {

@@ -5,7 +5,16 @@
 #include "host/analysis/sources.h"
 #include "host/base/table.h"
 
-enum view { VIEW_SITE, VIEW_INSN, VIEW_LINE, VIEW_FUNCTION, VIEW_THREAD, VIEW_CPU, VIEW_CORE };
+enum view {
+    VIEW_SITE,
+    VIEW_INSN,
+    VIEW_LINE,
+    VIEW_FUNCTION,
+    VIEW_THREAD,
+    VIEW_CPU,
+    VIEW_CORE,
+    VIEW_RANK
+};
 
 /* Sets the breakdown that the profile will need. */
 void report_prepare(struct query *query, enum view view);

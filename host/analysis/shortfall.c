@@ -7,10 +7,9 @@ enum {
     HURRIED_TIMER_NS = 50000 /* an interrupt can take a good part of a shorter period */
 };
 
-static void add_cause(const struct profile *profile, double missing, double period, GString *text)
+static void add_cause(const struct capture *capture, const struct run_event *event, double missing,
+                      double period, GString *text)
 {
-    const struct capture *capture = profile->capture;
-    const struct run_event *event = profile->event;
     bool is_timer = event->source == SOURCE_TIMER;
     if (is_timer && period < HURRIED_TIMER_NS) {
         g_string_append_printf(
@@ -36,28 +35,24 @@ static void add_cause(const struct profile *profile, double missing, double peri
         g_string_append(text, " The kernel gave no reason; try another period (-c).");
 }
 
-bool shortfall_warn(const struct profile *profile, uint64_t counted, uint64_t lost_samples,
+bool shortfall_warn(const struct capture *capture, uint32_t index, struct yield yield,
                     struct table *table)
 {
     const double noticeable_share = 0.25;
-    const struct capture *capture = profile->capture;
-    const struct run_event *event = profile->event;
-    double running_share = profile_running_share(capture, profile->event_index);
+    const struct run_event *event = &capture->run->events[index];
+    double running_share = profile_running_share(capture, index);
 
     /* Throttling has its own warning. A whole CPU's timer counts while it is idle. */
     if (capture->kind != CAPTURE_OWN || running_share == 0 || capture->damaged_bytes ||
-        capture->events[profile->event_index].throttles ||
+        capture->events[index].throttles ||
         (capture->run->watches_cpus && event->source == SOURCE_TIMER))
         return false;
 
-    struct tally whole = {0};
-    for (uint32_t i = 0; i < profile->locations.count; i++)
-        tally_add(&whole,
-                  ((const struct location_tally *)numbering_value(&profile->locations, i))->whole);
+    struct tally whole = yield.sampled;
     double period = whole.samples ? (double)whole.events / (double)whole.samples
                                   : (double)MAX(event->period, 1) / running_share;
-    double total = (double)counted / running_share;
-    double missing = total - (double)whole.events - (double)lost_samples * period;
+    double total = (double)yield.counted / running_share;
+    double missing = total - (double)whole.events - (double)yield.lost_samples * period;
     if (missing < noticeable_share * total + SPARE_PERIODS * period)
         return false;
 
@@ -66,7 +61,7 @@ bool shortfall_warn(const struct profile *profile, uint64_t counted, uint64_t lo
                     whole.samples ? "only " : "",
                     whole.samples ? wording_amount(event, (double)whole.events).chars : "none",
                     wording_amount(event, total).chars);
-    add_cause(profile, missing, period, text);
+    add_cause(capture, event, missing, period, text);
     table_remark(table, REMARK_WARNING, "%s", text->str);
     return true;
 }

@@ -4,6 +4,12 @@
 #include "host/analysis/profile.h"
 #include "host/base/table.h"
 
-/* Warns, and gives true, if they fall well short of `counted` even with those that were lost. */
-bool shortfall_warn(const struct profile *profile, uint64_t counted, uint64_t lost_samples,
+struct yield {
+    struct tally sampled;
+    uint64_t counted, lost_samples;
+};
+
+/* Warns, and gives true, if they fall well short of the count even with those that were lost.
+ * `index` is that of the event. */
+bool shortfall_warn(const struct capture *capture, uint32_t index, struct yield yield,
                     struct table *table);

@@ -1,6 +1,7 @@
 #include "host/analysis/team.h"
 
 #include "host/analysis/serial.h"
+#include "host/capture/merge.h"
 
 /* MPI's progress threads, ICC's monitor and the like. */
 enum { MOST_HELPERS = 2 };
@@ -33,7 +34,8 @@ static int32_t busiest_process(const struct profile *profile, const GArray *thre
     for (guint i = 0; i < threads->len; i++) {
         const struct load *thread = &g_array_index(threads, struct load, i);
         uint64_t *sum = numbering_at(&events, process_of(profile, thread->id));
-        if (thread->id != IDLE_TID && (*sum += thread->all.events) > most) {
+        if (merge_thread(profile->capture, thread->id).id != IDLE_TID &&
+            (*sum += thread->all.events) > most) {
             most = *sum;
             busiest = process_of(profile, thread->id);
         }
@@ -53,7 +55,8 @@ static void add_sampled(struct finder *finder, const GArray *sampled)
     struct team *team = finder->team;
     for (guint i = 0; i < sampled->len; i++) {
         const struct load *thread = &g_array_index(sampled, struct load, i);
-        if (thread->id != NO_ID && process_of(finder->profile, thread->id) == finder->pid)
+        if (merge_thread(finder->profile->capture, thread->id).id != NO_ID &&
+            process_of(finder->profile, thread->id) == finder->pid)
             g_array_append_val(finder->threads, *thread);
     }
     team->serial = serial_work(finder->profile, finder->pid, finder->threads);
@@ -75,8 +78,10 @@ static void add_unsampled(struct finder *finder, GArray *sampled)
     for (uint32_t i = 0; i < known->count; i++) {
         const struct capture_thread *thread = numbering_value(known, i);
         struct load load = {.id = (int32_t)known->keys[i]};
-        bool end_may_be_lost = profile->capture->lost_records && !thread->ended_tick;
-        if (thread->pid == finder->pid && id_set_has(profile->tids, load.id) && !end_may_be_lost &&
+        struct origin own = merge_thread(profile->capture, load.id);
+        bool end_may_be_lost =
+            merge_member(profile->capture, own.member)->lost_records && !thread->ended_tick;
+        if (thread->pid == finder->pid && id_set_has(profile->tids, own.id) && !end_may_be_lost &&
             !g_array_binary_search(sampled, &load, loads_compare, NULL))
             g_array_append_val(finder->threads, load);
     }
@@ -102,8 +107,9 @@ static void find_phase(struct finder *finder)
 {
     const struct profile *profile = finder->profile;
     uint64_t origin = profile->capture->origin_tick;
-    struct stretch window = {origin + profile->from_ns / TICK_NS,
-                             origin + profile->until_ns / TICK_NS};
+    unsigned member = merge_thread(profile->capture, finder->pid).member;
+    uint64_t until_ns = MIN(profile->until_ns, merge_member(profile->capture, member)->duration_ns);
+    struct stretch window = {origin + profile->from_ns / TICK_NS, origin + until_ns / TICK_NS};
     finder->phase = life_of(finder, finder->team->busiest.id, window);
     struct stretch company = {UINT64_MAX, 0};
     for (guint i = 0; i < finder->threads->len; i++) {
@@ -144,7 +150,7 @@ static void choose_members(const struct finder *finder)
         if (!thread->all.samples)
             g_array_append_val(team->unsampled, *thread);
 
-        /* One that spins in the OpenMP runtime waits for work. A main thread that sleeps only
+        /* One that spins in a runtime waits for work. A main thread that sleeps only
          * leads the others. */
         uint64_t waiting = thread->all.events - thread->working.events -
                            (thread->id == finder->pid ? team->serial.events : 0);

@@ -69,6 +69,11 @@ void image_free(struct image *image)
     g_free(image);
 }
 
+GBytes *image_file(const struct image *image)
+{
+    return image->binary->bytes;
+}
+
 enum isa image_isa(const struct image *image)
 {
     return image->binary->isa;

@@ -51,6 +51,9 @@ struct image *image_open(GBytes *const parts[IMAGE_PART_COUNT], GError **error);
 void image_free(struct image *image);
 DEFINE_AUTO(image)
 
+/* The binary, whole. */
+GBytes *image_file(const struct image *image);
+
 enum isa image_isa(const struct image *image);
 const char *isa_name(enum isa isa);
 

@@ -4,6 +4,7 @@
 
 #include "host/base/error.h"
 #include "host/capture/frames.h"
+#include "host/capture/merge.h"
 #include "mic_agent/varint.h"
 
 struct parser {
@@ -159,6 +160,18 @@ static void find_alike_images(struct capture *capture)
     }
 }
 
+struct capture *capture_new(struct run *run)
+{
+    struct capture *capture = g_new0(struct capture, 1);
+    capture->run = run;
+    capture->blocks = g_array_new(false, false, sizeof(struct cursor));
+    capture->shapes = g_array_new(false, false, sizeof(struct site_shape));
+    capture->origin_tick = UINT64_MAX;
+    numbering_init(&capture->threads, sizeof(struct capture_thread));
+    numbering_init(&capture->images, sizeof(struct capture_image));
+    return capture;
+}
+
 struct capture *capture_parse(GBytes *bytes, GError **error)
 {
     struct frame_reader reader;
@@ -174,14 +187,8 @@ struct capture *capture_parse(GBytes *bytes, GError **error)
         return NULL;
     }
 
-    struct capture *capture = g_new0(struct capture, 1);
-    capture->run = run;
+    struct capture *capture = capture_new(run);
     capture->bytes = g_bytes_ref(bytes);
-    capture->blocks = g_array_new(false, false, sizeof(struct cursor));
-    capture->shapes = g_array_new(false, false, sizeof(struct site_shape));
-    capture->origin_tick = UINT64_MAX;
-    numbering_init(&capture->threads, sizeof(struct capture_thread));
-    numbering_init(&capture->images, sizeof(struct capture_image));
 
     g_autoptr(GArray) chunks = g_array_new(false, false, sizeof(struct cursor));
     struct parser parser = {.capture = capture, .chunks = chunks};
@@ -219,6 +226,7 @@ void capture_free(struct capture *capture)
     g_array_unref(capture->shapes);
     g_bytes_unref(capture->bytes);
     run_free(capture->run);
+    merge_free(capture->merge);
     g_free(capture);
 }
 
@@ -288,6 +296,11 @@ struct image *capture_open_image(struct capture *capture, struct capture_image *
 void capture_scan(struct capture *capture, uint32_t event,
                   void (*visit)(const struct block *, void *), void *context)
 {
+    if (capture->merge) {
+        for (unsigned member = 0; member < merge_member_count(capture); member++)
+            merge_scan(capture, member, event, visit, context);
+        return;
+    }
     g_autofree struct block *block = g_new(struct block, 1);
     const uint8_t *start = g_bytes_get_data(capture->bytes, NULL);
     for (guint i = 0; i < capture->blocks->len; i++) {

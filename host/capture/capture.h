@@ -46,6 +46,8 @@ enum capture_kind { CAPTURE_OWN, CAPTURE_PERF, CAPTURE_TABLE };
 
 struct capture {
     enum capture_kind kind;
+    const char *path;          /* as the user named it, or NULL */
+    struct merge *merge;       /* NULL unless it stands for several inputs: see merge.h */
     const char *imported_from; /* a path, or NULL */
     bool lacks_times, lacks_cpus;
 
@@ -64,6 +66,9 @@ struct capture {
     GBytes *bytes;
     GArray *blocks; /* struct cursor, over each frame of samples */
 };
+
+/* An empty one, which takes over the run. */
+struct capture *capture_new(struct run *run);
 
 /* Keeps a reference to the bytes. */
 struct capture *capture_parse(GBytes *bytes, GError **error);

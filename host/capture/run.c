@@ -1,5 +1,7 @@
 #include "host/capture/run.h"
 
+#include "host/base/error.h"
+
 struct run *run_new(void)
 {
     struct run *run = g_new0(struct run, 1);
@@ -32,6 +34,46 @@ void run_notice(struct run *run, const char *format, ...)
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     g_ptr_array_add(run->notices, (char *)run_keep(run, text));
+}
+
+/* "page-faults" finds "page-faults:u" too, unless the capture has both. */
+int run_find_event(const struct run *run, const char *name)
+{
+    int found = -1;
+    for (int i = (int)run->event_count - 1; i >= 0; i--) {
+        const char *candidate = run->events[i].name;
+        if (g_ascii_strcasecmp(candidate, name) == 0)
+            return i;
+        if (g_ascii_strncasecmp(candidate, name, strlen(name)) == 0 &&
+            candidate[strlen(name)] == ':')
+            found = i;
+    }
+    return found;
+}
+
+char *run_list_sampled(const struct run *run)
+{
+    GString *sampled = g_string_new(NULL);
+    for (unsigned i = 0; i < run->event_count; i++)
+        if (run->events[i].sampled)
+            g_string_append_printf(sampled, "%s%s", sampled->len ? ", " : "", run->events[i].name);
+    return g_string_free(sampled, false);
+}
+
+bool run_event_check_alike(const struct run_event *a, const char *a_path, const struct run_event *b,
+                           const char *b_path, GError **error)
+{
+    if (a->source != b->source)
+        return error_usage(error, "the source of %s is %s in %s, but %s in %s: read them apart",
+                           a->name, event_source_name(a->source), a_path,
+                           event_source_name(b->source), b_path);
+    const char *difference = a->omits_user != b->omits_user || a->omits_kernel != b->omits_kernel
+                                 ? "modes"
+                             : a->scope != b->scope || a->cause != b->cause ? "meaning"
+                             : a->precision != b->precision                 ? "precision"
+                                                                            : NULL;
+    return !difference || error_usage(error, "%s and %s differ in the %s of %s: read them apart",
+                                      a_path, b_path, difference, a->name);
 }
 
 static void encode_topology(const struct topology *topology, GByteArray *out)
@@ -105,6 +147,8 @@ void run_encode(const struct run *run, GByteArray *out)
     bytes_add_number(out, run->counts_others);
     bytes_add_number(out, (int64_t)run->rank + 1);
     bytes_add_number(out, (int64_t)run->agent_core + 1);
+    bytes_add_number(out, run->rank_count);
+    bytes_add_number(out, run->job);
 }
 
 struct run *run_decode(struct cursor payload)
@@ -128,5 +172,7 @@ struct run *run_decode(struct cursor payload)
     run->counts_others = cursor_number(&payload);
     run->rank = (int32_t)cursor_number_below(&payload, INT32_MAX) - 1;
     run->agent_core = (int32_t)cursor_number_below(&payload, run->topology->core_count + 1) - 1;
+    run->rank_count = cursor_number_below(&payload, INT32_MAX);
+    run->job = cursor_number(&payload);
     return payload.failed || !run->event_count ? NULL : g_steal_pointer(&run);
 }

@@ -29,6 +29,8 @@ struct run {
     bool omits_cpus;         /* an event was not sampled on every CPU */
     bool counts_others;      /* the samples are some tasks', but the totals are whole CPUs' */
     int32_t rank;            /* under MPI or Slurm, or WIRE_NONE */
+    uint32_t rank_count;     /* of the job; 0 if not known */
+    uint64_t job;            /* a hash of the launcher's name for the job; 0 if not known */
     int32_t agent_core;      /* where the agent kept to one core, or WIRE_NONE */
     GPtrArray *notices;      /* what the user should know of the set-up */
     struct topology *topology;
@@ -44,6 +46,21 @@ DEFINE_AUTO(run)
 /* A copy that lives as long as the run. */
 const char *run_keep(struct run *run, const char *text);
 void run_notice(struct run *run, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* By its name in either case, with or without modifiers; -1 if it was not recorded. */
+int run_find_event(const struct run *run, const char *name);
+
+/* "cycles, page-faults". Free with g_free. */
+char *run_list_sampled(const struct run *run);
+
+/* Whether two inputs, at these paths, mean the same by an event of one name. */
+bool run_event_check_alike(const struct run_event *a, const char *a_path, const struct run_event *b,
+                           const char *b_path, GError **error);
+
+static inline bool run_is_of_same_job(const struct run *a, const struct run *b)
+{
+    return a->job == b->job && a->rank_count == b->rank_count;
+}
 
 void run_encode(const struct run *run, GByteArray *out);
 

@@ -33,8 +33,9 @@ static const struct argp argp = {
              "(threads x sites)"},
             {0}},
     .parser = parse_option,
-    .args_doc = "[INPUT]",
-    .doc = "Draws where the samples in INPUT (default: " DEFAULT_CAPTURE ") fell.\v"
+    .args_doc = "[INPUT...]",
+    .doc = "Draws where the samples in INPUT (default: " DEFAULT_CAPTURE
+           ", or the captures of the last MPI job) fell. Several inputs are merged.\v"
            "Examples:\n"
            "  micprof heatmap\n"
            "  micprof heatmap --by time --time 0,0.5\n"
@@ -43,7 +44,7 @@ static const struct argp argp = {
 
 int command_heatmap(int argc, char **argv)
 {
-    struct options options = {0};
+    struct options options = {.input.takes_many = true};
     argp_parse(&argp, argc, argv, 0, NULL, &options);
     heatmap_prepare(&options.input.query, options.kind);
     g_autoptr(GError) error = NULL;

@@ -1,14 +1,8 @@
 #include "host/cli/input.h"
 
 #include <math.h>
-#include <sys/stat.h>
 
-#include "host/base/error.h"
 #include "host/cli/arguments.h"
-#include "host/import/import.h"
-
-/* Nothing in a table's bytes tells it from a result in CSV, so -o must know the file itself. */
-static GArray *loaded_files; /* struct stat */
 
 /* An empty text leaves the time at 0. */
 static bool parse_seconds(char *text, uint64_t *ns)
@@ -31,6 +25,17 @@ static void parse_time(const struct argp_state *state, const char *text, struct 
                    text);
     else if (*ends[1] && query->until_ns <= query->from_ns)
         argp_error(state, "--time %s does not end after it starts", text);
+}
+
+static void add_path(const struct argp_state *state, struct input *input, char *path)
+{
+    if (input->path && !input->takes_many)
+        argp_error(state, "one input at a time, not both %s and %s", input->path, path);
+    input->path = input->path ?: path;
+    if (!input->takes_many)
+        return;
+    input->paths = input->paths ?: g_ptr_array_new();
+    g_ptr_array_add(input->paths, path);
 }
 
 static error_t parse_option(int key, char *argument, struct argp_state *state)
@@ -65,9 +70,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
         break;
     case 'i':
     case ARGP_KEY_ARG:
-        if (input->path)
-            argp_error(state, "one input at a time, not both %s and %s", input->path, argument);
-        input->path = argument;
+        add_path(state, input, argument);
         break;
     default:
         return ARGP_ERR_UNKNOWN;
@@ -92,37 +95,16 @@ const struct argp input_argp = {
             {0}},
     .parser = parse_option};
 
-static void note_loaded(const char *path)
-{
-    struct stat status;
-    if (!loaded_files)
-        loaded_files = g_array_new(false, false, sizeof status);
-    if (stat(path, &status) == 0)
-        g_array_append_val(loaded_files, status);
-}
-
-bool input_was_loaded(const char *path)
-{
-    struct stat status;
-    if (!loaded_files || stat(path, &status) < 0)
-        return false;
-    for (guint i = 0; i < loaded_files->len; i++) {
-        const struct stat *loaded = &g_array_index(loaded_files, struct stat, i);
-        if (loaded->st_dev == status.st_dev && loaded->st_ino == status.st_ino)
-            return true;
-    }
-    return false;
-}
-
 bool input_load(struct input *input, GError **error)
 {
-    const char *path = input_path(input);
-    if (!input->path && !g_file_test(path, G_FILE_TEST_EXISTS))
-        return error_fail(
-            error, "there is no %s here: run `micprof record` first, or name a capture", path);
-    if (!(input->capture = import_open(path, input->binary, input->query.event, error)))
+    struct input_files files = {&input->path, input->path != NULL, input->binary,
+                                input->query.event};
+    if (input->paths) {
+        files.paths = (const char *const *)input->paths->pdata;
+        files.count = input->paths->len;
+    }
+    if (!(input->capture = input_files_open(files, error)))
         return false;
-    note_loaded(path);
     input->query.tids = input->tids;
     input->query.cpus = input->cpus;
     input->profile = profile_load(input->capture, &input->query, error);
@@ -136,6 +118,7 @@ bool input_load(struct input *input, GError **error)
 
 void input_clear(struct input *input)
 {
+    g_clear_pointer(&input->paths, g_ptr_array_unref);
     sources_free(input->sources);
     g_clear_pointer(&input->source_folders, g_strv_builder_unref);
     profile_free(input->profile);

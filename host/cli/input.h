@@ -5,11 +5,12 @@
 
 #include "host/analysis/profile.h"
 #include "host/analysis/sources.h"
-
-#define DEFAULT_CAPTURE "micprof.data"
+#include "host/cli/input_files.h"
 
 struct input {
-    const char *path; /* NULL for the default */
+    const char *path; /* the first; NULL for the default */
+    bool takes_many;
+    GPtrArray *paths; /* all of them, if it does */
     const char *binary;
     struct query query;
     struct id_set *tids, *cpus;
@@ -32,6 +33,3 @@ static inline const char *input_path(const struct input *input)
 
 bool input_load(struct input *input, GError **error);
 void input_clear(struct input *input);
-
-/* Whether input_load has read the file at this path, by whichever name. */
-bool input_was_loaded(const char *path);

@@ -17,8 +17,8 @@ struct options {
 
 static error_t parse_option(int key, char *argument, struct argp_state *state)
 {
-    static const char *const views[] = {"site",   "insn", "line", "function",
-                                        "thread", "cpu",  "core", NULL};
+    static const char *const views[] = {"site", "insn", "line", "function", "thread",
+                                        "cpu",  "core", "rank", NULL};
     struct options *options = state->input;
     switch (key) {
     case ARGP_KEY_INIT:
@@ -41,15 +41,17 @@ static const struct argp argp = {
     .options =
         (const struct argp_option[]){
             {"by", OPTION_BY, "VIEW", 0,
-             "site (the default), insn, line, function, thread, cpu or core"},
+             "site (the default), insn, line, function, thread, cpu, core or rank"},
             {"top", OPTION_TOP, "N", 0, "Rows of code to show as text; CSV and JSON hold all"},
             {0}},
     .parser = parse_option,
-    .args_doc = "[INPUT]",
-    .doc = "Ranks what caused the samples in INPUT (default: " DEFAULT_CAPTURE ").\v"
+    .args_doc = "[INPUT...]",
+    .doc = "Ranks what caused the samples in INPUT (default: " DEFAULT_CAPTURE ", or the captures "
+           "of the last MPI job). Several inputs are merged.\v"
            "Examples:\n"
            "  micprof report\n"
            "  micprof report --by thread --time 2,3\n"
+           "  micprof report --by rank results/*.data\n"
            "  micprof report run.data --by line --format csv -o lines.csv",
     .children = (const struct argp_child[]){{&input_argp}, {&results_argp}, {0}}};
 
@@ -69,7 +71,7 @@ static bool report(struct options *options, GError **error)
 
 int command_report(int argc, char **argv)
 {
-    struct options options = {0};
+    struct options options = {.input.takes_many = true};
     argp_parse(&argp, argc, argv, 0, NULL, &options);
     g_autoptr(GError) error = NULL;
     report(&options, &error);

@@ -29,7 +29,9 @@ static struct figure figure_of(const struct canvas *canvas, double value)
 static struct canvas lay_out(const struct heatmap *heatmap, FILE *out)
 {
     struct canvas canvas = {.heatmap = heatmap, .terminal = terminal_of(out)};
-    canvas.label_width = MAX(strlen(heatmap->column_title), strlen(heatmap->row_title) + 2);
+    canvas.label_width = MAX(
+        strlen(heatmap->column_title),
+        heatmap->has_bare_labels || heatmap->has_row_totals ? strlen(heatmap->row_title) + 2 : 0);
     for (guint row = 0; row < heatmap->row_labels->len; row++) {
         canvas.label_width = MAX(canvas.label_width, (int)strlen(heatmap->row_labels->pdata[row]));
         for (guint column = 0; column < heatmap->column_labels->len - heatmap->has_rest; column++)
@@ -82,7 +84,7 @@ static void draw_axis(const struct canvas *canvas, guint first, guint end)
 
     g_autoptr(GString) line = g_string_new(NULL);
     g_string_printf(line, "%*s ", canvas->label_width, heatmap->column_title);
-    static const char total_title[] = " thread total";
+    g_autofree char *total_title = g_strdup_printf(" %s total", heatmap->row_title);
     int right = canvas->label_width + 1 + (int)(end - first) * canvas->cell_width;
     int limit = heatmap->has_row_totals ? right + TOTAL_WIDTH - (int)strlen(total_title)
                                         : (int)(canvas->terminal.width ?: USUAL_WIDTH);
@@ -101,7 +103,7 @@ static void draw_row(const struct canvas *canvas, guint row, guint first, guint 
 {
     const struct heatmap *heatmap = canvas->heatmap;
     g_autofree char *label =
-        heatmap->has_row_totals
+        !heatmap->has_bare_labels
             ? g_strdup(heatmap->row_labels->pdata[row])
             : g_strjoin(" ", heatmap->row_title, heatmap->row_labels->pdata[row], NULL);
     fprintf(canvas->terminal.out, "%*s ", canvas->label_width, label);
@@ -113,6 +115,17 @@ static void draw_row(const struct canvas *canvas, guint row, guint first, guint 
     if (heatmap->has_row_totals)
         fprintf(canvas->terminal.out, "%*s", TOTAL_WIDTH, figure_of(canvas, total).chars);
     fputc('\n', canvas->terminal.out);
+}
+
+static void draw_marks(const struct canvas *canvas, guint row, guint first, guint end)
+{
+    const GArray *marks = canvas->heatmap->marks;
+    for (guint i = 0; i < marks->len; i++) {
+        struct heatmap_mark mark = g_array_index(marks, struct heatmap_mark, i);
+        if (mark.row == row && mark.column >= first && mark.column < end)
+            fprintf(canvas->terminal.out, "%*s %*s*\n", canvas->label_width, "agent",
+                    (int)(mark.column - first) * canvas->cell_width, "");
+    }
 }
 
 static void draw_scale(const struct canvas *canvas)
@@ -139,6 +152,7 @@ void render_heatmap_text(const struct heatmap *heatmap, FILE *out)
             if (row % ROWS_PER_AXIS == 0)
                 draw_axis(&canvas, first, end);
             draw_row(&canvas, row, first, end);
+            draw_marks(&canvas, row, first, end);
         }
     }
     draw_scale(&canvas);

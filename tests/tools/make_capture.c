@@ -2,6 +2,10 @@
  * record.
  *
  *   event NAME PERIOD             sampled; a PERIOD of 0 only counts it
+ *   rank RANK COUNT JOB           this and the next three come before the first image
+ *   host NAME
+ *   agent CORE
+ *   others                        the totals include other processes
  *   image PATH                    embeds a file; the samples after it lie there
  *   samples EVENT TID CPU ADDRESS COUNT FIRST_TICK TICK_STEP
  *   life TID BORN_TICK ENDED_TICK after its samples, if it has any; thread 1000 is the main one
@@ -70,17 +74,33 @@ static void add_samples(struct script *script, const uint64_t *numbers)
     script->counts[numbers[1]][sample.cpu] += numbers[5] * sample.weight;
 }
 
+static bool describe_run(struct run *run, char **words, const uint64_t *numbers)
+{
+    if (strcmp(words[0], "event") == 0) {
+        add_event(run, words[1], numbers[2]);
+    } else if (strcmp(words[0], "rank") == 0) {
+        run->rank = (int32_t)numbers[1];
+        run->rank_count = numbers[2];
+        run->job = numbers[3];
+    } else if (strcmp(words[0], "host") == 0) {
+        run->host = run_keep(run, words[1]);
+    } else if (strcmp(words[0], "agent") == 0) {
+        run->agent_core = (int32_t)numbers[1];
+    } else if (strcmp(words[0], "others") == 0) {
+        run->counts_others = true;
+    } else {
+        return false;
+    }
+    return true;
+}
+
 static void obey(struct script *script, int fd, char **words)
 {
     uint64_t numbers[WORD_LIMIT] = {0};
     for (size_t i = 0; i < WORD_LIMIT && words[i]; i++)
         numbers[i] = strtoull(words[i], NULL, 0);
-    if (!words[0])
+    if (!words[0] || describe_run(script->run, words, numbers))
         return;
-    if (strcmp(words[0], "event") == 0) {
-        add_event(script->run, words[1], numbers[2]);
-        return;
-    }
     script->writer = script->writer ?: writer_new(fd, script->run);
     if (strcmp(words[0], "image") == 0)
         add_image(script, words[1]);

@@ -1,0 +1,254 @@
+#include "host/analysis/caveats.h"
+
+#include "host/analysis/members.h"
+#include "host/analysis/shortfall.h"
+#include "host/analysis/wording.h"
+
+uint64_t caveats_counter_sum(const struct capture *capture, uint32_t event)
+{
+    uint64_t sum = capture->events[event].total_without_cpu;
+    for (guint i = 0; capture->events[event].has_total && i < capture->run->topology->cpus->len;
+         i++)
+        sum += capture->events[event].total.by_cpu[i];
+    return sum;
+}
+
+/* What the samples can be checked against: nothing, where the counter saw other processes too. */
+static uint64_t own_count(const struct capture *capture, uint32_t event)
+{
+    return capture->run->counts_others ? 0 : caveats_counter_sum(capture, event);
+}
+
+/* The kernel counts lost records without saying whose they were, and never those at the very end.
+ * The counter's total makes up for both. */
+static struct loss loss_of(const struct capture *capture, uint32_t index)
+{
+    const struct capture_event *event = &capture->events[index];
+    if (!capture->lost_records && !capture->has_unannounced_loss)
+        return (struct loss){0};
+
+    uint64_t period = capture->run->events[index].period;
+    uint64_t due = period ? own_count(capture, index) / period : 0;
+    uint64_t missing = due > event->samples ? due - event->samples : 0;
+    if (period == 1 && event->has_total && !capture->run->counts_others)
+        return (struct loss){missing, false};
+
+    uint64_t all_samples = 0;
+    for (unsigned i = 0; i < capture->run->event_count; i++)
+        all_samples += capture->events[i].samples;
+    struct loss loss = {capture->lost_records, all_samples != event->samples};
+    if (loss.is_estimate)
+        loss.samples = (uint64_t)((long double)loss.samples * event->samples / all_samples);
+    if (capture->has_unannounced_loss)
+        loss = (struct loss){MAX(loss.samples, missing), true};
+    return loss;
+}
+
+struct loss caveats_loss(const struct profile *profile)
+{
+    const struct capture *capture = profile->capture;
+    struct loss sum = {0};
+    for (unsigned i = 0; i < merge_member_count(capture); i++) {
+        struct loss loss =
+            loss_of(merge_member(capture, i), merge_member_event(capture, i, profile->event_index));
+        sum.samples += loss.samples;
+        sum.is_estimate |= loss.is_estimate;
+    }
+    return sum;
+}
+
+static void warn_of_gaps(const struct capture *capture, struct loss loss, uint64_t samples,
+                         struct table *table)
+{
+    if (capture->damaged_bytes)
+        table_remark(table, REMARK_WARNING,
+                     "The capture is damaged: %s bytes, from offset %s on, were left out.",
+                     text_count(capture->damaged_bytes).chars,
+                     text_count(capture->first_damage).chars);
+    else if (!capture->has_end)
+        table_remark(table, REMARK_WARNING,
+                     "The capture is incomplete: the recording is still running, or ended early.");
+    if (loss.samples)
+        table_remark(table, REMARK_WARNING,
+                     "%s%s samples (%s) were lost and are in no figure here. Record with a longer "
+                     "period (-c) or larger rings (-m).",
+                     loss.is_estimate ? "An estimated " : "", text_count(loss.samples).chars,
+                     text_percent((double)loss.samples / (double)(loss.samples + samples)).chars);
+}
+
+static void warn_of_counter(const struct capture *capture, uint32_t index, struct table *table)
+{
+    const struct capture_event *tallied = &capture->events[index];
+    const struct run_event *event = &capture->run->events[index];
+    double share = profile_running_share(capture, index);
+    uint64_t counted = own_count(capture, index);
+    if (share == 0)
+        table_remark(table, REMARK_WARNING, "%s was not counted: it never got a counter.",
+                     event->name);
+    else if (share < 1)
+        table_remark(table, REMARK_WARNING,
+                     "%s had a counter for %s of the time, and its figures are scaled up to match.",
+                     event->name, text_percent(share).chars);
+
+    if (!tallied->throttles)
+        return;
+    g_autofree char *extent =
+        counted && event->period
+            ? g_strdup_printf(": the samples stand for %s of the counter's %s",
+                              wording_amount(event, (double)tallied->samples * event->period).chars,
+                              wording_amount(event, (double)counted).chars)
+            : g_strdup("");
+    table_remark(
+        table, REMARK_WARNING,
+        "The kernel throttled the sampling %s time%s, so the figures are too low%s. Record "
+        "with a longer period (-c).",
+        text_count(tallied->throttles).chars, text_plural(tallied->throttles), extent);
+}
+
+void caveats_warn_of_zeros(const struct capture *capture, struct table *table)
+{
+    const struct run *run = capture->run;
+    unsigned pmu_events = 0;
+    for (uint32_t i = 0; i < run->event_count; i++)
+        pmu_events += run->events[i].source == SOURCE_PMU;
+    for (uint32_t i = 0; i < run->event_count; i++) {
+        const struct run_event *event = &run->events[i];
+        if (event->source != SOURCE_PMU || !capture->events[i].has_total ||
+            profile_running_share(capture, i) == 0 || caveats_counter_sum(capture, i))
+            continue;
+        table_remark(table, REMARK_WARNING,
+                     "The counter of %s ran, but stayed at zero: either the event never happened, "
+                     "or the counter does not work.%s",
+                     event->name,
+                     pmu_events > 1 ? " A second counter may fail where the first works, so "
+                                      "record that event alone."
+                                    : "");
+    }
+}
+
+static void warn_of_column(const struct capture *capture, uint32_t index, struct table *table)
+{
+    const struct capture_event *event = &capture->events[index];
+    if (event->has_assumed_cause)
+        table_remark(table, REMARK_WARNING,
+                     "'%s' is no event that micprof knows, and is taken for data reads that "
+                     "missed. To change that, head the column with the event's name.",
+                     capture->run->events[index].name);
+    if (event->is_in_samples)
+        table_remark(table, REMARK_WARNING,
+                     "The table gives only samples of %s, so the figures are samples, not events.",
+                     capture->run->events[index].name);
+}
+
+static bool warn_of_refusals(const struct capture *capture, struct table *table)
+{
+    const char *first = NULL;
+    uint64_t count = 0;
+    for (uint32_t i = 0;
+         !capture->run->watches_cpus && capture->kind == CAPTURE_OWN && i < capture->threads.count;
+         i++) {
+        const struct capture_thread *thread = numbering_value(&capture->threads, i);
+        if (thread->was_refused && !count++)
+            first = thread->name;
+    }
+    if (!count)
+        return false;
+    g_autofree char *others =
+        count > 1 ? g_strdup_printf(" and %s more", text_count(count - 1).chars) : NULL;
+    table_remark(
+        table, REMARK_WARNING,
+        "The kernel would not let %s%s be sampled, as it will not for a program that is setuid, "
+        "setgid or not readable. That work, and that of any children, is in no figure here. "
+        "Run a plain, readable copy, or record as root with -a.",
+        first, others ?: "");
+    return true;
+}
+
+static bool warn_of_member(const struct profile *profile, unsigned member, struct table *table)
+{
+    const struct capture *capture = merge_member(profile->capture, member);
+    uint32_t event = merge_member_event(profile->capture, member, profile->event_index);
+    struct loss loss = loss_of(capture, event);
+    warn_of_gaps(capture, loss, capture->events[event].samples, table);
+    warn_of_counter(capture, event, table);
+    caveats_warn_of_zeros(capture, table);
+    warn_of_column(capture, event, table);
+    bool was_refused = warn_of_refusals(capture, table);
+    struct yield yield = {profile->member_wholes[member], own_count(capture, event), loss.samples};
+    return shortfall_warn(capture, event, yield, table) || was_refused || loss.samples;
+}
+
+static void add_notices(const struct run *run, struct table *table)
+{
+    for (guint i = 0; i < run->notices->len; i++)
+        table_remark(table, REMARK_WARNING, "%s", (const char *)run->notices->pdata[i]);
+}
+
+/* Members' warnings that differ in their figures at most. */
+struct complaint {
+    const char *first_text;
+    GArray *members; /* unsigned */
+    bool varies;
+};
+
+/* A hash of the words, without the numbers among them. */
+static uint64_t gist_of(const char *text)
+{
+    g_auto(GStrv) words = g_strsplit(text, " ", -1);
+    uint64_t gist = 0;
+    for (char **word = words; *word; word++)
+        if (!g_ascii_isdigit((*word)[**word == '(']))
+            gist = gist * 1000003 + g_str_hash(*word);
+    return gist;
+}
+
+static void note_complaint(struct numbering *complaints, const char *text, unsigned member)
+{
+    struct complaint *complaint = numbering_at(complaints, gist_of(text));
+    if (!complaint->members)
+        *complaint = (struct complaint){text, g_array_new(false, false, sizeof(unsigned))};
+    complaint->varies |= strcmp(text, complaint->first_text) != 0;
+    GArray *members = complaint->members;
+    if (!members->len || g_array_index(members, unsigned, members->len - 1) != member)
+        g_array_append_val(members, member);
+}
+
+static void tell_complaint(const struct capture *capture, struct complaint *complaint,
+                           struct table *table)
+{
+    g_autoptr(GArray) members = complaint->members;
+    if (!complaint->varies || members->len == 1) {
+        g_autofree char *list = members_list(capture, members);
+        table_remark(table, REMARK_WARNING, "In %s: %s", list, complaint->first_text);
+        return;
+    }
+    g_autofree char *first = members_name(capture, g_array_index(members, unsigned, 0));
+    g_autofree char *others = members_list(capture, g_array_remove_index(members, 0));
+    table_remark(table, REMARK_WARNING, "In %s: %s Likewise, with other figures, in %s.", first,
+                 complaint->first_text, others);
+}
+
+bool caveats_warn(const struct profile *profile, struct table *table)
+{
+    const struct capture *capture = profile->capture;
+    add_notices(capture->run, table);
+    if (!capture->merge)
+        return warn_of_member(profile, 0, table);
+
+    members_warn(capture, profile->event_index, table);
+    AUTO(table) *own = table_new();
+    struct numbering complaints;
+    numbering_init(&complaints, sizeof(struct complaint));
+    bool is_explained = false;
+    for (unsigned member = 0, noted = 0; member < merge_member_count(capture); member++) {
+        add_notices(merge_member(capture, member)->run, own);
+        is_explained |= warn_of_member(profile, member, own);
+        for (; noted < own->remarks->len; noted++)
+            note_complaint(&complaints, g_array_index(own->remarks, struct remark, noted).text,
+                           member);
+    }
+    for (uint32_t i = 0; i < complaints.count; i++)
+        tell_complaint(capture, numbering_value(&complaints, i), table);
+    numbering_clear(&complaints);
+    return is_explained;
+}
