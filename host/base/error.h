@@ -7,7 +7,7 @@
 #define MICPROF_ERROR g_quark_from_static_string("micprof")
 
 /* The codes are the tool's exit statuses. */
-enum { ERROR_FAILED = 1, ERROR_USAGE = 2 };
+enum { ERROR_FAILED = 1, ERROR_USAGE = 2, ERROR_CONDITION = 3 };
 
 /* Both set *error and give false, for `return error_fail(error, ...)`. They are macros so that
  * the static analyser sees the false. */

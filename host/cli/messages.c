@@ -20,5 +20,5 @@ int message_exit_status(const GError *error)
     if (!error)
         return 0;
     message("%s", error->message);
-    return error->code == ERROR_USAGE ? ERROR_USAGE : ERROR_FAILED;
+    return error->domain == MICPROF_ERROR ? error->code : ERROR_FAILED;
 }
