@@ -73,8 +73,9 @@ static void *fail_needs_card(const struct processor *processor, const struct knc
         !processor->has_pmu ? g_strdup("this machine has no PMU, so sample time with -e " TIMER)
         : generic           ? g_strdup_printf("on this processor use -e %s", generic)
                   : g_strdup_printf("on this processor sample memory fills with -e %s", fill);
-    return event_fail(error, "%s is a Knights Corner event, so the program must run on a card; %s",
-                      row->name, advice);
+    return event_fail(
+        error, "%s is a Knights Corner event, so the program must run on a card (--on mic0); %s",
+        row->name, advice);
 }
 
 static bool prefix_fits(const struct processor *processor, const struct request *request)

@@ -2,22 +2,29 @@
 
 #include <linux/poll.h>
 #include <linux/prctl.h>
+#include <linux/resource.h>
 #include <linux/signalfd.h>
 #include <linux/time.h>
 #include <linux/wait.h>
 
 #include <asm/signal.h>
 
+#include "mic_agent/exec.h"
+#include "mic_agent/proc.h"
 #include "mic_agent/runtime.h"
-#include "mic_agent/text.h"
+#include "mic_agent/streams.h"
+#include "mic_agent/sys.h"
 
-enum { GRACE_MS = 2000, EXEC_FAILED = 127 };
+enum { GRACE_MS = 2000, EXEC_FAILED = 127, LAST_SIGNAL = 64 };
 
 #define SIGNAL_BIT(signal) ((sigset_t)1 << ((signal)-1))
 
 static sigset_t inherited_mask;
 static struct sigaction inherited_child_action;
 static int child_signals;
+
+static struct wire_command settings;
+static char **words; /* the folder, the variables and the arguments; NULL for no command */
 
 static int child;
 static int release_pipe[2], error_pipe[2];
@@ -38,104 +45,96 @@ int child_take_signals(void)
     return child_signals;
 }
 
-/* A script with no #! line goes to the shell, as with execvp. argv[-1] is room for that. */
-static long exec_file(char *file, char **argv, char **environment)
+void child_prepare(const struct wire_command *command, const char *text, size_t size)
 {
-    static char shell[] = "/bin/sh";
-    long error = SYS(execve, file, argv, environment);
-    if (error == -ENOEXEC) {
-        char start[8];
-        sys_read_text(file, start, sizeof start);
-        if (text_after(start, "\177ELF"))
-            return error;
-        argv[-1] = shell;
-        argv[0] = file;
-        SYS(execve, shell, argv - 1, environment);
-    }
-    return error;
-}
-
-static const char *search_path(char **environment)
-{
-    for (; *environment; environment++) {
-        const char *value = text_after(*environment, "PATH=");
-        if (value)
-            return value;
-    }
-    return "/bin:/usr/bin";
-}
-
-static long exec_command(char **argv, char **environment)
-{
-    if (!*argv[0] || text_past(argv[0], "/"))
-        return exec_file(argv[0], argv, environment);
-
-    long result = -ENOENT;
-    for (const char *folder = search_path(environment);;) {
-        size_t length = 0;
-        while (folder[length] && folder[length] != ':')
-            length++;
-        struct path file = {0};
-        path_add_bytes(&file, folder, length);
-        path_add(&file, length ? "/" : "./");
-        path_add(&file, argv[0]);
-
-        long error = exec_file(file.text, argv, environment);
-        if (error == -EACCES && SYS(access, file.text, 0) == 0)
-            result = error;
-        else if (error != -ENOENT && error != -ENOTDIR && error != -EACCES)
-            return error;
-        if (!folder[length])
-            return result;
-        folder += length + 1;
-    }
-}
-
-static _Noreturn void become_command(char *words, size_t size, char **environment)
-{
-    char **argv = (char **)sys_allocate((size + 2) * sizeof *argv) + 1;
+    settings = *command;
+    char *copy = memcpy(sys_allocate(size + 1), text, size);
+    words = sys_allocate((size + 2) * sizeof *words);
     size_t count = 0;
-    for (char *word = words; word < words + size; word += strlen(word) + 1)
-        argv[count++] = word;
+    for (char *word = copy; word < copy + size; word += strlen(word) + 1)
+        words[count++] = word;
+    if (count < (size_t)settings.variable_count + 2)
+        words = NULL;
+}
 
+static void restore_signals(void)
+{
+    /* Far from the user's terminal, what the remote shell left behind means nothing. */
+    if (streams_are_relayed()) {
+        inherited_mask = 0;
+        inherited_child_action = (struct sigaction){0};
+        for (int signal = 1; signal <= LAST_SIGNAL; signal++)
+            SYS(rt_sigaction, signal, &inherited_child_action, 0, sizeof inherited_mask);
+    }
+    SYS(rt_sigaction, SIGCHLD, &inherited_child_action, 0, sizeof inherited_mask);
+    SYS(rt_sigprocmask, SIG_SETMASK, &inherited_mask, 0, sizeof inherited_mask);
+}
+
+static struct wire_failed set_up_and_exec(char **environment)
+{
+    long error = *words[0] ? SYS(chdir, words[0]) : 0;
+    if (error)
+        return (struct wire_failed){.step = WIRE_STEP_FOLDER, .error = -error};
+
+    struct rlimit stack = {0};
+    SYS(getrlimit, RLIMIT_STACK, &stack);
+    uint64_t size = settings.stack_size;
+    struct rlimit wanted = {size, size > stack.rlim_max ? size : stack.rlim_max};
+    if (size && (error = SYS(setrlimit, RLIMIT_STACK, &wanted)))
+        return (struct wire_failed){
+            .step = WIRE_STEP_STACK, .error = -error, .needed = size, .limit = stack.rlim_max};
+
+    environment = exec_environment(environment, words + 1, settings.variable_count);
+    restore_signals();
+    error = exec_command(words + 1 + settings.variable_count, environment);
+    return (struct wire_failed){.step = WIRE_STEP_EXEC, .error = -error};
+}
+
+static _Noreturn void become_command(char **environment)
+{
     SYS(prctl, PR_SET_PDEATHSIG, SIGTERM);
     SYS(close, release_pipe[1]);
+    if (streams_are_relayed()) {
+        SYS(setsid);
+        streams_connect_command();
+    }
     char byte;
-    if (count && SYS(read, release_pipe[0], &byte, 1) == 1) {
-        SYS(rt_sigaction, SIGCHLD, &inherited_child_action, 0, sizeof inherited_mask);
-        SYS(rt_sigprocmask, SIG_SETMASK, &inherited_mask, 0, sizeof inherited_mask);
-        int error = exec_command(argv, environment);
-        SYS(write, error_pipe[1], &error, sizeof error);
+    if (SYS(read, release_pipe[0], &byte, 1) == 1) {
+        struct wire_failed failure = set_up_and_exec(environment);
+        SYS(write, error_pipe[1], &failure, sizeof failure);
     }
     sys_exit(EXEC_FAILED);
 }
 
-int child_fork(char *words, size_t size, char **environment)
+int child_fork(char **environment)
 {
-    long result = SYS(pipe2, release_pipe, O_CLOEXEC);
+    if (!words)
+        return 0;
+    long result = streams_are_relayed() ? streams_open(settings.outlets) : 0;
+    if (result == 0)
+        result = SYS(pipe2, release_pipe, O_CLOEXEC);
     if (result == 0)
         result = SYS(pipe2, error_pipe, O_CLOEXEC);
     if (result == 0)
         result = SYS(fork);
     if (result == 0)
-        become_command(words, size, environment);
+        become_command(environment);
     if (result > 0) {
         child = result;
         SYS(close, release_pipe[0]);
         SYS(close, error_pipe[1]);
+        streams_leave_to_command();
     }
     return result;
 }
 
-int child_release(void)
+bool child_release(struct wire_failed *failure)
 {
-    int error = 0;
     SYS(write, release_pipe[1], "", 1);
-    SYS(read, error_pipe[0], &error, sizeof error); /* a successful exec closes the pipe */
+    released = SYS(read, error_pipe[0], failure, sizeof *failure) <= 0; /* an exec closes it */
     SYS(close, release_pipe[1]);
     SYS(close, error_pipe[0]);
-    released = error == 0;
-    return error;
+    return released;
 }
 
 bool child_is_running(void)
@@ -155,6 +154,11 @@ bool child_reap(int *wait_status)
 
 void child_signal(int signal)
 {
+    if (streams_are_relayed()) { /* the agent stands in for a terminal */
+        SYS(kill, signal == SIGUSR1 || signal == SIGUSR2 ? child : -child, signal);
+        return;
+    }
+
     /* If the agent has it too, it went to the whole process group, as Ctrl-C does. SIGTERM goes
      * regardless: pkill can hit agent and host and miss the command. */
     sigset_t wanted = SIGNAL_BIT(signal);
@@ -169,13 +173,19 @@ void child_signal(int signal)
 
 void child_end(void)
 {
-    int status;
+    /* On another machine, nobody would notice what the command leaves running. */
+    int status, session = streams_are_relayed() ? child : 0;
     if (child && released) {
-        SYS(kill, child, SIGTERM);
+        if (session)
+            proc_signal_session(session, SIGTERM);
+        else
+            SYS(kill, child, SIGTERM);
         struct pollfd changed = {.fd = child_signals, .events = POLLIN};
         while (!child_reap(&status) && SYS(poll, &changed, 1, GRACE_MS) > 0)
             continue;
     }
+    if (session)
+        proc_signal_session(session, SIGKILL);
     if (child) {
         SYS(kill, child, SIGKILL);
         SYS(wait4, child, &status);

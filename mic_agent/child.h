@@ -4,16 +4,20 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "mic_agent/wire.h"
+
 /* Shields the agent from signals meant for the command. Returns a descriptor that is readable when
  * the command may have ended. */
 int child_take_signals(void);
 
-/* Forks a child that waits for child_release. `words` are NUL-terminated, `size` bytes in all.
- * Returns its pid, or -errno. */
-int child_fork(char *words, size_t size, char **environment);
+/* Keeps a WIRE_COMMAND, whose words take `size` bytes. */
+void child_prepare(const struct wire_command *command, const char *text, size_t size);
 
-/* Lets the child exec. Returns 0 or -errno. */
-int child_release(void);
+/* Forks a child that waits for child_release. Returns its pid, 0 with no command, or -errno. */
+int child_fork(char **environment);
+
+/* Lets the child exec. */
+bool child_release(struct wire_failed *failure);
 
 bool child_is_running(void);
 

@@ -8,7 +8,7 @@
 
 struct planned {
     struct wire_counter plan;
-    uint32_t *cpus;
+    int32_t *cpus;
     size_t cpu_count;
     size_t first; /* in `counters`, for the task being opened */
 };
@@ -27,7 +27,7 @@ static struct planned plans[WIRE_COUNTER_LIMIT];
 static size_t plan_count;
 
 static struct counter *counters;
-static size_t counter_count;
+static size_t counter_count, counter_limit;
 static int first_task;
 
 static struct id_slot *id_slots;
@@ -49,10 +49,10 @@ static long open_briefly(const uint8_t *attr, int tid, int cpu)
 
 int counters_probe(const struct wire_probe *probe)
 {
-    return -open_briefly(probe->attr, 0, probe->cpu);
+    return -open_briefly(probe->attr, probe->task, probe->cpu);
 }
 
-void counters_plan(const struct wire_counter *plan, const uint32_t *cpus, size_t cpu_count)
+void counters_plan(const struct wire_counter *plan, const int32_t *cpus, size_t cpu_count)
 {
     if (plan_count == WIRE_COUNTER_LIMIT)
         return;
@@ -90,61 +90,87 @@ static struct reading read_counter(const struct counter *counter)
     return reading;
 }
 
-static void close_from(size_t first)
+static bool is_guard(const struct wire_counter *plan)
 {
-    while (counter_count > first)
-        SYS(close, counters[--counter_count].fd);
+    return plan->role == WIRE_ROLE_GUARD || plan->role == WIRE_ROLE_UNCLONE;
 }
 
-static bool open_task(int tid, struct wire_failed *failure)
+void counters_reserve(size_t limit)
 {
+    counter_limit = limit;
+    counters = sys_allocate(limit * sizeof *counters);
+    id_slots = sys_allocate((4 * limit + 2) * sizeof *id_slots);
+}
+
+void counters_index(void)
+{
+    for (id_mask = 1; id_mask < 2 * counter_count;)
+        id_mask = id_mask * 2 + 1;
+    memset(id_slots, 0, (id_mask + 1) * sizeof *id_slots);
+    for (const struct counter *counter = counters; counter < counters + counter_count; counter++)
+        if (counter->id)
+            *slot_of(counter->id) = (struct id_slot){counter->id, counter->plan->event};
+}
+
+static long open_counter(const struct planned *planned, size_t cpu_index, int tid)
+{
+    const struct wire_counter *plan = &planned->plan;
+    int cpu = planned->cpus[cpu_index];
+    int leader_fd = plan->leader < 0 ? -1 : counters[plans[plan->leader].first + cpu_index].fd;
+    long fd = counter_count < counter_limit ? open_event(plan->attr, tid, cpu, leader_fd) : -EMFILE;
+    if (fd < 0)
+        return fd;
+    struct counter *counter = &counters[counter_count++];
+    *counter = (struct counter){.plan = plan, .fd = (int)fd, .task = tid, .cpu = cpu};
+    if (plan->role == WIRE_ROLE_SAMPLE)
+        counter->id = read_counter(counter).id; /* the card has no ioctl for it */
+    return 0;
+}
+
+bool counters_open(int tid, struct wire_failed *failure)
+{
+    if (!counter_count)
+        first_task = tid;
     for (struct planned *planned = plans; planned < plans + plan_count; planned++) {
-        const struct wire_counter *plan = &planned->plan;
         planned->first = counter_count;
         for (size_t i = 0; i < planned->cpu_count; i++) {
-            int cpu = (int)planned->cpus[i];
-            int leader_fd = plan->leader < 0 ? -1 : counters[plans[plan->leader].first + i].fd;
-            long fd = open_event(plan->attr, tid, cpu, leader_fd);
-            if (fd < 0) {
-                *failure = (struct wire_failed){
-                    .step = WIRE_STEP_OPEN, .error = -fd, .event = plan->event, .cpu = cpu};
+            long error = open_counter(planned, i, tid);
+            if (error) {
+                *failure = (struct wire_failed){.step = WIRE_STEP_OPEN,
+                                                .error = -error,
+                                                .event = planned->plan.event,
+                                                .cpu = planned->cpus[i]};
+                counters_close(tid);
                 return false;
             }
-            counters[counter_count++] = (struct counter){plan, (int)fd, cpu};
         }
     }
     return true;
 }
 
-bool counters_open(const int *tids, size_t tid_count, struct wire_failed *failure)
+static bool is_of(const struct counter *counter, int tid)
 {
-    size_t limit = tid_count * counters_per_task();
-    counters = sys_allocate(limit * sizeof *counters);
-    first_task = tids[0];
-    for (size_t i = 0; i < tid_count; i++) {
-        size_t first = counter_count;
-        if (open_task(tids[i], failure))
-            continue;
-        close_from(first);
-        if (failure->error != ESRCH)
-            return false;
-    }
-
-    for (id_mask = 1; id_mask < 2 * limit;)
-        id_mask = id_mask * 2 + 1;
-    id_slots = sys_allocate((id_mask + 1) * sizeof *id_slots);
-    for (size_t i = 0; i < counter_count; i++) {
-        if (counters[i].plan->role == WIRE_ROLE_SAMPLE) {
-            uint64_t id = read_counter(&counters[i]).id; /* the card has no ioctl for it */
-            *slot_of(id) = (struct id_slot){id, counters[i].plan->event};
-        }
-    }
-    return counter_count > 0;
+    return tid == COUNTERS_ALL_TASKS || counter->task == tid;
 }
 
-void counters_close(void)
+bool counters_has_task(int tid)
 {
-    close_from(0);
+    for (const struct counter *counter = counters; counter < counters + counter_count; counter++)
+        if (counter->task == tid)
+            return true;
+    return false;
+}
+
+void counters_close(int tid)
+{
+    size_t kept = 0;
+    for (const struct counter *counter = counters; counter < counters + counter_count; counter++) {
+        if (is_of(counter, tid))
+            SYS(close, counter->fd);
+        else
+            counters[kept++] = *counter;
+    }
+    counter_count = kept;
 }
 
 const struct counter *counters_all(size_t *count)
@@ -162,17 +188,13 @@ uint64_t counters_sample_type(void)
     return attr.sample_type;
 }
 
-static bool is_guard(const struct wire_counter *plan)
-{
-    return plan->role == WIRE_ROLE_GUARD || plan->role == WIRE_ROLE_UNCLONE;
-}
-
-void counters_switch(int turn, bool on)
+void counters_switch(int tid, int turn, bool on)
 {
     /* Only leaders: the card's kernel never passes this on, so siblings are opened enabled. */
     for (size_t i = 0; i < counter_count; i++) {
         const struct wire_counter *plan = counters[i].plan;
-        if (plan->turn == turn && plan->leader == WIRE_NONE && !is_guard(plan))
+        if (plan->turn == turn && plan->leader == WIRE_NONE && !is_guard(plan) &&
+            is_of(&counters[i], tid))
             SYS(ioctl, counters[i].fd, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE);
     }
 }
@@ -183,17 +205,18 @@ void counters_unclone(int tid, int parent_tid)
         return; /* it holds the guard itself */
     for (size_t i = 0; i < plan_count; i++)
         if (plans[i].plan.role == WIRE_ROLE_UNCLONE)
-            open_briefly(plans[i].plan.attr, tid, (int)plans[i].cpus[0]);
+            open_briefly(plans[i].plan.attr, tid, plans[i].cpus[0]);
 }
 
-void counters_report_totals(void)
+void counters_report_totals(int tid, int (*cpu_of_task)(int tid))
 {
     for (const struct counter *counter = counters; counter < counters + counter_count; counter++) {
-        if (is_guard(counter->plan))
+        if (is_guard(counter->plan) || !is_of(counter, tid))
             continue;
         struct reading reading = read_counter(counter);
-        struct wire_total total = {reading.value, reading.enabled_ns, reading.running_ns,
-                                   counter->plan->event, counter->cpu};
+        struct wire_total total = {
+            reading.value, reading.enabled_ns, reading.running_ns, counter->plan->event,
+            counter->cpu == WIRE_NONE ? cpu_of_task(counter->task) : counter->cpu};
         LINK_SEND(WIRE_TOTAL, &total);
     }
 }

@@ -1,24 +1,23 @@
 #include "mic_agent/files.h"
 
-#include <asm/stat.h>
-#include <linux/stat.h>
-
 #include "mic_agent/link.h"
+#include "mic_agent/offload.h"
 #include "mic_agent/text.h"
+#include "mic_agent/version.h"
 
 enum { FILE_SLOTS = 1 << 14, CHUNK_SIZE = 128 << 10 };
 
 static const char deleted_mark[] = " (deleted)";
 
 struct held_file {
-    uint64_t device, inode, size, modified_ns;
+    struct version version;
     int fd; /* WIRE_NONE if descriptors were short */
     bool used;
 };
 
 static struct held_file held[FILE_SLOTS];
 static unsigned held_count;
-static long descriptor_limit;
+static long spare_descriptors;
 
 static struct {
     bool active, owns_fd;
@@ -26,31 +25,20 @@ static struct {
     const struct held_file *expected;
 } transfer;
 
-void files_set_descriptor_limit(long limit)
+void files_set_descriptors(long count)
 {
-    descriptor_limit = limit;
-}
-
-static uint64_t modified_ns(const struct stat *status)
-{
-    return status->st_mtime * 1000000000 + status->st_mtime_nsec;
-}
-
-static bool is_same(const struct held_file *file, const struct stat *status)
-{
-    return file->device == status->st_dev && file->inode == status->st_ino &&
-           file->size == (uint64_t)status->st_size && file->modified_ns == modified_ns(status);
+    spare_descriptors = count;
 }
 
 static int hold(const char *path)
 {
-    struct stat status = {0};
-    if (SYS(stat, path, &status) < 0 || !S_ISREG(status.st_mode))
+    struct version version;
+    if (!version_of_path(path, &version))
         return WIRE_NONE;
 
-    unsigned slot = (status.st_ino ^ modified_ns(&status)) * 0x9e3779b97f4a7c15 >> 50;
+    unsigned slot = (version.inode ^ version.modified_ns) * 0x9e3779b97f4a7c15 >> 50;
     for (; held[slot].used; slot = (slot + 1) % FILE_SLOTS)
-        if (is_same(&held[slot], &status))
+        if (version_equal(&held[slot].version, &version))
             return (int)slot;
     if (held_count >= FILE_SLOTS * 3 / 4)
         return WIRE_NONE;
@@ -58,12 +46,11 @@ static int hold(const char *path)
     long fd = sys_open_for_reading(path);
     if (fd < 0)
         return WIRE_NONE;
-    if (fd >= descriptor_limit) {
+    if (spare_descriptors-- <= 0) {
         SYS(close, fd);
         fd = WIRE_NONE;
     }
-    held[slot] = (struct held_file){status.st_dev,        status.st_ino, status.st_size,
-                                    modified_ns(&status), (int)fd,       true};
+    held[slot] = (struct held_file){version, (int)fd, true};
     held_count++;
     return (int)slot;
 }
@@ -110,14 +97,15 @@ void files_report_map(struct wire_map *map, const char *path)
 {
     bool is_file = path[0] == '/' && path[1] != '/'; /* the kernel's own names start with // */
     map->file = is_file ? hold_mapped(map, path) : WIRE_NONE;
+    offload_report_origins(path);
     link_send(WIRE_MAP, map, sizeof *map, path);
 }
 
 static void end_transfer(long error)
 {
-    struct stat status = {0};
+    struct version now;
     if (!error && transfer.expected &&
-        (SYS(fstat, transfer.fd, &status) < 0 || !is_same(transfer.expected, &status)))
+        (!version_of_fd(transfer.fd, &now) || !version_equal(&transfer.expected->version, &now)))
         error = ESTALE;
     if (transfer.owns_fd && transfer.fd >= 0)
         SYS(close, transfer.fd);
@@ -132,10 +120,10 @@ void files_fetch(int file, const char *path)
     transfer.owns_fd = !transfer.expected || transfer.expected->fd == WIRE_NONE;
     transfer.fd = transfer.owns_fd ? sys_open_for_reading(path) : transfer.expected->fd;
 
-    struct stat status = {0};
+    struct version unused;
     if (transfer.fd < 0) {
         end_transfer(-transfer.fd);
-    } else if (SYS(fstat, transfer.fd, &status) < 0 || !S_ISREG(status.st_mode)) {
+    } else if (!version_of_fd(transfer.fd, &unused)) {
         end_transfer(EINVAL);
     } else {
         SYS(lseek, transfer.fd, 0, 0);

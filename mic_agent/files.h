@@ -5,8 +5,8 @@
 
 #include "mic_agent/wire.h"
 
-/* Descriptors from `limit` on are not kept. */
-void files_set_descriptor_limit(long limit);
+/* How many files may be kept open. */
+void files_set_descriptors(long count);
 
 /* Opens the file behind a mapping, so that it can be sent even after it has been deleted or
  * replaced, and tells the host of the mapping. */

@@ -1,13 +1,11 @@
 #include "mic_agent/link.h"
 
-#include <linux/poll.h>
-
 #include "mic_agent/runtime.h"
 #include "mic_agent/sys.h"
 
-enum { QUEUE_SIZE = 48 << 20 };
+enum { QUEUE_SIZE = 56 << 20 };
 
-static int descriptor;
+static int from_host, to_host;
 static bool is_up;
 
 static uint8_t *queue;
@@ -16,19 +14,27 @@ static size_t sent, queued;
 static uint8_t *inbox;
 static size_t received;
 
-void link_open(int fd)
+static bool take_over(int fd)
 {
-    descriptor = fd;
-    is_up = SYS(fcntl, fd, F_SETFD, FD_CLOEXEC) == 0 && SYS(fcntl, fd, F_SETFL, O_NONBLOCK) == 0;
+    return SYS(fcntl, fd, F_SETFD, FD_CLOEXEC) == 0 && SYS(fcntl, fd, F_SETFL, O_NONBLOCK) == 0;
+}
+
+void link_open(int input, int output)
+{
+    from_host = input;
+    to_host = output;
+    is_up = take_over(input) && take_over(output);
     inbox = sys_allocate(sizeof(struct wire_header) + WIRE_MESSAGE_LIMIT + 1);
     queue = sys_allocate(QUEUE_SIZE);
     queued = sizeof WIRE_GREETING - 1;
     memcpy(queue, WIRE_GREETING, queued);
 }
 
-int link_fd(void)
+void link_watch(struct pollfd ready[LINK_WATCHED], bool has_more_to_send)
 {
-    return descriptor;
+    ready[0] = (struct pollfd){.fd = from_host, .events = POLLIN};
+    ready[1] =
+        (struct pollfd){.fd = link_backlog() || has_more_to_send ? to_host : -1, .events = POLLOUT};
 }
 
 bool link_is_up(void)
@@ -44,7 +50,7 @@ size_t link_backlog(void)
 void link_flush(void)
 {
     while (is_up && sent < queued) {
-        long count = SYS(write, descriptor, queue + sent, queued - sent);
+        long count = SYS(write, to_host, queue + sent, queued - sent);
         if (count == -EAGAIN)
             return;
         if (count < 0)
@@ -58,7 +64,7 @@ void link_flush(void)
 /* Waits only when half the queue is unsent. Samples are dropped long before that. */
 static void make_room(void)
 {
-    struct pollfd writable = {.fd = descriptor, .events = POLLOUT};
+    struct pollfd writable = {.fd = to_host, .events = POLLOUT};
     while (link_backlog() > sent) {
         SYS(poll, &writable, 1, -1);
         link_flush();
@@ -99,7 +105,7 @@ void link_send_number(enum wire_type type, int value)
 static bool fill_inbox(size_t size)
 {
     while (is_up && received < size) {
-        long count = SYS(read, descriptor, inbox + received, size - received);
+        long count = SYS(read, from_host, inbox + received, size - received);
         if (count == -EAGAIN)
             break;
         if (count <= 0)

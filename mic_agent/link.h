@@ -1,14 +1,19 @@
 /* The agent's end of the byte stream. Output is queued, so a slow host never stalls the rings. */
 #pragma once
 
+#include <linux/poll.h>
 #include <stdbool.h>
 #include <stddef.h>
 
 #include "mic_agent/wire.h"
 
-/* Takes over a descriptor that reads and writes, and queues the greeting. */
-void link_open(int fd);
-int link_fd(void);
+enum { LINK_WATCHED = 2 };
+
+/* Takes over two descriptors, which may be the same, and queues the greeting. */
+void link_open(int input, int output);
+
+/* Fills in what to poll. The first entry is ready when link_receive has work. */
+void link_watch(struct pollfd ready[LINK_WATCHED], bool has_more_to_send);
 
 /* False once the host has gone. */
 bool link_is_up(void);

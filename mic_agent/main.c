@@ -1,21 +1,35 @@
-/* The agent: does what the host asks until the host goes away. Usage: agent LINK_DESCRIPTOR */
-#include <linux/poll.h>
+/* The agent: does what the host asks until the host goes away.
+ * Usage: agent LINK_DESCRIPTOR, or `agent -` for a link on standard input and output. */
 #include <linux/prctl.h>
+#include <linux/resource.h>
 #include <linux/utsname.h>
 
 #include "mic_agent/child.h"
+#include "mic_agent/copies.h"
 #include "mic_agent/counters.h"
 #include "mic_agent/files.h"
 #include "mic_agent/link.h"
+#include "mic_agent/proc.h"
 #include "mic_agent/recording.h"
 #include "mic_agent/runtime.h"
+#include "mic_agent/streams.h"
 #include "mic_agent/text.h"
+
+static uint64_t hard_limit(int resource)
+{
+    struct rlimit limit = {0};
+    SYS(getrlimit, resource, &limit);
+    return limit.rlim_max;
+}
 
 static void send_hello(void)
 {
     struct wire_hello hello = {.cpu_signature = machine_cpuid(1).eax,
                                .uid = SYS(geteuid),
-                               .filtered = SYS(prctl, PR_GET_SECCOMP) > 0};
+                               .filtered = SYS(prctl, PR_GET_SECCOMP) > 0,
+                               .pid = SYS(getpid),
+                               .descriptor_limit = hard_limit(RLIMIT_NOFILE),
+                               .locked_limit = hard_limit(RLIMIT_MEMLOCK)};
     struct cpuid vendor = machine_cpuid(0);
     memcpy(hello.cpu_vendor, (uint32_t[]){vendor.ebx, vendor.edx, vendor.ecx},
            sizeof hello.cpu_vendor);
@@ -28,34 +42,67 @@ static void send_hello(void)
     LINK_SEND(WIRE_HELLO, &hello);
 }
 
+static int answer(struct wire_header header, const void *body)
+{
+    const struct wire_number *mode = body;
+    switch (header.type) {
+    case WIRE_PROBE:
+        return counters_probe(body);
+    case WIRE_ACCESS:
+        return -SYS(access, body, 0);
+    case WIRE_FIND:
+        return proc_find(body);
+    case WIRE_CREATE:
+        return copies_create(mode->value, (const char *)(mode + 1));
+    case WIRE_CLOSE:
+        return copies_close();
+    case WIRE_TIDY:
+        return copies_remove();
+    default:
+        return ENOSYS;
+    }
+}
+
 static void obey(struct wire_header header, void *body, char **environment)
 {
     struct wire_fetch *fetch = body;
     struct wire_counter *counter = body;
-    struct wire_start *start = body;
-    struct wire_number *signal = body;
+    struct wire_command *command = body;
+    struct wire_number *number = body;
     switch (header.type) {
-    case WIRE_PROBE:
-        link_send_number(WIRE_PROBED, counters_probe(body));
+    case WIRE_APPEND:
+        copies_append(body, header.size);
         break;
     case WIRE_FETCH:
         files_fetch(fetch->file, (char *)(fetch + 1));
         break;
     case WIRE_COUNTER:
-        counters_plan(counter, (uint32_t *)(counter + 1),
-                      (header.size - sizeof *counter) / sizeof(uint32_t));
+        counters_plan(counter, (int32_t *)(counter + 1),
+                      (header.size - sizeof *counter) / sizeof(int32_t));
+        break;
+    case WIRE_COMMAND:
+        child_prepare(command, (char *)(command + 1), header.size - sizeof *command);
         break;
     case WIRE_START:
-        recording_start(start, (char *)(start + 1), header.size - sizeof *start, environment);
+        recording_start(body, environment);
         break;
     case WIRE_SIGNAL:
         if (child_is_running())
-            child_signal(signal->value);
+            child_signal(number->value);
         else
             recording_finish(0);
         break;
-    default:
+    case WIRE_VERDICT:
+        recording_judge(body);
         break;
+    case WIRE_STREAM:
+        streams_take_input(number + 1, header.size - sizeof *number);
+        break;
+    case WIRE_TAKEN:
+        streams_note_taken(body);
+        break;
+    default:
+        link_send_number(WIRE_ANSWER, answer(header, body));
     }
 }
 
@@ -66,20 +113,22 @@ static void serve_once(int child_signals, char **environment)
         files_send_chunk();
     link_flush();
 
-    enum { LINK, CHILD, RINGS, COUNT };
-    short link_events = link_backlog() || files_is_sending() ? POLLIN | POLLOUT : POLLIN;
-    struct pollfd ready[COUNT] = {[LINK] = {.fd = link_fd(), .events = link_events},
-                                  [CHILD] = {.fd = child_signals, .events = POLLIN},
+    enum { CHILD, RINGS, LINK, STREAMS = LINK + LINK_WATCHED, COUNT = STREAMS + STREAM_COUNT };
+    struct pollfd ready[COUNT] = {[CHILD] = {.fd = child_signals, .events = POLLIN},
                                   [RINGS] = {.fd = recording_fd(), .events = POLLIN}};
-    SYS(poll, ready, COUNT, recording_timeout_ms());
+    link_watch(ready + LINK, files_is_sending());
+    streams_watch(ready + STREAMS);
+    if (link_is_up())
+        SYS(poll, ready, COUNT, recording_timeout_ms());
 
+    streams_serve(ready + STREAMS);
     int wait_status = 0;
     if (ready[CHILD].revents && child_reap(&wait_status))
         recording_finish(wait_status);
     recording_advance(ready[RINGS].revents);
 
     struct wire_header header;
-    if (ready[LINK].revents & ~POLLOUT)
+    if (ready[LINK].revents)
         for (void *body; (body = link_receive(&header));)
             obey(header, body, environment);
 }
@@ -87,19 +136,23 @@ static void serve_once(int child_signals, char **environment)
 int main(int argc, char **argv, char **environment)
 {
     const char *argument = argc == 2 ? argv[1] : "";
+    bool is_remote = text_equal(argument, "-");
     int fd = text_number(&argument, 10);
-    if (argc != 2 || *argument) {
+    if (argc != 2 || (*argument && !is_remote)) {
         static const char usage[] = "This is micprof's agent. `micprof record` starts it.\n";
         SYS(write, 2, usage, sizeof usage - 1);
         return 2;
     }
 
     int child_signals = child_take_signals();
-    link_open(fd);
+    if (is_remote)
+        streams_relay();
+    link_open(fd, is_remote ? 1 : fd);
     send_hello();
     while (link_is_up())
         serve_once(child_signals, environment);
     recording_finish(0);
     child_end();
+    copies_remove();
     return 0;
 }

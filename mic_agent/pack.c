@@ -1,6 +1,7 @@
 #include "mic_agent/pack.h"
 
 #include "mic_agent/counters.h"
+#include "mic_agent/followed.h"
 #include "mic_agent/link.h"
 #include "mic_agent/packing.h"
 #include "mic_agent/runtime.h"
@@ -9,7 +10,7 @@
 enum {
     BACKLOG_LIMIT = 16 << 20,
     MESSAGE_SIZE = 64 << 10,
-    PACKED_SAMPLE_LIMIT = PACKING_SAMPLE_SIZE + 4 + 5 * VARINT_LIMIT, /* with every operation */
+    PACKED_SAMPLE_LIMIT = PACKING_SAMPLE_SIZE + 5 + 6 * VARINT_LIMIT, /* with every operation */
     ORDERED_TICKS = 1 << 12,
 };
 
@@ -64,8 +65,9 @@ static uint32_t put_time(struct packer *packer, uint64_t time)
     return (uint32_t)step;
 }
 
-/* The words of a sample: header, address, pid and tid, time, then id and period if asked for. */
-static void put_sample(struct packer *packer, const struct ring *ring, uint64_t header,
+/* The words of a sample: header, address, pid and tid, time, then id, CPU and period if asked for.
+ */
+static void put_sample(struct packer *packer, struct ring *ring, uint64_t header,
                        uint64_t sample_type)
 {
     uint64_t address = ring_word(ring, ring->tail + 8);
@@ -82,6 +84,12 @@ static void put_sample(struct packer *packer, const struct ring *ring, uint64_t 
     uint32_t event = 0;
     if (sample_type & PERF_SAMPLE_ID)
         event = counters_event_of(ring_word(ring, ring->tail + 32));
+    if (sample_type & PERF_SAMPLE_CPU) {
+        int cpu = (int)ring_word(ring, ring->tail + (sample_type & PERF_SAMPLE_ID ? 40 : 32));
+        if (cpu != ring->cpu)
+            put_operation(packer, PACKING_CPU, cpu);
+        ring->cpu = cpu;
+    }
     if (sample_type & PERF_SAMPLE_PERIOD) {
         uint64_t period = ring_word(ring, ring->tail + record_size(header) - 8);
         if (period != packer->period)
@@ -96,6 +104,12 @@ static void put_sample(struct packer *packer, const struct ring *ring, uint64_t 
     packer->out += PACKING_SAMPLE_SIZE;
 }
 
+static bool is_wanted_sample(const struct ring *ring, uint64_t header, bool filters)
+{
+    return record_type(header) == PERF_RECORD_SAMPLE &&
+           (!filters || followed_has((int32_t)ring_word(ring, ring->tail + 16)));
+}
+
 static void send_message(struct ring *ring, uint64_t sample_type)
 {
     struct wire_number cpu = {ring->cpu};
@@ -104,13 +118,14 @@ static void send_message(struct ring *ring, uint64_t sample_type)
 
     struct packer packer = {.out = start + sizeof cpu};
     struct ring view = *ring; /* a copy that no byte written can alias, so it stays in registers */
+    bool filters = followed_filters();
     while (view.tail < view.horizon && packer.out < start + MESSAGE_SIZE) {
         uint64_t header = ring_word(&view, view.tail);
-        if (record_type(header) == PERF_RECORD_SAMPLE)
+        if (is_wanted_sample(&view, header, filters))
             put_sample(&packer, &view, header, sample_type);
         view.tail += record_size(header);
     }
-    ring->tail = view.tail;
+    *ring = view;
     if (packer.out > start + sizeof cpu)
         link_end(WIRE_SAMPLES, packer.out - start);
 }
@@ -120,7 +135,7 @@ static void drop_samples(struct ring *ring)
     struct wire_loss loss = {.cpu = ring->cpu, .throttled_event = WIRE_NONE};
     while (ring->tail < ring->horizon) {
         uint64_t header = ring_word(ring, ring->tail);
-        loss.records += record_type(header) == PERF_RECORD_SAMPLE;
+        loss.records += is_wanted_sample(ring, header, followed_filters());
         ring->tail += record_size(header);
     }
     if (loss.records)

@@ -13,6 +13,7 @@ enum packing_operation {
     PACKING_TIME = 3,    /* signed difference in ns */
     PACKING_ADDRESS = 5, /* signed difference from the last one; it goes into its slot */
     PACKING_PERIOD = 7,  /* events that a sample stands for, where that varies */
+    PACKING_CPU = 9,     /* in place of the message's, where the ring is a thread's */
 };
 
 enum {

@@ -35,11 +35,15 @@ static int list_ids(const char *folder, int *ids)
     return count;
 }
 
-int proc_list_threads(int pid, int *tids)
+const int *proc_list_threads(int pid, int *count)
 {
+    static int *tids;
+    if (!tids)
+        tids = sys_allocate(PROC_ID_LIMIT * sizeof *tids);
     struct path folder;
     path_of_process(&folder, pid, "/task");
-    return list_ids(folder.text, tids);
+    *count = list_ids(folder.text, tids);
+    return tids;
 }
 
 static const char *read_status(int pid)
@@ -51,10 +55,30 @@ static const char *read_status(int pid)
     return status;
 }
 
-int proc_process_of(int tid)
+static int number_in(const char *status, const char *label)
 {
-    const char *value = text_past(read_status(tid), "\nTgid:\t");
-    return value ? (int)text_number(&value, 10) : tid;
+    const char *value = text_past(status, label);
+    return value ? (int)text_number(&value, 10) : 0;
+}
+
+struct proc_family proc_family_of(int tid)
+{
+    const char *status = read_status(tid);
+    return (struct proc_family){number_in(status, "\nTgid:\t"), number_in(status, "\nPPid:\t")};
+}
+
+int proc_latest_id(void)
+{
+    char text[128];
+    sys_read_text("/proc/loadavg", text, sizeof text);
+    return number_in(text_past(text, "/") ?: "", " ");
+}
+
+int proc_id_limit(void)
+{
+    char text[32];
+    sys_read_text("/proc/sys/kernel/pid_max", text, sizeof text);
+    return number_in(text, "") ?: PROC_ID_LIMIT;
 }
 
 bool proc_has_ended(int pid)
@@ -88,8 +112,7 @@ static void report_maps_line(int pid, const char *line)
     files_report_map(&map, path);
 }
 
-/* False if the thread has no memory map, as when the main thread has exited before the others. */
-static bool report_maps(int pid, int tid)
+bool proc_report_maps(int pid, int tid)
 {
     struct path path;
     path_of_process(&path, tid, "/maps");
@@ -117,35 +140,65 @@ static bool report_maps(int pid, int tid)
     return found;
 }
 
-static void report_name(int pid, int tid)
+static void read_name(int tid, char text[WIRE_NAME_SIZE + 1])
+{
+    struct path path;
+    path_of_process(&path, tid, "/comm");
+    size_t length = sys_read_text(path.text, text, WIRE_NAME_SIZE + 1);
+    text[length ? length - 1 : 0] = '\0'; /* the newline */
+}
+
+void proc_report_name(int pid, int tid)
 {
     struct wire_name name = {.pid = pid, .tid = tid};
     char text[WIRE_NAME_SIZE + 1];
-    struct path path;
-    path_of_process(&path, tid, "/comm");
-    sys_read_text(path.text, text, sizeof text);
-    size_t length = strlen(text);
-    memcpy(name.name, text, length ? length - 1 : 0); /* without the newline */
+    read_name(tid, text);
+    memcpy(name.name, text, strlen(text));
     LINK_SEND(WIRE_NAME, &name);
 }
 
 void proc_report_process(int pid)
 {
-    static int *tids;
-    if (!tids)
-        tids = sys_allocate(PROC_ID_LIMIT * sizeof *tids);
-    int count = proc_list_threads(pid, tids);
+    int count;
+    const int *tids = proc_list_threads(pid, &count);
     bool has_maps = false;
     for (int i = 0; i < count; i++) {
-        report_name(pid, tids[i]);
-        has_maps = has_maps || report_maps(pid, tids[i]);
+        proc_report_name(pid, tids[i]);
+        has_maps = has_maps || proc_report_maps(pid, tids[i]);
     }
+}
+
+/* Ends with 0, and lasts until the next call. */
+static const int *list_processes(void)
+{
+    static int *pids;
+    if (!pids)
+        pids = sys_allocate((PROC_ID_LIMIT + 1) * sizeof *pids);
+    int count = list_ids("/proc", pids);
+    pids[count > 0 ? count : 0] = 0;
+    return pids;
 }
 
 void proc_report_all(void)
 {
-    int *pids = sys_allocate(PROC_ID_LIMIT * sizeof *pids);
-    int count = list_ids("/proc", pids);
-    for (int i = 0; i < count; i++)
-        proc_report_process(pids[i]);
+    for (const int *pid = list_processes(); *pid; pid++)
+        proc_report_process(*pid);
+}
+
+int proc_find(const char *name)
+{
+    for (const int *pid = list_processes(); *pid; pid++) {
+        char text[WIRE_NAME_SIZE + 1];
+        read_name(*pid, text);
+        if (text_equal(text, name) && !proc_has_ended(*pid))
+            return *pid;
+    }
+    return 0;
+}
+
+void proc_signal_session(int session, int signal)
+{
+    for (const int *pid = list_processes(); *pid; pid++)
+        if (SYS(getsid, *pid) == session)
+            SYS(kill, *pid, signal);
 }

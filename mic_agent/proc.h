@@ -1,15 +1,33 @@
-/* What /proc says of processes that were running before the recording. */
+/* What /proc says of the processes on the target. */
 #pragma once
 
 #include <stdbool.h>
 
 enum { PROC_ID_LIMIT = 1 << 22 }; /* the kernel's own limit on ids */
 
-/* Fills `tids`, which has room for PROC_ID_LIMIT. Returns their number, or -errno. */
-int proc_list_threads(int pid, int *tids);
+/* In the order of their birth, and valid until the next call. `count` may be -errno. */
+const int *proc_list_threads(int pid, int *count);
 
-/* The process that a thread belongs to. */
-int proc_process_of(int tid);
+/* The process that a thread belongs to, and that one's parent; zeroes if there is no such thread.
+ */
+struct proc_family {
+    int pid, parent_pid;
+};
+struct proc_family proc_family_of(int tid);
+
+/* The id that the kernel gave out last, and the one at which it starts over. */
+int proc_latest_id(void);
+int proc_id_limit(void);
+
+/* A process of that name, or 0. */
+int proc_find(const char *name);
+
+void proc_signal_session(int session, int signal);
+
+void proc_report_name(int pid, int tid);
+
+/* False if the thread has no memory map, as when the main thread has exited before the others. */
+bool proc_report_maps(int pid, int tid);
 
 /* Tells the host of a process's threads and executable mappings. */
 void proc_report_process(int pid);

@@ -2,13 +2,14 @@
 #pragma once
 
 #include <stdbool.h>
-#include <stddef.h>
 
 #include "mic_agent/wire.h"
 
-/* Starts the planned counters and the command, if `size` bytes of words give one. Answers the
- * host either way. */
-void recording_start(const struct wire_start *start, char *words, size_t size, char **environment);
+/* Starts the planned counters and the prepared command, if any. Answers the host either way. */
+void recording_start(const struct wire_start *start, char **environment);
+
+/* Samples an offload process, or leaves it alone. */
+void recording_judge(const struct wire_verdict *verdict);
 
 /* Readable when a ring is half full; negative while nothing is being recorded. */
 int recording_fd(void);

@@ -1,7 +1,8 @@
-/* One CPU's perf ring, as the readers of its records see it. */
+/* One CPU's or one thread's perf ring, as the readers of its records see it. */
 #pragma once
 
 #include <linux/perf_event.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Positions count bytes from the start of the recording and never wrap. */
@@ -12,8 +13,12 @@ struct ring {
     uint64_t tail;    /* samples before this are packed */
     uint64_t horizon; /* samples before this belong to the current round */
     uint64_t scanned; /* other records before this are reported */
+    uint64_t head;    /* and those before this are due */
     uint64_t full_at; /* the head when the ring was last full */
-    int cpu, fd;
+    int fd;
+    int task;       /* WIRE_NONE for a CPU's ring */
+    int cpu;        /* in a thread's ring, that of its latest sample */
+    bool has_ended; /* its thread has exited */
 };
 
 /* Records are made of aligned words, so none is split by the end of the ring. */

@@ -5,15 +5,16 @@
 #include <linux/resource.h>
 
 #include "mic_agent/counters.h"
+#include "mic_agent/followed.h"
 #include "mic_agent/link.h"
 #include "mic_agent/pack.h"
 #include "mic_agent/sideband.h"
 #include "mic_agent/sys.h"
 
 /* With less room than this, a sample and the loss notice ahead of it may not have fitted. */
-enum { NEARLY_FULL_BYTES = 128 };
+enum { NEARLY_FULL_BYTES = 128, RING_LIMIT = 1 << 16 };
 
-static struct ring rings[WIRE_CPU_LIMIT];
+static struct ring rings[RING_LIMIT];
 static size_t ring_count;
 static struct ring *ring_of_cpu[WIRE_CPU_LIMIT];
 
@@ -32,60 +33,95 @@ static void publish_tail(const struct ring *ring)
     ring->control->data_tail = ring->tail;
 }
 
-static long map_all(uint32_t pages)
+static void unmap(const struct ring *ring)
+{
+    SYS(munmap, ring->control, SYS_PAGE_SIZE + ring->mask + 1);
+}
+
+static long add_ring(const struct counter *counter, uint32_t pages)
 {
     size_t data_size = (size_t)pages * SYS_PAGE_SIZE;
-    for (size_t i = 0; i < ring_count; i++) {
-        long address = SYS(mmap, 0, SYS_PAGE_SIZE + data_size, PROT_READ | PROT_WRITE, MAP_SHARED,
-                           rings[i].fd);
-        if (address < 0) {
-            while (i--)
-                SYS(munmap, rings[i].control, SYS_PAGE_SIZE + data_size);
-            return address;
-        }
-        rings[i].control = (void *)address;
-        rings[i].data = (uint8_t *)address + SYS_PAGE_SIZE; /* data_offset is 0 on the card */
-        rings[i].mask = data_size - 1;
-    }
+    long address = ring_count == RING_LIMIT ? -ENOMEM
+                                            : SYS(mmap, 0, SYS_PAGE_SIZE + data_size,
+                                                  PROT_READ | PROT_WRITE, MAP_SHARED, counter->fd);
+    if (address < 0)
+        return address;
+    struct ring *ring = &rings[ring_count++];
+    *ring = (struct ring){.control = (void *)address,
+                          .data = (uint8_t *)address + SYS_PAGE_SIZE, /* the card gives no offset */
+                          .mask = data_size - 1,
+                          .fd = counter->fd,
+                          .task = counter->cpu == WIRE_NONE ? counter->task : WIRE_NONE,
+                          .cpu = counter->cpu};
+    if (counter->cpu != WIRE_NONE)
+        ring_of_cpu[counter->cpu] = ring;
     return 0;
 }
 
-static long connect_counter(const struct counter *counter, int epoll_fd)
+static bool joins(const struct counter *counter, const struct ring *ring)
 {
-    int owner = ring_of_cpu[counter->cpu]->fd;
-    long error =
-        counter->fd == owner ? 0 : SYS(ioctl, counter->fd, PERF_EVENT_IOC_SET_OUTPUT, owner);
+    return ring && SYS(ioctl, counter->fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) == 0;
+}
+
+/* Before Linux 6.2 a thread's hardware and software counters cannot share a ring. */
+static bool joins_a_ring(const struct counter *counter)
+{
+    if (counter->cpu != WIRE_NONE)
+        return joins(counter, ring_of_cpu[counter->cpu]);
+    for (size_t i = ring_count; i-- && rings[i].task == counter->task;)
+        if (joins(counter, &rings[i]))
+            return true;
+    return false;
+}
+
+static bool writes_records(const struct counter *counter, int tid)
+{
+    return counter->plan->role == WIRE_ROLE_SAMPLE &&
+           (tid == COUNTERS_ALL_TASKS || counter->task == tid);
+}
+
+static long map_all(int tid, uint32_t pages)
+{
+    size_t count, first = ring_count;
+    const struct counter *counters = counters_all(&count);
+    long error = 0;
+    for (const struct counter *counter = counters; counter < counters + count && !error; counter++)
+        if (writes_records(counter, tid) && !joins_a_ring(counter))
+            error = add_ring(counter, pages);
+    if (!error)
+        return 0;
+
+    /* A ring lives on for as long as a counter writes to it. */
+    for (const struct counter *counter = counters; counter < counters + count; counter++)
+        if (writes_records(counter, tid))
+            SYS(ioctl, counter->fd, PERF_EVENT_IOC_SET_OUTPUT, -1);
+    while (ring_count > first) {
+        unmap(&rings[--ring_count]);
+        if (rings[ring_count].task == WIRE_NONE)
+            ring_of_cpu[rings[ring_count].cpu] = NULL;
+    }
+    return error;
+}
+
+bool rings_map(int tid, uint32_t *pages, int epoll_fd, struct wire_failed *failure)
+{
+    long error;
+    while (((error = map_all(tid, *pages)) == -EPERM || error == -ENOMEM) && *pages > 1)
+        *pages /= 2;
 
     /* The card wakes only the counter that wrote. Edges, because a counter whose task has ended
      * stays ready for ever. */
     struct epoll_event interest = {.events = EPOLLIN | EPOLLET};
-    return error ? error : SYS(epoll_ctl, epoll_fd, EPOLL_CTL_ADD, counter->fd, &interest);
-}
-
-bool rings_map(uint32_t *pages, int epoll_fd, struct wire_failed *failure)
-{
     size_t count;
     const struct counter *counters = counters_all(&count);
-    for (const struct counter *counter = counters; counter < counters + count; counter++) {
-        if (counter->plan->role == WIRE_ROLE_SAMPLE && !ring_of_cpu[counter->cpu]) {
-            rings[ring_count] = (struct ring){.cpu = counter->cpu, .fd = counter->fd};
-            ring_of_cpu[counter->cpu] = &rings[ring_count++];
-        }
-    }
-
-    long error;
-    while (((error = map_all(*pages)) == -EPERM || error == -ENOMEM) && *pages > 1)
-        *pages /= 2;
-    for (size_t i = 0; i < count && !error; i++)
-        if (counters[i].plan->role == WIRE_ROLE_SAMPLE)
-            error = connect_counter(&counters[i], epoll_fd);
+    for (const struct counter *counter = counters; counter < counters + count && !error; counter++)
+        if (writes_records(counter, tid))
+            error = SYS(epoll_ctl, epoll_fd, EPOLL_CTL_ADD, counter->fd, &interest);
 
     struct rlimit locked = {0};
     SYS(getrlimit, RLIMIT_MEMLOCK, &locked);
-    *failure = (struct wire_failed){.step = WIRE_STEP_RING,
-                                    .error = -error,
-                                    .needed = ring_count * (*pages + 1) * SYS_PAGE_SIZE,
-                                    .limit = locked.rlim_cur};
+    *failure =
+        (struct wire_failed){.step = WIRE_STEP_RING, .error = -error, .limit = locked.rlim_cur};
     return !error;
 }
 
@@ -99,7 +135,15 @@ void rings_drain(void)
     for (struct ring *ring = rings; ring < end; ring++)
         ring->horizon = read_head(ring);
     for (struct ring *ring = rings; ring < end; ring++)
-        sideband_scan(ring, read_head(ring), sample_type);
+        ring->head = read_head(ring);
+    for (bool grew = followed_filters(); grew;) {
+        grew = false;
+        for (struct ring *ring = rings; ring < end; ring++)
+            grew |= sideband_follow_children(ring);
+    }
+    for (struct ring *ring = rings; ring < end; ring++)
+        sideband_scan(ring, sample_type);
+    followed_settle();
 
     for (struct ring *ring = rings; ring < end; ring++) {
         uint64_t old_tail = ring->tail;
@@ -113,12 +157,48 @@ void rings_drain(void)
     }
 }
 
-void rings_report_unannounced_loss(void)
+/* The kernel announces a loss only ahead of the next record, so never one at the very end. */
+static void report_unannounced_loss(const struct ring *ring)
 {
-    for (size_t i = 0; i < ring_count; i++) {
-        struct wire_loss loss = {
-            .cpu = rings[i].cpu, .throttled_event = WIRE_NONE, .unannounced = true};
-        if (rings[i].full_at && rings[i].full_at == rings[i].tail)
-            LINK_SEND(WIRE_LOSS, &loss);
+    struct wire_loss loss = {.cpu = ring->cpu, .throttled_event = WIRE_NONE, .unannounced = true};
+    if (ring->full_at && ring->full_at == ring->tail)
+        LINK_SEND(WIRE_LOSS, &loss);
+}
+
+static bool is_drained(int tid)
+{
+    for (const struct ring *ring = rings; ring < rings + ring_count; ring++)
+        if (ring->task == tid && ring->tail != read_head(ring))
+            return false;
+    return true;
+}
+
+int rings_ended_thread(void)
+{
+    for (const struct ring *ring = rings; ring < rings + ring_count; ring++)
+        if (ring->has_ended && is_drained(ring->task))
+            return ring->task;
+    return 0;
+}
+
+int rings_cpu_of(int tid)
+{
+    for (const struct ring *ring = rings; ring < rings + ring_count; ring++)
+        if (ring->task == tid && ring->cpu != WIRE_NONE)
+            return ring->cpu;
+    return WIRE_NONE;
+}
+
+void rings_close(int tid)
+{
+    size_t kept = 0;
+    for (const struct ring *ring = rings; ring < rings + ring_count; ring++) {
+        if (tid == COUNTERS_ALL_TASKS || ring->task == tid) {
+            report_unannounced_loss(ring);
+            unmap(ring);
+        } else {
+            rings[kept++] = *ring;
+        }
     }
+    ring_count = kept;
 }

@@ -2,11 +2,14 @@
 
 #include "mic_agent/counters.h"
 #include "mic_agent/files.h"
+#include "mic_agent/followed.h"
 #include "mic_agent/link.h"
+#include "mic_agent/newcomers.h"
 #include "mic_agent/pack.h"
 #include "mic_agent/runtime.h"
 
-/* The records, after their header. Each ends with pid and tid, the time and perhaps an id. */
+/* The records, after their header. Each ends with pid and tid, the time, perhaps an id and a CPU.
+ */
 union record {
     struct {
         int32_t pid, tid;
@@ -70,15 +73,26 @@ static void report_fork(const union record *record, uint64_t time)
                              record->task.parent_tid};
     LINK_SEND(WIRE_FORK, &fork);
     counters_unclone(fork.tid, fork.parent_tid);
+    newcomers_expect(fork.tid);
 }
 
-static void report_record(const struct ring *ring, uint64_t header, uint64_t sample_type)
+static bool is_about_a_process(uint64_t header)
+{
+    uint32_t type = record_type(header);
+    return type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2 || type == PERF_RECORD_COMM ||
+           type == PERF_RECORD_FORK || type == PERF_RECORD_EXIT;
+}
+
+static void report_record(struct ring *ring, uint64_t header, uint64_t sample_type)
 {
     static union record record;
     size_t words = record_size(header) / 8 - 1;
     for (size_t i = 0; i < words; i++)
         record.words[i] = ring_word(ring, ring->scanned + 8 + 8 * i);
-    uint64_t time = record.words[words - (sample_type & PERF_SAMPLE_ID ? 2 : 1)];
+    uint64_t time = record.words[words - 1 - !!(sample_type & PERF_SAMPLE_ID) -
+                                 !!(sample_type & PERF_SAMPLE_CPU)];
+    if (is_about_a_process(header) && followed_filters() && !followed_has(record.task.pid))
+        return;
 
     struct wire_loss loss = {.cpu = ring->cpu, .throttled_event = WIRE_NONE};
     switch (record_type(header)) {
@@ -97,6 +111,7 @@ static void report_record(const struct ring *ring, uint64_t header, uint64_t sam
         break;
     case PERF_RECORD_EXIT:
         LINK_SEND(WIRE_EXIT, (&(struct wire_exit){time, record.task.pid, record.task.tid}));
+        ring->has_ended |= ring->task != WIRE_NONE;
         break;
     case PERF_RECORD_LOST:
         loss.records = record.lost.count;
@@ -111,9 +126,22 @@ static void report_record(const struct ring *ring, uint64_t header, uint64_t sam
     }
 }
 
-void sideband_scan(struct ring *ring, uint64_t head, uint64_t sample_type)
+bool sideband_follow_children(const struct ring *ring)
 {
-    while (ring->scanned < head) {
+    bool grew = false;
+    for (uint64_t at = ring->scanned, header; at < ring->head; at += record_size(header)) {
+        header = ring_word(ring, at);
+        if (record_type(header) == PERF_RECORD_FORK) {
+            uint64_t pids = ring_word(ring, at + 8);
+            grew |= followed_note_fork((int32_t)pids, (int32_t)(pids >> 32));
+        }
+    }
+    return grew;
+}
+
+void sideband_scan(struct ring *ring, uint64_t sample_type)
+{
+    while (ring->scanned < ring->head) {
         uint64_t header = ring_word(ring, ring->scanned);
         if (record_type(header) != PERF_RECORD_SAMPLE)
             report_record(ring, header, sample_type);

@@ -3,5 +3,9 @@
 
 #include "mic_agent/ring.h"
 
-/* Reports those from ring->scanned up to `head`. */
-void sideband_scan(struct ring *ring, uint64_t head, uint64_t sample_type);
+/* Both look from ring->scanned up to ring->head. */
+
+/* Follows the children of followed processes. True if there were new ones. */
+bool sideband_follow_children(const struct ring *ring);
+
+void sideband_scan(struct ring *ring, uint64_t sample_type);

@@ -47,7 +47,7 @@ long sys_read_fully(int fd, void *buffer, size_t size)
     return (long)filled;
 }
 
-void sys_read_text(const char *path, char *text, size_t size)
+size_t sys_read_text(const char *path, char *text, size_t size)
 {
     long length = 0;
     long fd = sys_open_for_reading(path);
@@ -55,5 +55,7 @@ void sys_read_text(const char *path, char *text, size_t size)
         length = sys_read_fully(fd, text, size - 1);
         SYS(close, fd);
     }
-    text[length > 0 ? length : 0] = '\0';
+    length = length > 0 ? length : 0;
+    text[length] = '\0';
+    return length;
 }

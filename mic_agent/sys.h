@@ -29,5 +29,5 @@ long sys_open_for_reading(const char *path);
 /* Reads until the buffer is full or the file ends. */
 long sys_read_fully(int fd, void *buffer, size_t size);
 
-/* A short file as a string; empty if it cannot be read. */
-void sys_read_text(const char *path, char *text, size_t size);
+/* A short file as a string; empty if it cannot be read. Returns its length. */
+size_t sys_read_text(const char *path, char *text, size_t size);

@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 /* Host and agent ship together, so any change to this file changes the greeting. */
-#define WIRE_GREETING "micprof agent 2\n"
+#define WIRE_GREETING "micprof agent 3\n"
 
 enum {
     WIRE_MESSAGE_LIMIT = 4 << 20, /* bytes after the header; twice Linux's usual argument space */
@@ -18,6 +18,9 @@ enum {
     WIRE_BUILD_ID_LIMIT = 20,
     WIRE_NAME_SIZE = 16,
     WIRE_ATTR_SIZE = 72, /* all that the card's kernel knows of perf_event_attr */
+    WIRE_HOME_CPUS = 4,
+    WIRE_OUTPUT_WINDOW = 4 << 20,  /* bytes of a stream that may be sent and not yet taken */
+    WIRE_INPUT_WINDOW = 256 << 10, /* few, since signals queue behind them */
     WIRE_NONE = -1,
 };
 
@@ -26,20 +29,35 @@ struct wire_header {
 };
 
 enum wire_type {
-    /* From the host */
-    WIRE_PROBE = 1, /* wire_probe; answered by WIRE_PROBED */
+    /* From the host. A question, marked ?, gets a WIRE_ANSWER: unless said, an error or 0. */
+    WIRE_PROBE = 1, /* ? wire_probe */
+    WIRE_ACCESS,    /* ? a path: is something there? */
+    WIRE_FIND,      /* ? a program's name; the answer is a process of that name, or 0 */
+    WIRE_CREATE,    /* ? wire_number: a new file's or folder's mode; its path */
+    WIRE_APPEND,    /* bytes for that file */
+    WIRE_CLOSE,     /* ? it is whole */
+    WIRE_TIDY,      /* ? remove what was created, if unchanged; the answer is how many stay */
     WIRE_FETCH,     /* wire_fetch, a path; answered by WIRE_CHUNKs, then WIRE_FETCHED */
-    WIRE_COUNTER,   /* wire_counter, then a uint32_t for each of its CPUs */
-    WIRE_START,     /* wire_start, the command's words; answered by WIRE_STARTED or WIRE_FAILED */
+    WIRE_COUNTER,   /* wire_counter, then an int32_t for each of its CPUs, or one WIRE_NONE */
+    WIRE_COMMAND,   /* wire_command, then NUL-ended words: its folder, variables and arguments */
+    WIRE_START,     /* wire_start; answered by WIRE_STARTED or WIRE_FAILED */
     WIRE_SIGNAL,    /* wire_number: pass it to the command or, with none, stop recording */
+    WIRE_VERDICT,   /* wire_verdict, in answer to WIRE_OFFLOADED */
+
+    /* From both, for a command whose standard streams are relayed */
+    WIRE_STREAM = 48, /* wire_number: 0, 1 or 2; its next bytes, or none at its end */
+    WIRE_TAKEN,       /* wire_taken */
 
     /* From the agent */
     WIRE_HELLO = 64, /* wire_hello */
-    WIRE_PROBED,     /* wire_number: the error, or 0 */
+    WIRE_ANSWER,     /* wire_number */
     WIRE_CHUNK,      /* bytes of the file being fetched */
     WIRE_FETCHED,    /* wire_number: the error, or 0 */
     WIRE_STARTED,    /* wire_started */
     WIRE_FAILED,     /* wire_failed */
+    WIRE_OFFLOADED,  /* wire_offloaded */
+    WIRE_LATE,       /* wire_late */
+    WIRE_ORIGINS,    /* the offload daemon's table of where its files came from */
     WIRE_MAP,        /* wire_map, a path */
     WIRE_FORK,       /* wire_fork */
     WIRE_EXIT,       /* wire_exit */
@@ -48,7 +66,7 @@ enum wire_type {
     WIRE_LOSS,       /* wire_loss */
     WIRE_ROUND,      /* wire_round: every ring has been drained */
     WIRE_TOTAL,      /* wire_total */
-    WIRE_DONE,       /* wire_number: the command's wait status. Only fetches follow. */
+    WIRE_DONE,       /* wire_number: the command's wait status. The counters have stopped. */
 };
 
 struct wire_number {
@@ -61,11 +79,14 @@ struct wire_hello {
     uint32_t cpu_signature; /* CPUID leaf 1, EAX */
     uint32_t uid;
     uint32_t filtered; /* a seccomp filter is in force */
+    uint32_t pid;
+    uint64_t descriptor_limit, locked_limit; /* the hard ones */
 };
 
-/* Tries to open an event on the agent itself. */
+/* Tries to open an event. */
 struct wire_probe {
     uint8_t attr[WIRE_ATTR_SIZE];
+    int32_t task; /* 0 for the agent, WIRE_NONE for a whole CPU */
     int32_t cpu;
 };
 
@@ -90,17 +111,60 @@ struct wire_counter {
     int32_t turn;   /* when it runs, or WIRE_NONE for always */
 };
 
-enum wire_scope { WIRE_SCOPE_COMMAND, WIRE_SCOPE_PROCESS, WIRE_SCOPE_CPUS };
+/* How the command's output or error stream reaches the host. */
+enum wire_outlet { WIRE_OUTLET_PIPE, WIRE_OUTLET_TERMINAL, WIRE_OUTLET_WITH_OUTPUT };
+
+struct wire_command {
+    uint64_t stack_size; /* 0 leaves the limit as it is */
+    uint32_t variable_count;
+    uint16_t outlets[2]; /* used only where the link took the agent's own streams */
+};
+
+struct wire_taken {
+    int32_t stream;
+    int32_t count; /* of bytes; WIRE_NONE if the reader has gone */
+};
+
+/* Whose samples are wanted. */
+enum wire_scope { WIRE_SCOPE_COMMAND, WIRE_SCOPE_PROCESS, WIRE_SCOPE_CPUS, WIRE_SCOPE_OFFLOAD };
+
+/* What the counters are opened on. */
+enum wire_method {
+    WIRE_METHOD_INHERIT, /* each task and CPU; new tasks inherit them */
+    WIRE_METHOD_CPUS,    /* whole CPUs; the agent drops what is outside the scope */
+    WIRE_METHOD_THREADS, /* each thread, wherever it runs, as the agent finds it */
+};
 
 struct wire_start {
-    uint32_t scope;
+    uint32_t scope, method;
     int32_t pid; /* for WIRE_SCOPE_PROCESS */
     uint32_t ring_pages;
     uint32_t turns;
+    uint32_t home_count; /* the CPUs that the agent moves to, once the command is forked */
+    uint32_t home_cpus[WIRE_HOME_CPUS];
 };
 
 struct wire_started {
     uint32_t ring_pages; /* fewer than asked for, if locked memory ran out */
+    int32_t command_pid;
+    uint32_t is_at_home;
+};
+
+/* The offload daemon has started a process for one on the host. */
+struct wire_offloaded {
+    int32_t pid, source_pid;
+};
+
+struct wire_verdict {
+    int32_t pid;
+    uint32_t is_wanted;
+};
+
+/* A thread that was born before its counters could be opened. */
+struct wire_late {
+    uint64_t late_ns; /* at most */
+    int32_t tid;
+    int32_t error; /* why it never got them, or 0 */
 };
 
 enum wire_step {
@@ -109,6 +173,8 @@ enum wire_step {
     WIRE_STEP_DESCRIPTORS,
     WIRE_STEP_OPEN,
     WIRE_STEP_RING,
+    WIRE_STEP_FOLDER,
+    WIRE_STEP_STACK,
     WIRE_STEP_EXEC,
 };
 
@@ -116,7 +182,7 @@ struct wire_failed {
     uint32_t step;
     int32_t error;
     int32_t event, cpu;     /* for WIRE_STEP_OPEN */
-    uint64_t needed, limit; /* descriptors, or bytes of locked memory */
+    uint64_t needed, limit; /* descriptors, or bytes of locked memory or stack */
 };
 
 /* Times are the kernel's, in ns; 0 for what was there before the recording. Whatever precedes a

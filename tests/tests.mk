@@ -9,7 +9,7 @@ $(UNIT_TESTS) $(TEST_TOOLS): $(BUILD)/%: $(BUILD)/obj/%.o $(HOST_ARCHIVE)
 	$(CC) $(SANITIZERS) $(LDFLAGS) $(filter %.o,$^) $(HOST_ARCHIVE) $(HOST_LIBS) -lcmocka -o $@
 
 # This one drives the agent's own packing code.
-$(BUILD)/tests/unit/packing_test: $(BUILD)/obj/mic_agent/pack.o
+$(BUILD)/tests/unit/packing_test: $(BUILD)/obj/mic_agent/pack.o $(BUILD)/obj/mic_agent/followed.o
 
 # Programs to profile. Sanitizers would add page faults of their own.
 PROGRAMS := $(BUILD)/tests/programs

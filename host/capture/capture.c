@@ -137,6 +137,9 @@ static void parse_frame(struct parser *parser, struct frame *frame)
     case FRAME_SHAPE:
         parse_shape(capture, payload);
         break;
+    case FRAME_NOTICE:
+        run_notice(capture->run, "%s", cursor_string(payload, capture->run->strings));
+        break;
     case FRAME_END:
         capture->duration_ns = cursor_number(payload);
         capture->has_end = !payload->failed;

@@ -21,6 +21,7 @@ enum frame_type {
     FRAME_TOTALS,
     FRAME_END,
     FRAME_SHAPE,
+    FRAME_NOTICE,
 };
 
 void frames_add_header(GByteArray *out);

@@ -177,6 +177,16 @@ static void end_blocks(struct writer *writer)
         end_block(writer, event);
 }
 
+void writer_notice(struct writer *writer, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    bytes_add_string(writer->payload, text);
+    add_frame(writer, FRAME_NOTICE, writer->payload);
+}
+
 void writer_end(struct writer *writer, uint64_t duration_ns, int exit_status)
 {
     end_blocks(writer);

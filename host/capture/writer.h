@@ -46,6 +46,9 @@ void writer_shape(struct writer *writer, const struct site_shape *site);
 void writer_loss(struct writer *writer, const struct wire_loss *loss);
 void writer_total(struct writer *writer, uint32_t event, const struct event_total *total);
 
+/* Adds to the run's notices. */
+void writer_notice(struct writer *writer, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 /* Marks the capture as complete. */
 void writer_end(struct writer *writer, uint64_t duration_ns, int exit_status);
 

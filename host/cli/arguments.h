@@ -7,8 +7,7 @@
 
 /* Keys of options that have no letter. */
 enum {
-    OPTION_AGENT = 0x100,
-    OPTION_BINARY,
+    OPTION_BINARY = 0x100,
     OPTION_BY,
     OPTION_FORMAT,
     OPTION_GROUP,
@@ -18,10 +17,14 @@ enum {
     OPTION_TID,
     OPTION_TIME,
     OPTION_TOP,
+    OPTION_OWN, /* from here on, each parser numbers its own */
 };
 
 uint64_t argument_number(const struct argp_state *state, const char *option, const char *text,
                          uint64_t least, uint64_t most);
+
+/* Bytes, perhaps with K, M or G after them: 64M, 2 GiB. */
+uint64_t argument_size(const struct argp_state *state, const char *option, const char *text);
 
 /* The index of `text` among the names, which end with NULL. */
 unsigned argument_choice(const struct argp_state *state, const char *option, const char *text,

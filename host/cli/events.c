@@ -1,13 +1,14 @@
 #include "host/analysis/event_list.h"
 #include "host/cli/arguments.h"
 #include "host/cli/commands.h"
-#include "host/cli/installation.h"
 #include "host/cli/messages.h"
 #include "host/cli/results.h"
+#include "host/cli/target_options.h"
 #include "host/record/failure.h"
 
 struct options {
     struct results results;
+    struct endpoint endpoint;
     bool is_for_knc;
     const char *search;
 };
@@ -17,11 +18,14 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     struct options *options = state->input;
     if (key == ARGP_KEY_INIT) {
         state->child_inputs[0] = &options->results;
+        state->child_inputs[1] = &options->endpoint;
     } else if (key == OPTION_PMU) {
         argument_choice(state, "--pmu", argument, (const char *[]){"knc", NULL});
         options->is_for_knc = true;
     } else if (key == ARGP_KEY_ARG && !options->search) {
         options->search = argument;
+    } else if (key == ARGP_KEY_END && options->is_for_knc && options->endpoint.destination) {
+        argp_error(state, "--on and --pmu exclude each other");
     } else {
         return ARGP_ERR_UNKNOWN;
     }
@@ -38,15 +42,13 @@ static const struct argp argp = {
            "Examples:\n"
            "  micprof events\n"
            "  micprof events --pmu knc fill",
-    .children = (const struct argp_child[]){{&results_argp}, {0}}};
+    .children = (const struct argp_child[]){{&results_argp}, {&endpoint_argp}, {0}}};
 
-static struct table *list_local_events(const char *search, GError **error)
+static struct table *list_target_events(const struct endpoint *endpoint, const char *search,
+                                        GError **error)
 {
-    g_autofree char *agent = installation_file("agent-x86_64");
-    sigset_t no_signals;
-    sigemptyset(&no_signals);
-    struct session *session = session_start(agent, &no_signals, error);
-    AUTO(target) *target = session ? target_new(session) : NULL;
+    AUTO(signals) *signals = signals_hold();
+    AUTO(target) *target = target_open(endpoint, signals, error);
     if (!target)
         return NULL;
     g_autoptr(GError) denial = NULL;
@@ -68,8 +70,9 @@ int command_events(int argc, char **argv)
     g_autoptr(GError) error = NULL;
     AUTO(table) *table = options.is_for_knc
                              ? event_list_build(processor_knc(), NULL, options.search, &error)
-                             : list_local_events(options.search, &error);
+                             : list_target_events(&options.endpoint, options.search, &error);
     if (table)
         results_write(&options.results, table, &error);
+    endpoint_clear(&options.endpoint);
     return message_exit_status(error);
 }

@@ -5,18 +5,21 @@
 #include "host/cli/arguments.h"
 #include "host/cli/commands.h"
 #include "host/cli/input.h"
-#include "host/cli/installation.h"
 #include "host/cli/messages.h"
 #include "host/cli/status_line.h"
+#include "host/cli/target_options.h"
 #include "host/render/render.h"
+
+enum { OPTION_OFFLOAD = OPTION_OWN };
 
 enum { SUMMARY_SITES = 5, RING_PAGES_LIMIT = 1 << 18, STATUS_INTERVAL_NS = 500000000 };
 
 struct options {
+    struct endpoint endpoint;
     struct request request;
     struct id_set *cpus;
-    bool wants_all_cpus, is_quiet;
-    const char *output, *agent;
+    bool wants_all_cpus, wants_offload, is_quiet;
+    const char *output;
     GString *events;
     uint64_t next_status_ns;
 };
@@ -28,7 +31,13 @@ static void settle_scope(const struct argp_state *state, struct options *options
         argp_error(state, "-p and -a exclude each other");
     if (request->period && request->frequency)
         argp_error(state, "-c and -F exclude each other");
-    if (request->pid)
+    if (options->wants_offload && (request->pid || options->wants_all_cpus || options->cpus))
+        argp_error(state, "--offload excludes -p, -a and -C");
+    if (options->wants_offload && (!request->command || request->copies))
+        argp_error(state, "--offload needs a command, which runs on this machine with no --copy");
+    if (options->wants_offload)
+        request->scope = WIRE_SCOPE_OFFLOAD;
+    else if (request->pid)
         request->scope = WIRE_SCOPE_PROCESS;
     else if (options->wants_all_cpus || options->cpus)
         request->scope = WIRE_SCOPE_CPUS;
@@ -78,8 +87,12 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     case 'q':
         options->is_quiet = true;
         break;
-    case OPTION_AGENT:
-        options->agent = argument;
+    case OPTION_OFFLOAD:
+        options->wants_offload = true;
+        break;
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &options->endpoint;
+        state->child_inputs[1] = request;
         break;
     case ARGP_KEY_ARGS:
         request->command = state->argv + state->next;
@@ -106,7 +119,8 @@ static const struct argp argp = {
             {"mmap-pages", 'm', "PAGES", 0, "Pages in each CPU's ring (default: by the rate)"},
             {"output", 'o', "FILE", 0, "The capture (default: " DEFAULT_CAPTURE ")"},
             {"quiet", 'q', NULL, 0, "Print only errors and notices"},
-            {"agent", OPTION_AGENT, "PATH", 0, "Use this agent"},
+            {"offload", OPTION_OFFLOAD, NULL, 0,
+             "Run the command here, and sample what it offloads to the card"},
             {0}},
     .parser = parse_option,
     .args_doc = "[--] [COMMAND...]",
@@ -115,7 +129,10 @@ static const struct argp argp = {
            "Examples:\n"
            "  micprof record -- ./app input.dat\n"
            "  micprof record -e page-faults -c 1 -o faults.data -- ./app\n"
-           "  micprof record -p 4100 -- sleep 10"};
+           "  micprof record -p 4100 -- sleep 10\n"
+           "  micprof record --on mic0 -- ./app.mic\n"
+           "  micprof record --on mic0 --offload -- ./host_app",
+    .children = (const struct argp_child[]){{&endpoint_argp}, {&launch_argp}, {0}}};
 
 static void on_started(const struct run *run, void *context)
 {
@@ -141,6 +158,11 @@ static void on_advanced(const struct progress *progress, void *context)
         text_count(progress->samples).chars, text_count(progress->lost).chars, size,
         progress->write_error ? "; CANNOT WRITE" : "");
     status_line_show(text);
+}
+
+static void on_noted(const char *text, G_GNUC_UNUSED void *context)
+{
+    message("%s", text);
 }
 
 static bool print_summary(const struct output *output, const struct progress *progress,
@@ -172,9 +194,9 @@ static void record(struct options *options, struct progress *progress, GError **
     AUTO(output) *output = output_create(options->output, error);
     if (!output)
         return;
-    g_autofree char *agent = g_strdup(options->agent) ?: installation_file("agent-x86_64");
-    struct record_observer observer = {on_started, on_advanced, options};
-    bool recorded = record_run(agent, &options->request, output, &observer, progress, error);
+    struct record_observer observer = {on_started, on_advanced, on_noted, options};
+    bool recorded =
+        record_run(&options->endpoint, &options->request, output, &observer, progress, error);
     status_line_remove();
 
     if (recorded && (progress->exit_status == 0 || progress->exit_status == 128 + SIGINT))
@@ -195,6 +217,8 @@ int command_record(int argc, char **argv)
     struct progress progress = {0};
     record(&options, &progress, &error);
     id_set_free(options.cpus);
+    endpoint_clear(&options.endpoint);
+    launch_options_clear(&options.request);
     int own_status = message_exit_status(error);
 
     /* A shell leaves a loop on Ctrl-C only if its child dies of it. */

@@ -72,7 +72,7 @@ static int try_event(const struct chooser *chooser, struct perf_event_attr *attr
                      unsigned core_type)
 {
     int error;
-    while ((error = target_probe(chooser->target, attr, first_cpu(chooser, core_type))) &&
+    while ((error = target_probe(chooser->target, attr, 0, first_cpu(chooser, core_type))) &&
            attr->precise_ip)
         attr->precise_ip--;
     return error;

@@ -20,13 +20,13 @@ static int probe_own_timer(struct target *target)
                                     .size = WIRE_ATTR_SIZE,
                                     .disabled = true,
                                     .exclude_kernel = true};
-    return target_probe(target, &timer, -1);
+    return target_probe(target, &timer, 0, WIRE_NONE);
 }
 
 static bool explain_denial(struct target *target, const struct request *request,
                            const struct event *event, int number, GError **error)
 {
-    const struct wire_hello *hello = session_hello(target->session);
+    const struct wire_hello *hello = &target->session->hello;
     int64_t paranoid = read_setting(target, "perf_event_paranoid", INT64_MIN);
     bool all_refused = probe_own_timer(target) != 0;
 
@@ -92,17 +92,32 @@ bool failure_of_open(struct target *target, const struct request *request,
     return error_fail(error, "the kernel refused to open %s: %s", name, g_strerror(number));
 }
 
-static bool explain_exec(struct target *target, const char *command, int number, GError **error)
+static bool explain_exec(struct target *target, const struct request *request, int number,
+                         GError **error)
 {
-    if (number == ENOENT && !strchr(command, '/'))
-        return error_fail(error, "%s: command not found", command);
-    g_autofree char *content = number == ENOENT ? target_read_text(target, command) : NULL;
-    if (content)
-        return error_fail(error, "cannot run %s: its interpreter or loader is missing", command);
+    const char *command = request->command[0], *destination = target->session->destination;
+    g_autofree char *where = destination ? g_strconcat(" on ", destination, NULL) : g_strdup("");
+    bool is_path = strchr(command, '/');
+    g_autofree char *path =
+        g_build_filename(*command != '/' && request->folder ? request->folder : "", command, NULL);
+    if (number == ENOENT && is_path && target_has_file(target, path))
+        return error_fail(error, "cannot run %s%s: its interpreter or loader is missing", command,
+                          where);
+    if (number == ENOENT && destination && g_file_test(command, G_FILE_TEST_IS_REGULAR))
+        return error_fail(error,
+                          "cannot run %s%s: it or its loader is not there. Only k1om programs are "
+                          "copied by themselves; for others, use --copy %s -- ./%s%s",
+                          command, where, command, text_base_name(command),
+                          processor_is_knc(&target->processor)
+                              ? ". A host program that offloads needs --offload"
+                              : "");
+    if (number == ENOENT && !is_path)
+        return error_fail(error, "%s: command not found%s", command, where);
     if (number == ENOEXEC)
-        return error_fail(error, "cannot run %s: it is no program for this machine (%s)", command,
-                          session_hello(target->session)->machine);
-    return error_fail(error, "cannot run %s: %s", command, g_strerror(number));
+        return error_fail(error, "cannot run %s%s: it is no program for this machine (%s)%s",
+                          command, where, target->session->hello.machine,
+                          destination ? "" : ". For a card's program, add --on mic0");
+    return error_fail(error, "cannot run %s%s: %s", command, where, g_strerror(number));
 }
 
 bool failure_of_start(struct target *target, const struct request *request, const GPtrArray *events,
@@ -120,21 +135,26 @@ bool failure_of_start(struct target *target, const struct request *request, cons
                           "is %s. Have root raise it, or choose fewer events",
                           text_count(failed->needed).chars, text_count(failed->limit).chars);
     case WIRE_STEP_OPEN:
-        return failure_of_open(target, request,
-                               (guint)failed->event < events->len ? events->pdata[failed->event]
-                                                                  : NULL,
-                               failed->error, error);
+        return failure_of_open(
+            target, request,
+            events && (guint)failed->event < events->len ? events->pdata[failed->event] : NULL,
+            failed->error, error);
     case WIRE_STEP_RING:
         if (failed->error != EPERM)
             return error_fail(error, "cannot map the sample rings: %s", reason);
         return error_fail(error,
-                          "even the smallest sample rings need %s KiB of locked memory. Other "
-                          "profilers have used up perf_event_mlock_kb, and ulimit -l is %s KiB",
-                          text_count(failed->needed / 1024).chars,
+                          "even the smallest sample rings need more locked memory. Other profilers "
+                          "have used up perf_event_mlock_kb, and ulimit -l is %s KiB",
+                          text_count(failed->limit / 1024).chars);
+    case WIRE_STEP_FOLDER:
+        return error_fail(error, "cannot start the command in %s: %s",
+                          request->folder ?: "its folder", reason);
+    case WIRE_STEP_STACK:
+        return error_fail(error, "--stack is above the hard limit (ulimit -Hs) of %s KiB",
                           text_count(failed->limit / 1024).chars);
     case WIRE_STEP_EXEC:
         if (request->command)
-            return explain_exec(target, request->command[0], failed->error, error);
+            return explain_exec(target, request, failed->error, error);
         break;
     default:
         break;

@@ -2,25 +2,32 @@
 
 #include <elf.h>
 
+#include "host/base/file.h"
 #include "host/binary/debug_files.h"
+#include "host/capture/frames.h"
 
 struct fetcher {
     struct session *session;
     struct writer *writer;
+    const struct origins *origins;
     GQueue waiting;
 
     const struct mapped_file *file; /* being fetched */
     GBytes *parts[IMAGE_PART_COUNT];
+    bool is_at_hand; /* it was copied from here, so it need not come back */
     enum image_part part;
+    const char *path; /* of the file or candidate that was asked for */
     char **candidates, **next_candidate;
     GByteArray *content; /* NULL once it has turned out to be of no use */
 };
 
-struct fetcher *fetcher_new(struct session *session, struct writer *writer)
+struct fetcher *fetcher_new(struct session *session, struct writer *writer,
+                            const struct origins *origins)
 {
     struct fetcher *fetcher = g_new0(struct fetcher, 1);
     fetcher->session = session;
     fetcher->writer = writer;
+    fetcher->origins = origins;
     return fetcher;
 }
 
@@ -46,7 +53,11 @@ static void request(struct fetcher *fetcher, int32_t handle, const char *path)
 {
     struct wire_fetch fetch = {handle};
     fetcher->content = g_byte_array_new();
-    session_send(fetcher->session, WIRE_FETCH, &fetch, sizeof fetch, path, strlen(path));
+    fetcher->path = path;
+    if (!fetcher->is_at_hand) {
+        path = origins_remote_path(fetcher->origins, path);
+        session_send(fetcher->session, WIRE_FETCH, &fetch, sizeof fetch, path, strlen(path));
+    }
 }
 
 static void request_next_file(struct fetcher *fetcher)
@@ -54,8 +65,10 @@ static void request_next_file(struct fetcher *fetcher)
     forget_file(fetcher);
     fetcher->part = IMAGE_BINARY;
     fetcher->file = g_queue_pop_head(&fetcher->waiting);
-    if (fetcher->file)
+    if (fetcher->file) {
+        fetcher->is_at_hand = origins_is_at_hand(fetcher->origins, fetcher->file->path);
         request(fetcher, fetcher->file->handle, fetcher->file->path);
+    }
 }
 
 static void request_next(struct fetcher *fetcher)
@@ -72,16 +85,6 @@ static void request_next(struct fetcher *fetcher)
         fetcher->next_candidate = fetcher->candidates;
     }
     request_next_file(fetcher);
-}
-
-void fetcher_add(struct fetcher *fetcher, const struct mapped_file *file)
-{
-    /* With neither, nothing could tell whether the file now at that path is the one that ran. */
-    if (file->handle == WIRE_NONE && !*file->build_id)
-        return;
-    g_queue_push_tail(&fetcher->waiting, (void *)file);
-    if (!fetcher->file)
-        request_next_file(fetcher);
 }
 
 static void take_chunk(struct fetcher *fetcher, const uint8_t *bytes, size_t size)
@@ -117,6 +120,30 @@ static void take_end(struct fetcher *fetcher, int error)
     request_next(fetcher);
 }
 
+static void read_those_at_hand(struct fetcher *fetcher)
+{
+    while (fetcher->file && fetcher->is_at_hand) {
+        g_autoptr(GBytes) content = file_map(fetcher->path, NULL);
+        size_t size = 0;
+        const uint8_t *bytes = content ? g_bytes_get_data(content, &size) : NULL;
+        for (size_t done = 0; done < size; done += FRAME_UNPACKED_LIMIT)
+            take_chunk(fetcher, bytes + done, MIN(size - done, FRAME_UNPACKED_LIMIT));
+        take_end(fetcher, 0);
+    }
+}
+
+void fetcher_add(struct fetcher *fetcher, const struct mapped_file *file)
+{
+    /* With neither, nothing could tell whether the file now at that path is the one that ran. */
+    if (file->handle == WIRE_NONE && !*file->build_id &&
+        !origins_is_at_hand(fetcher->origins, file->path))
+        return;
+    g_queue_push_tail(&fetcher->waiting, (void *)file);
+    if (!fetcher->file)
+        request_next_file(fetcher);
+    read_those_at_hand(fetcher);
+}
+
 bool fetcher_receive(struct fetcher *fetcher, struct message *message)
 {
     struct wire_number error;
@@ -126,6 +153,7 @@ bool fetcher_receive(struct fetcher *fetcher, struct message *message)
         take_chunk(fetcher, message->body.at, cursor_left(&message->body));
     else if (cursor_copy(&message->body, &error, sizeof error))
         take_end(fetcher, error.value);
+    read_those_at_hand(fetcher);
     return !message->body.failed;
 }
 

@@ -2,11 +2,13 @@
 #pragma once
 
 #include "host/capture/assembler.h"
+#include "host/record/origins.h"
 #include "host/record/session.h"
 
 struct fetcher;
 
-struct fetcher *fetcher_new(struct session *session, struct writer *writer);
+struct fetcher *fetcher_new(struct session *session, struct writer *writer,
+                            const struct origins *origins);
 void fetcher_free(struct fetcher *fetcher);
 
 /* The file must outlive the fetcher. */

@@ -1,25 +1,16 @@
 #include "host/record/plan.h"
 
 #include "events_knc/schedule.h"
-#include "host/base/error.h"
-#include "host/base/text.h"
-#include "host/record/failure.h"
-
-enum {
-    PAGE_SIZE = 4096,
-    SAMPLE_BYTES = 48,
-    FEWEST_RING_PAGES = 32,        /* room for the mappings of many programs starting at once */
-    UNPRIVILEGED_RING_PAGES = 128, /* what perf_event_mlock_kb gives anyone */
-    ALL_RINGS_PAGES = 8192,
-    HARDWARE_EVENTS_PER_SECOND = 100000000,
-    SOFTWARE_EVENTS_PER_SECOND = 2000000,
-};
+#include "host/record/method.h"
+#include "host/record/start.h"
 
 struct planner {
     struct target *target;
     const struct request *request;
     const struct choice *choice;
     struct run *run;
+    enum wire_method method;
+    bool pins;
     struct placement placements[WIRE_EVENT_LIMIT];
     uint64_t sample_type;
     bool has_build_ids;
@@ -34,12 +25,14 @@ static const struct perf_event_attr idle_event = {.type = PERF_TYPE_SOFTWARE,
                                                   .disabled = true,
                                                   .exclude_kernel = true};
 
-/* The online CPUs that are in both sets. */
+/* The online CPUs that are in both sets; or any CPU, for a thread's own counters. */
 static GArray *cpus_in(const struct planner *planner, const struct id_set *one,
                        const struct id_set *other)
 {
     GArray *online = planner->run->topology->cpus;
     GArray *numbers = g_array_new(false, false, sizeof(uint32_t));
+    if (planner->method == WIRE_METHOD_THREADS)
+        return g_array_append_vals(numbers, &(int32_t){WIRE_NONE}, 1);
     for (guint i = 0; i < online->len; i++) {
         uint32_t number = g_array_index(online, struct cpu, i).number;
         if (id_set_has(one, number) && id_set_has(other, number))
@@ -62,7 +55,7 @@ static void complete_attr(const struct planner *planner, struct perf_event_attr 
 {
     attr->read_format =
         PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING | PERF_FORMAT_ID;
-    attr->inherit = planner->request->scope != WIRE_SCOPE_CPUS;
+    attr->inherit = planner->method == WIRE_METHOD_INHERIT;
     if (role == WIRE_ROLE_SAMPLE) {
         attr->sample_type = planner->sample_type;
         attr->sample_id_all = true;
@@ -87,6 +80,7 @@ static void send_event(struct planner *planner, unsigned index, bool tracks)
         complete_attr(planner, &attr, counter.role, tracks);
         attr.disabled = leads; /* the card's kernel would never enable a sibling */
         attr.exclusive = placement->exclusive;
+        attr.pinned = planner->pins && leads && placement->turn == 0;
         attr.enable_on_exec =
             leads && placement->turn <= 0 && planner->request->scope == WIRE_SCOPE_COMMAND;
         g_autoptr(GArray) cpus =
@@ -122,7 +116,7 @@ static void send_guards(struct planner *planner)
     guard.inherit = true;
     guard.sample_type = PERF_SAMPLE_READ | PERF_SAMPLE_TID;
     guard.read_format = PERF_FORMAT_GROUP;
-    if (target_probe(planner->target, &guard, (int)*cpu) == 0) {
+    if (target_probe(planner->target, &guard, 0, (int)*cpu) == 0) {
         send_counter(planner, own_counter(WIRE_ROLE_GUARD), &guard, cpu, 1);
         return;
     }
@@ -161,33 +155,19 @@ static uint64_t sample_type_of(const struct run *run)
     return sample_type;
 }
 
-/* Room for a second of samples at the highest likely rate. */
-static uint32_t ring_pages_for(const struct run *run, const struct request *request)
-{
-    static const double events_per_second[] = {[SOURCE_PMU] = HARDWARE_EVENTS_PER_SECOND,
-                                               [SOURCE_TIMER] = 1e9,
-                                               [SOURCE_SOFTWARE] = SOFTWARE_EVENTS_PER_SECOND};
-    double rate = 0;
-    for (const struct run_event *event = run->events; event < run->events + run->event_count;
-         event++)
-        if (event->sampled)
-            rate += event->period ? events_per_second[event->source] / event->period
-                                  : request->frequency;
-    uint32_t most = MAX(UNPRIVILEGED_RING_PAGES, ALL_RINGS_PAGES / run->topology->cpus->len);
-    uint32_t pages = FEWEST_RING_PAGES;
-    while (pages * 2 <= most && (double)pages * PAGE_SIZE < rate * SAMPLE_BYTES)
-        pages *= 2;
-    return pages;
-}
-
 static void send_counters(struct planner *planner, struct plan *plan)
 {
     struct perf_event_attr with_build_ids = idle_event;
     with_build_ids.mmap2 = with_build_ids.build_id = true;
-    planner->has_build_ids = target_probe(planner->target, &with_build_ids, -1) == 0;
+    planner->has_build_ids = target_probe(planner->target, &with_build_ids, 0, WIRE_NONE) == 0;
     planner->sample_type = sample_type_of(planner->run);
+    if (planner->method == WIRE_METHOD_THREADS)
+        planner->sample_type |= PERF_SAMPLE_CPU;
 
     plan->turns = events_schedule(planner->choice->events, planner->placements);
+
+    /* At each tick, a card's kernel takes every other group off the counters and puts it back. */
+    planner->pins = plan->turns == 1 && processor_is_knc(&planner->target->processor);
     planner->run->omits_cpus = !runs_everywhere(planner);
     plan->has_tracker = plan->turns > 1 || planner->run->omits_cpus;
     if (plan->has_tracker)
@@ -196,41 +176,44 @@ static void send_counters(struct planner *planner, struct plan *plan)
         for (unsigned index = 0; index < planner->run->event_count; index++)
             if ((planner->placements[index].leader == (int)index) == leaders)
                 send_event(planner, index, index == 0 && !plan->has_tracker);
-    if (planner->request->scope != WIRE_SCOPE_CPUS)
+    if (planner->method == WIRE_METHOD_INHERIT)
         send_guards(planner);
 }
 
-static bool send_start(const struct planner *planner, const struct plan *plan, GError **error)
+/* A card's boot core, which holds CPU 0, is the one that offloaded programs leave alone. */
+static int32_t choose_home(const struct target *target, const struct topology *topology,
+                           struct wire_start *start)
 {
-    const struct request *request = planner->request;
-    struct wire_start start = {request->scope, request->pid, plan->ring_pages, plan->turns};
-    g_autoptr(GByteArray) words = g_byte_array_new();
-    for (char *const *word = request->command; word && *word; word++)
-        g_byte_array_append(words, (const uint8_t *)*word, strlen(*word) + 1);
-    if (words->len > WIRE_MESSAGE_LIMIT - sizeof start)
-        return error_usage(error, "the command line is longer than the limit of %d MiB",
-                           WIRE_MESSAGE_LIMIT >> 20);
-    session_send(planner->target->session, WIRE_START, &start, sizeof start, words->data,
-                 words->len);
-    return true;
+    const struct cpu *boot = topology_cpu(topology, 0);
+    if (!boot || !processor_is_knc(&target->processor))
+        return WIRE_NONE;
+    for (guint i = 0; i < topology->cpus->len && start->home_count < WIRE_HOME_CPUS; i++) {
+        const struct cpu *cpu = &g_array_index(topology->cpus, struct cpu, i);
+        if (cpu->core == boot->core)
+            start->home_cpus[start->home_count++] = cpu->number;
+    }
+    return (int32_t)boot->core;
 }
 
 bool plan_start(struct plan *plan, struct target *target, const struct request *request,
                 const struct choice *choice, struct run *run, GError **error)
 {
-    struct planner planner = {.target = target, .request = request, .choice = choice, .run = run};
-    plan->ring_pages = request->ring_pages ?: ring_pages_for(run, request);
+    plan->method = method_choose(target, request, run);
+    plan->ring_pages = request->ring_pages ?: method_ring_pages(target, request, run, plan->method);
+    struct planner planner = {target, request, choice, run, plan->method};
     send_counters(&planner, plan);
 
-    struct message answer;
-    if (!send_start(&planner, plan, error) || !session_wait(target->session, &answer, error))
-        return false;
-    struct wire_failed failed;
-    if (answer.type == WIRE_FAILED && cursor_copy(&answer.body, &failed, sizeof failed))
-        return failure_of_start(target, request, choice->events, &failed, error);
+    struct wire_start start = {request->scope, plan->method, request->pid, plan->ring_pages,
+                               plan->turns};
+    int32_t home_core = choose_home(target, run->topology, &start);
     struct wire_started started;
-    if (answer.type != WIRE_STARTED || !cursor_copy(&answer.body, &started, sizeof started))
-        return session_fail_nonsense(error);
+    if (!start_agent(target, request, choice->events, &start, &started, error))
+        return false;
+    plan->sharers = plan->method == WIRE_METHOD_INHERIT   ? run->topology->cpus->len
+                    : plan->method == WIRE_METHOD_THREADS ? choice->core_type_count
+                                                          : 1;
+    run->agent_core = started.is_at_home ? home_core : WIRE_NONE;
+    run->counts_others = plan->method == WIRE_METHOD_CPUS && request->scope != WIRE_SCOPE_CPUS;
 
     if (started.ring_pages <
         (request->ring_pages ?: MIN(plan->ring_pages, UNPRIVILEGED_RING_PAGES)))

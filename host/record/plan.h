@@ -4,8 +4,10 @@
 #include "host/record/choice.h"
 
 struct plan {
+    enum wire_method method;
     bool has_tracker; /* an extra event on every CPU that always runs, and reports the mappings */
     unsigned turns;
+    unsigned sharers; /* how many counters of an event count as enabled while one of them runs */
     uint32_t ring_pages;
 };
 

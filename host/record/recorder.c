@@ -3,16 +3,18 @@
 #include <sys/wait.h>
 
 #include "host/record/fetcher.h"
+#include "host/record/lateness.h"
 #include "host/record/totals.h"
 #include "host/record/unpack.h"
 
 struct recorder {
-    struct session *session;
     const struct run *run;
+    struct origins *origins;
     struct writer *writer;
     struct assembler *assembler;
     struct fetcher *fetcher;
     struct totals *totals;
+    struct lateness lateness;
     struct unpacker unpacker;
     struct progress progress;
     bool has_origin, is_finished;
@@ -23,15 +25,16 @@ static void fetch_file(const struct mapped_file *file, void *fetcher)
     fetcher_add(fetcher, file);
 }
 
-struct recorder *recorder_new(struct session *session, const struct run *run, int fd)
+struct recorder *recorder_new(struct session *session, const struct run *run,
+                              const struct plan *plan, struct origins *origins, int fd)
 {
     struct recorder *recorder = g_new0(struct recorder, 1);
-    recorder->session = session;
+    recorder->origins = origins;
     recorder->run = run;
     recorder->writer = writer_new(fd, run);
-    recorder->fetcher = fetcher_new(session, recorder->writer);
+    recorder->fetcher = fetcher_new(session, recorder->writer, origins);
     recorder->assembler = assembler_new(recorder->writer, fetch_file, recorder->fetcher);
-    recorder->totals = totals_new(run);
+    recorder->totals = totals_new(run, plan->sharers);
     writer_flush(recorder->writer);
     return recorder;
 }
@@ -76,19 +79,27 @@ static void take_round(struct recorder *recorder, const struct wire_round *round
     flush(recorder);
 }
 
-static void take_done(struct recorder *recorder, int status)
+void recorder_set_wait_status(struct recorder *recorder, int status)
 {
-    recorder->progress.has_ended = true;
     recorder->progress.exit_status =
         WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
     recorder->progress.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+}
+
+static void take_done(struct recorder *recorder, int status)
+{
+    recorder->progress.has_ended = true;
+    if (status)
+        recorder_set_wait_status(recorder, status);
     totals_write(recorder->totals, recorder->writer);
+    lateness_write(&recorder->lateness, recorder->writer);
 }
 
 #define TAKE(body, member) cursor_copy(body, &(member), sizeof(member))
 
-static bool take_task_change(struct assembler *assembler, struct message *message)
+static bool take_task_change(struct recorder *recorder, struct message *message)
 {
+    struct assembler *assembler = recorder->assembler;
     struct cursor *body = &message->body;
     struct wire_map map;
     struct wire_fork fork;
@@ -96,7 +107,7 @@ static bool take_task_change(struct assembler *assembler, struct message *messag
     struct wire_name name;
     if (message->type == WIRE_MAP && TAKE(body, map)) {
         g_autofree char *path = g_strndup((const char *)body->at, MIN(cursor_left(body), PATH_MAX));
-        assembler_map(assembler, &map, path);
+        assembler_map(assembler, &map, origins_name(recorder->origins, path));
     } else if (message->type == WIRE_FORK && TAKE(body, fork)) {
         assembler_fork(assembler, &fork);
     } else if (message->type == WIRE_EXIT && TAKE(body, end)) {
@@ -113,6 +124,7 @@ static bool take_message(struct recorder *recorder, struct message *message)
     struct wire_loss loss;
     struct wire_round round;
     struct wire_total total;
+    struct wire_late late;
     struct wire_number status;
     switch (message->type) {
     case WIRE_SAMPLES:
@@ -121,12 +133,19 @@ static bool take_message(struct recorder *recorder, struct message *message)
     case WIRE_FORK:
     case WIRE_EXIT:
     case WIRE_NAME:
-        return take_task_change(recorder->assembler, message);
+        return take_task_change(recorder, message);
     case WIRE_CHUNK:
     case WIRE_FETCHED:
         return fetcher_receive(recorder->fetcher, message);
     case WIRE_TOTAL:
         return TAKE(body, total) && totals_add(recorder->totals, &total);
+    case WIRE_ORIGINS:
+        origins_add_table(recorder->origins, *body);
+        break;
+    case WIRE_LATE:
+        if (TAKE(body, late))
+            lateness_add(&recorder->lateness, &late);
+        break;
     case WIRE_LOSS:
         if (TAKE(body, loss))
             writer_loss(recorder->writer, &loss);
@@ -146,20 +165,21 @@ static bool take_message(struct recorder *recorder, struct message *message)
     return !body->failed;
 }
 
-bool recorder_consume(struct recorder *recorder, GError **error)
+bool recorder_take(struct recorder *recorder, struct message *message)
 {
-    struct message message;
-    while (!recorder->is_finished && session_take(recorder->session, &message)) {
-        if (!take_message(recorder, &message))
-            return session_fail_nonsense(error);
-        if (recorder->progress.has_ended && fetcher_is_idle(recorder->fetcher)) {
-            writer_end(recorder->writer, recorder->progress.elapsed_ns,
-                       recorder->progress.exit_status);
-            flush(recorder);
-            recorder->is_finished = true;
-        }
+    if (!take_message(recorder, message))
+        return false;
+    if (recorder->progress.has_ended && fetcher_is_idle(recorder->fetcher)) {
+        writer_end(recorder->writer, recorder->progress.elapsed_ns, recorder->progress.exit_status);
+        flush(recorder);
+        recorder->is_finished = true;
     }
     return true;
+}
+
+void recorder_notice(struct recorder *recorder, const char *text)
+{
+    writer_notice(recorder->writer, "%s", text);
 }
 
 bool recorder_is_finished(const struct recorder *recorder)

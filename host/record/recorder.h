@@ -1,8 +1,8 @@
 /* Writes the agent's stream into a capture. */
 #pragma once
 
-#include "host/capture/run.h"
-#include "host/record/session.h"
+#include "host/record/origins.h"
+#include "host/record/plan.h"
 
 struct progress {
     uint64_t elapsed_ns, samples, lost, bytes;
@@ -14,15 +14,22 @@ struct progress {
 
 struct recorder;
 
-/* Borrows all three. */
-struct recorder *recorder_new(struct session *session, const struct run *run, int fd);
+/* Borrows all. */
+struct recorder *recorder_new(struct session *session, const struct run *run,
+                              const struct plan *plan, struct origins *origins, int fd);
 
 /* Writes what is still pending. A recording that has not finished stays marked as incomplete. */
 void recorder_free(struct recorder *recorder);
 DEFINE_AUTO(recorder)
 
-/* Handles the messages that the session has read. */
-bool recorder_consume(struct recorder *recorder, GError **error);
+/* False for a message that makes no sense. */
+bool recorder_take(struct recorder *recorder, struct message *message);
+
+/* Adds to the run's notices. */
+void recorder_notice(struct recorder *recorder, const char *text);
+
+/* For a command that the agent did not run. */
+void recorder_set_wait_status(struct recorder *recorder, int status);
 
 bool recorder_is_finished(const struct recorder *recorder);
 const struct progress *recorder_progress(const struct recorder *recorder);

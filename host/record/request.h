@@ -12,4 +12,8 @@ struct request {
     int32_t pid;
     const struct id_set *cpus; /* NULL for all */
     char *const *command;      /* NULL for none */
+    char **variables;          /* NAME=VALUE, for the command; may be NULL */
+    char **copies;             /* local files for a remote target; may be NULL */
+    const char *folder;        /* where the command starts, or NULL */
+    uint64_t stack_size;       /* its limit, or 0 */
 };

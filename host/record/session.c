@@ -1,59 +1,32 @@
 #include "host/record/session.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "host/base/error.h"
+#include "host/record/remote.h"
 
-enum { READ_SIZE = 256 << 10 };
-
-struct session {
-    int fd;
-    pid_t agent;
-    struct wire_hello hello;
-    GByteArray *inbox;
-    size_t taken;
-};
+enum { PATIENCE_MS = 10000 };
 
 bool session_fail_nonsense(GError **error)
 {
     return error_fail(error, "the agent sent something that this micprof does not understand");
 }
 
-/* Not posix_spawn, which leaves glibc's two private signals ignored in the child. */
-static bool spawn(struct session *session, const char *agent, const sigset_t *signal_mask,
-                  GError **error)
-{
-    int ends[2];
-    if (access(agent, X_OK) < 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
-        return error_fail(error, "cannot start the agent %s: %s", agent, g_strerror(errno));
-    char descriptor[16];
-    g_snprintf(descriptor, sizeof descriptor, "%d", ends[1]);
-    session->fd = ends[0];
-    session->agent = fork();
-    if (session->agent == 0) {
-        fcntl(ends[1], F_SETFD, 0);
-        sigprocmask(SIG_SETMASK, signal_mask, NULL);
-        execl(agent, agent, descriptor, NULL);
-        _exit(127);
-    }
-    int fork_error = errno;
-    close(ends[1]);
-    return session->agent > 0 ||
-           error_fail(error, "cannot start the agent: %s", g_strerror(fork_error));
-}
-
 static bool greet(struct session *session, const char *agent, GError **error)
 {
+    struct channel *channel = session->channel;
     const size_t size = strlen(WIRE_GREETING);
-    while (session->inbox->len < size && session_read(session, NULL))
+    while (channel->inbox->len < size && channel_wait(channel, NULL))
         continue;
-    if (session->inbox->len < size || memcmp(session->inbox->data, WIRE_GREETING, size) != 0)
-        return error_fail(error, "%s does not run here as the agent of this version of micprof",
-                          agent);
+    if (channel->is_interrupted)
+        return error_fail(error, "interrupted");
+    if (channel->inbox->len < size || memcmp(channel->inbox->data, WIRE_GREETING, size) != 0) {
+        if (!agent)
+            return error_fail(error, "the agent was sent to %s, but did not start there",
+                              session->destination);
+        return error_fail(error, "%s does not run %s%s as the agent of this version of micprof",
+                          agent, session->destination ? "on " : "here", session->destination ?: "");
+    }
     session->taken = size;
 
     struct message message;
@@ -68,34 +41,33 @@ static bool greet(struct session *session, const char *agent, GError **error)
     return true;
 }
 
-struct session *session_start(const char *agent, const sigset_t *signal_mask, GError **error)
+struct session *session_start(const struct endpoint *endpoint, const struct signals *signals,
+                              GError **error)
 {
-    AUTO(session) *session = g_new(struct session, 1);
-    *session = (struct session){.fd = -1, .inbox = g_byte_array_sized_new(READ_SIZE)};
-    bool started = spawn(session, agent, signal_mask, error) && greet(session, agent, error);
-    return started ? g_steal_pointer(&session) : NULL;
+    AUTO(session) *session = g_new0(struct session, 1);
+    session->destination = endpoint->destination;
+    g_autofree char *agent = g_strdup(endpoint->agent);
+    if (endpoint->destination) {
+        session->channel = remote_connect(endpoint, signals, &session->scratch, error);
+    } else {
+        agent = agent ?: g_build_filename(endpoint->own_files, "agent-x86_64", NULL);
+        session->channel = channel_to_agent(agent, signals, error);
+    }
+    return session->channel && greet(session, agent, error) ? g_steal_pointer(&session) : NULL;
 }
 
 void session_free(struct session *session)
 {
     if (!session)
         return;
-    if (session->fd >= 0)
-        close(session->fd);
-    if (session->agent > 0)
-        waitpid(session->agent, NULL, 0);
-    g_byte_array_unref(session->inbox);
+    channel_free(session->channel);
+    g_free(session->scratch);
     g_free(session);
 }
 
-const struct wire_hello *session_hello(const struct session *session)
+void session_be_patient(struct session *session)
 {
-    return &session->hello;
-}
-
-int session_fd(const struct session *session)
-{
-    return session->fd;
+    session->channel->patience_ms = PATIENCE_MS;
 }
 
 void session_send(struct session *session, enum wire_type type, const void *head, size_t head_size,
@@ -106,30 +78,24 @@ void session_send(struct session *session, enum wire_type type, const void *head
     g_byte_array_append(bytes, (const uint8_t *)&header, sizeof header);
     g_byte_array_append(bytes, head, head_size);
     g_byte_array_append(bytes, tail, tail_size);
-    for (ssize_t done = 0, count = 0; done < bytes->len && count >= 0; done += count)
-        count = send(session->fd, bytes->data + done, bytes->len - done, MSG_NOSIGNAL);
-}
-
-bool session_read(struct session *session, GError **error)
-{
-    GByteArray *inbox = g_byte_array_remove_range(session->inbox, 0, session->taken);
-    session->taken = 0;
-    size_t kept = inbox->len;
-    if (kept > sizeof(struct wire_header) + WIRE_MESSAGE_LIMIT)
-        return session_fail_nonsense(error);
-    g_byte_array_set_size(inbox, kept + READ_SIZE);
-    ssize_t count = read(session->fd, inbox->data + kept, READ_SIZE);
-    g_byte_array_set_size(inbox, kept + MAX(count, 0));
-    return count > 0 || error_fail(error, "the agent ended unexpectedly");
+    channel_send(session->channel, bytes->data, bytes->len);
 }
 
 bool session_take(struct session *session, struct message *message)
 {
-    struct cursor rest =
-        cursor_over(session->inbox->data + session->taken, session->inbox->len - session->taken);
+    GByteArray *inbox = session->channel->inbox;
+    struct cursor rest = cursor_over(inbox->data + session->taken, inbox->len - session->taken);
     struct wire_header header;
-    if (!cursor_copy(&rest, &header, sizeof header) || header.size > cursor_left(&rest))
+    bool has_header = cursor_copy(&rest, &header, sizeof header);
+    if (has_header && header.size > WIRE_MESSAGE_LIMIT) {
+        *message = (struct message){0}; /* of no known type */
+        return true;
+    }
+    if (!has_header || header.size > cursor_left(&rest)) {
+        g_byte_array_remove_range(inbox, 0, session->taken);
+        session->taken = 0;
         return false;
+    }
     *message = (struct message){header.type, cursor_over(rest.at, header.size)};
     session->taken += sizeof header + header.size;
     return true;
@@ -138,7 +104,18 @@ bool session_take(struct session *session, struct message *message)
 bool session_wait(struct session *session, struct message *message, GError **error)
 {
     while (!session_take(session, message))
-        if (!session_read(session, error))
+        if (!channel_wait(session->channel, error))
             return false;
     return true;
+}
+
+int session_ask(struct session *session, enum wire_type type, const void *head, size_t head_size,
+                const char *text)
+{
+    session_send(session, type, head, head_size, text, strlen(text));
+    struct message message;
+    struct wire_number answer;
+    bool is_answered = session_wait(session, &message, NULL) && message.type == WIRE_ANSWER &&
+                       cursor_copy(&message.body, &answer, sizeof answer);
+    return is_answered ? answer.value : -EPIPE;
 }

@@ -1,41 +1,48 @@
 /* The host's end of the link to an agent. Nothing that the agent sends is trusted. */
 #pragma once
 
-#include <signal.h>
-
 #include "host/base/bytes.h"
-#include "host/base/cleanup.h"
+#include "host/record/channel.h"
+#include "host/record/endpoint.h"
 #include "mic_agent/wire.h"
 
-struct session;
+struct session {
+    struct channel *channel;
+    struct wire_hello hello;
+    const char *destination; /* NULL for this machine */
+    char *scratch;           /* on a remote target, a path that is free for a private folder */
+    size_t taken;
+};
 
 struct message {
     enum wire_type type;
-    struct cursor body; /* lasts until the next read */
+    struct cursor body; /* lasts until session_take has nothing more */
 };
 
-/* Starts the agent on this machine. It inherits all that the command is to inherit, and
- * `signal_mask` as its mask. */
-struct session *session_start(const char *agent, const sigset_t *signal_mask, GError **error);
+/* Borrows both. A signal ends any wait with an error, until session_be_patient. */
+struct session *session_start(const struct endpoint *endpoint, const struct signals *signals,
+                              GError **error);
 
 /* Closes the link, which ends the agent and any command, and waits for that. */
 void session_free(struct session *session);
 DEFINE_AUTO(session)
 
-const struct wire_hello *session_hello(const struct session *session);
-int session_fd(const struct session *session);
+/* From now on signals are the command's, and end a wait only if the link has gone silent too. */
+void session_be_patient(struct session *session);
 
-/* A link that has broken shows at the next read. */
+/* Never waits. A link that has broken shows at the next read. */
 void session_send(struct session *session, enum wire_type type, const void *head, size_t head_size,
                   const void *tail, size_t tail_size);
-
-/* Waits for more bytes. Fails when the link has closed or makes no sense. */
-bool session_read(struct session *session, GError **error);
+#define SESSION_SEND(session, type, head) session_send(session, type, head, sizeof *(head), NULL, 0)
 
 /* Takes a message from the bytes that have been read, if they hold a whole one. */
 bool session_take(struct session *session, struct message *message);
 
 bool session_wait(struct session *session, struct message *message, GError **error);
+
+/* Sends a question and waits for its answer. -EPIPE if none comes. */
+int session_ask(struct session *session, enum wire_type type, const void *head, size_t head_size,
+                const char *text);
 
 /* For an agent that breaks the protocol. Gives false. */
 bool session_fail_nonsense(GError **error);

@@ -1,37 +1,66 @@
 #include "host/record/target.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
 enum { TEXT_LIMIT = 1 << 20 };
 
-static int answer_in(struct message *message, enum wire_type type)
+int target_probe(struct target *target, const struct perf_event_attr *attr, int task, int cpu)
 {
-    struct wire_number answer;
-    bool valid = message->type == type && cursor_copy(&message->body, &answer, sizeof answer);
-    return valid ? answer.value : EPROTO;
+    struct wire_probe probe = {.task = task, .cpu = cpu};
+    memcpy(probe.attr, attr, sizeof probe.attr);
+    return abs(session_ask(target->session, WIRE_PROBE, &probe, sizeof probe, ""));
 }
 
-int target_probe(struct target *target, const struct perf_event_attr *attr, int cpu)
+bool target_has_file(struct target *target, const char *path)
 {
-    struct wire_probe probe = {.cpu = cpu};
-    memcpy(probe.attr, attr, sizeof probe.attr);
-    session_send(target->session, WIRE_PROBE, &probe, sizeof probe, NULL, 0);
-    struct message message;
-    return session_wait(target->session, &message, NULL) ? answer_in(&message, WIRE_PROBED) : EPIPE;
+    return session_ask(target->session, WIRE_ACCESS, NULL, 0, path) == 0;
+}
+
+void target_request_file(struct target *target, const char *path)
+{
+    struct wire_fetch fetch = {WIRE_NONE};
+    session_send(target->session, WIRE_FETCH, &fetch, sizeof fetch, path, strlen(path));
+}
+
+GString *target_receive_file(struct target *target)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    struct message message = {0};
+    while (session_wait(target->session, &message, NULL) && message.type == WIRE_CHUNK) {
+        if (text->len < TEXT_LIMIT)
+            g_string_append_len(text, (const char *)message.body.at, cursor_left(&message.body));
+    }
+    struct wire_number error;
+    bool is_whole = message.type == WIRE_FETCHED &&
+                    cursor_copy(&message.body, &error, sizeof error) && !error.value;
+    return is_whole ? g_steal_pointer(&text) : NULL;
 }
 
 char *target_read_text(struct target *target, const char *path)
 {
-    struct wire_fetch fetch = {WIRE_NONE};
-    session_send(target->session, WIRE_FETCH, &fetch, sizeof fetch, path, strlen(path));
-    g_autoptr(GString) text = g_string_new(NULL);
-    struct message message;
-    while (text->len < TEXT_LIMIT && session_wait(target->session, &message, NULL)) {
-        if (message.type != WIRE_CHUNK)
-            return answer_in(&message, WIRE_FETCHED) ? NULL : g_strstrip(g_strdup(text->str));
-        g_string_append_len(text, (const char *)message.body.at, cursor_left(&message.body));
-    }
+    target_request_file(target, path);
+    g_autoptr(GString) text = target_receive_file(target);
+    return text ? g_strstrip(g_strdup(text->str)) : NULL;
+}
+
+char *target_read_word(struct target *target, const char *path, const char *prefix)
+{
+    target_request_file(target, path);
+    g_autoptr(GString) words = target_receive_file(target);
+    for (size_t at = 0; words && at < words->len; at += strlen(words->str + at) + 1)
+        if (g_str_has_prefix(words->str + at, prefix))
+            return g_strdup(words->str + at + strlen(prefix));
     return NULL;
+}
+
+int64_t target_read_status(struct target *target, int pid, const char *label)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/status", pid);
+    g_autofree char *status = target_read_text(target, path);
+    g_autofree char *start = g_strdup_printf("\n%s:", label);
+    const char *line = status ? strstr(status, start) : NULL;
+    return line ? g_ascii_strtoll(line + strlen(start), NULL, 10) : -1;
 }
 
 static void identify(struct processor *processor, const struct wire_hello *hello)
@@ -79,7 +108,7 @@ static void find_pmu(struct target *target)
                                      .config = PERF_COUNT_HW_CPU_CYCLES,
                                      .disabled = true,
                                      .exclude_kernel = true};
-    int error = target_probe(target, &cycles, -1);
+    int error = target_probe(target, &cycles, 0, WIRE_NONE);
 
     /* A PMU that is forbidden or busy is still there, and opening the events will say which. */
     target->denial = error == EACCES || error == EPERM || error == ENOSYS ? error : 0;
@@ -87,11 +116,16 @@ static void find_pmu(struct target *target)
         error != ENOENT && error != ENODEV && error != EOPNOTSUPP && error != ENXIO;
 }
 
-struct target *target_new(struct session *session)
+struct target *target_open(const struct endpoint *endpoint, const struct signals *signals,
+                           GError **error)
 {
+    struct session *session = session_start(endpoint, signals, error);
+    if (!session)
+        return NULL;
     struct target *target = g_new0(struct target, 1);
     target->session = session;
-    identify(&target->processor, session_hello(session));
+    target->is_plainly_local = !endpoint->destination && !endpoint->agent;
+    identify(&target->processor, &session->hello);
     find_core_types(target);
     find_pmu(target);
     return target;

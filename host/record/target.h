@@ -9,18 +9,32 @@
 
 struct target {
     struct session *session;
+    bool is_plainly_local; /* the agent sees what micprof itself does */
     struct processor processor;
     int denial; /* the errno of a ban on perf events, which hides whether there is a PMU; or 0 */
     struct id_set *core_type_cpus[CORE_TYPE_LIMIT]; /* NULL for all */
 };
 
-/* Takes over the session. */
-struct target *target_new(struct session *session);
+/* Starts the agent. Borrows both arguments. */
+struct target *target_open(const struct endpoint *endpoint, const struct signals *signals,
+                           GError **error);
 void target_free(struct target *target);
 DEFINE_AUTO(target)
 
-/* Opens an event on the agent itself, on one CPU or, with -1, on any. Returns 0 or an errno. */
-int target_probe(struct target *target, const struct perf_event_attr *attr, int cpu);
+/* Tries an event, with task and CPU as in wire_probe. Returns 0 or an errno. */
+int target_probe(struct target *target, const struct perf_event_attr *attr, int task, int cpu);
+
+bool target_has_file(struct target *target, const char *path);
+
+/* Many short files may be requested before the first is received. NULL for an unreadable one. */
+void target_request_file(struct target *target, const char *path);
+GString *target_receive_file(struct target *target);
 
 /* A short file's text without the white space around it, or NULL. Free with g_free. */
 char *target_read_text(struct target *target, const char *path);
+
+/* In a file of NUL-ended words, the rest of the first that has the prefix; or NULL. */
+char *target_read_word(struct target *target, const char *path, const char *prefix);
+
+/* The first number on a line of /proc/PID/status, or -1. */
+int64_t target_read_status(struct target *target, int pid, const char *label);

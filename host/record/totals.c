@@ -2,6 +2,7 @@
 
 struct totals {
     const struct run *run;
+    unsigned sharers;
     bool has_tracker;
     struct reading {
         bool is_open;
@@ -14,11 +15,12 @@ static size_t first_reading(const struct run *run, int event)
     return (size_t)(event + 1) * run->topology->cpus->len;
 }
 
-struct totals *totals_new(const struct run *run)
+struct totals *totals_new(const struct run *run, unsigned sharers)
 {
     size_t count = first_reading(run, (int)run->event_count);
     struct totals *totals = g_malloc0(sizeof *totals + count * sizeof *totals->readings);
     totals->run = run;
+    totals->sharers = sharers;
     return totals;
 }
 
@@ -30,7 +32,9 @@ void totals_free(struct totals *totals)
 bool totals_add(struct totals *totals, const struct wire_total *reading)
 {
     const struct run *run = totals->run;
-    const struct cpu *cpu = topology_cpu(run->topology, reading->cpu);
+    const struct cpu *cpu = reading->cpu == WIRE_NONE /* a thread that was never sampled */
+                                ? (const struct cpu *)run->topology->cpus->data
+                                : topology_cpu(run->topology, reading->cpu);
     if (!cpu || reading->event < WIRE_NONE || reading->event >= (int)run->event_count)
         return false;
     size_t cpu_index = cpu - (const struct cpu *)run->topology->cpus->data;
@@ -48,10 +52,7 @@ static uint64_t possible_ns(const struct totals *totals, const struct reading *r
 {
     if (totals->has_tracker)
         return totals->readings[cpu].running_ns;
-
-    /* With no tracker the event is on every CPU, and each counts as enabled wherever the task runs.
-     */
-    return reading->enabled_ns / (totals->run->watches_cpus ? 1 : totals->run->topology->cpus->len);
+    return reading->enabled_ns / totals->sharers;
 }
 
 void totals_write(const struct totals *totals, struct writer *writer)

@@ -5,7 +5,8 @@
 
 struct totals;
 
-struct totals *totals_new(const struct run *run);
+/* `sharers` is as in struct plan. */
+struct totals *totals_new(const struct run *run, unsigned sharers);
 void totals_free(struct totals *totals);
 
 /* False for an unknown event or CPU. */

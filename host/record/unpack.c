@@ -19,6 +19,9 @@ static void apply_operation(struct unpacker *unpacker, struct cursor *body,
         unpacker->last_address += varint_unfold(operand);
         unpacker->addresses[packing_slot(unpacker->last_address)] = unpacker->last_address;
         break;
+    case PACKING_CPU:
+        sample->cpu = (int32_t)operand;
+        break;
     case PACKING_PERIOD:
         *period = operand;
         break;

@@ -57,7 +57,7 @@ static struct topology *describe(hwloc_topology_t machine)
     return topology;
 }
 
-struct topology *topology_discover(GError **error)
+static struct topology *load(GError **error)
 {
     hwloc_topology_t machine;
     struct topology *topology = NULL;
@@ -70,5 +70,30 @@ struct topology *topology_discover(GError **error)
     }
     if (!topology)
         error_fail(error, "hwloc cannot read the CPU topology: %s", g_strerror(errno));
+    return topology;
+}
+
+static void set_variable(const char *name, const char *value)
+{
+    if (value)
+        g_setenv(name, value, true);
+    else
+        g_unsetenv(name);
+}
+
+struct topology *topology_discover(const char *root, GError **error)
+{
+    if (!root)
+        return load(error);
+
+    /* hwloc takes another root only from the environment. Its other sources describe this machine.
+     */
+    g_autofree char *own_root = g_strdup(g_getenv("HWLOC_FSROOT"));
+    g_autofree char *own_components = g_strdup(g_getenv("HWLOC_COMPONENTS"));
+    set_variable("HWLOC_FSROOT", root);
+    set_variable("HWLOC_COMPONENTS", "linux,stop");
+    struct topology *topology = load(error);
+    set_variable("HWLOC_FSROOT", own_root);
+    set_variable("HWLOC_COMPONENTS", own_components);
     return topology;
 }

@@ -33,5 +33,6 @@ const struct cpu *topology_cpu(const struct topology *topology, int64_t number);
 /* The first of these CPUs that is not online, or -1. */
 int64_t topology_first_offline(const struct topology *topology, const struct id_set *cpus);
 
-/* Asks hwloc about this machine, CPUs outside the caller's cgroup included. */
-struct topology *topology_discover(GError **error);
+/* Asks hwloc about this machine, CPUs outside the caller's cgroup included; or, with a `root`,
+ * about the one whose /sys is copied there. */
+struct topology *topology_discover(const char *root, GError **error);

@@ -20,13 +20,16 @@ static bool fetch(struct session *session, const char *path, GError **error)
 static bool launch(struct session *session, char **words, GError **error)
 {
     g_autoptr(GString) command = g_string_new(NULL);
+    g_string_append_c(command, '\0'); /* no folder */
     for (; *words; words++)
         g_string_append_len(command, *words, strlen(*words) + 1);
     struct wire_counter counter = {.role = WIRE_ROLE_COUNT, .leader = WIRE_NONE, .turn = WIRE_NONE};
     uint32_t cpu = 0;
     session_send(session, WIRE_COUNTER, &counter, sizeof counter, &cpu, sizeof cpu);
     struct wire_start start = {.scope = WIRE_SCOPE_COMMAND, .ring_pages = 1, .turns = 1};
-    session_send(session, WIRE_START, &start, sizeof start, command->str, command->len);
+    session_send(session, WIRE_COMMAND, &(struct wire_command){0}, sizeof(struct wire_command),
+                 command->str, command->len);
+    SESSION_SEND(session, WIRE_START, &start);
 
     struct message message;
     while (session_wait(session, &message, error)) {
@@ -46,9 +49,8 @@ static bool drive(int argc, char **argv, GError **error)
 {
     if (argc < 3)
         return error_fail(error, "give an agent and what to ask of it");
-    sigset_t mask;
-    sigemptyset(&mask);
-    AUTO(session) *session = session_start(argv[1], &mask, error);
+    AUTO(signals) *signals = signals_hold();
+    AUTO(session) *session = session_start(&(struct endpoint){.agent = argv[1]}, signals, error);
     if (!session)
         return false;
     if (argc == 4 && strcmp(argv[2], "fetch") == 0)
@@ -57,7 +59,7 @@ static bool drive(int argc, char **argv, GError **error)
         return launch(session, argv + 3, error);
     if (strcmp(argv[2], "hello") != 0)
         return error_fail(error, "unknown request %s", argv[2]);
-    puts(session_hello(session)->machine);
+    puts(session->hello.machine);
     return true;
 }
 

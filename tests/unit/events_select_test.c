@@ -132,11 +132,12 @@ static void bad_names_say_what_is_wrong(void **state G_GNUC_UNUSED)
         {SKYLAKE, "knc::", "names no event"},
         {SKYLAKE, " , ", "empty"},
         {SKYLAKE, "L2_DATA_READ_MISS_MEM_FILL",
-         "must run on a card; on this processor sample memory fills with -e "
+         "must run on a card (--on mic0); on this processor sample memory fills with -e "
          "MEM_LOAD_RETIRED.L3_MISS"},
         {SKYLAKE, "knc::CPU_CLK_UNHALTED", "use -e cycles"},
         {NO_PMU, "L2_DATA_READ_MISS_MEM_FILL",
-         "must run on a card; this machine has no PMU, so sample time with -e cpu-clock"},
+         "must run on a card (--on mic0); this machine has no PMU, so sample time with -e "
+         "cpu-clock"},
         {NO_PMU, "cycles", "no PMU"},
         {NO_PMU, "r20d1", "-e cpu-clock"},
         {NO_PMU, "l2_rqsts.miss", "no PMU"},

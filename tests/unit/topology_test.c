@@ -11,7 +11,7 @@
 static struct topology *discover(const char *description)
 {
     g_setenv("HWLOC_SYNTHETIC", description, true);
-    return topology_discover(NULL);
+    return topology_discover(NULL, NULL);
 }
 
 static void siblings_are_found_whatever_their_numbers(G_GNUC_UNUSED void **state)

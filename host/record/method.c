@@ -1,0 +1,93 @@
+#include "host/record/method.h"
+
+enum {
+    PAGE_SIZE = 4096,
+    SAMPLE_BYTES = 48,
+    FEWEST_RING_PAGES = 32, /* room for the mappings of many programs starting at once */
+    ALL_RINGS_PAGES = 8192,
+    HARDWARE_EVENTS_PER_SECOND = 100000000,
+    SOFTWARE_EVENTS_PER_SECOND = 2000000,
+    SPARE_DESCRIPTORS = 64,
+    MOST_INHERITED_COUNTERS = 16384, /* more take seconds to open */
+    LIKELY_THREADS = 256,
+};
+
+static bool may_sample_cpus(struct target *target, const struct run *run)
+{
+    struct perf_event_attr timer = {.type = PERF_TYPE_SOFTWARE,
+                                    .size = WIRE_ATTR_SIZE,
+                                    .disabled = true,
+                                    .exclude_kernel = true};
+    uint32_t cpu = g_array_index(run->topology->cpus, struct cpu, 0).number;
+    return target_probe(target, &timer, WIRE_NONE, (int)cpu) == 0;
+}
+
+static uint64_t threads_of(struct target *target, const struct request *request)
+{
+    int64_t threads = request->pid ? target_read_status(target, request->pid, "Threads") : 0;
+    return MAX(threads, 0);
+}
+
+/* Inherited counters miss no new thread and count nobody else, but each thread needs one for each
+ * CPU. On a card, the kernel would also walk them all at every tick. */
+static bool can_inherit(struct target *target, const struct request *request, const struct run *run)
+{
+    uint64_t per_thread = (uint64_t)(run->event_count + 1) * run->topology->cpus->len;
+    uint64_t needed = threads_of(target, request) * per_thread + SPARE_DESCRIPTORS;
+    return !processor_is_knc(&target->processor) &&
+           needed <= MIN(target->session->hello.descriptor_limit, MOST_INHERITED_COUNTERS);
+}
+
+enum wire_method method_choose(struct target *target, const struct request *request,
+                               const struct run *run)
+{
+    if (request->scope == WIRE_SCOPE_CPUS)
+        return WIRE_METHOD_CPUS;
+    if (request->scope == WIRE_SCOPE_COMMAND ||
+        (request->scope == WIRE_SCOPE_PROCESS && can_inherit(target, request, run)))
+        return WIRE_METHOD_INHERIT;
+    if (may_sample_cpus(target, run))
+        return WIRE_METHOD_CPUS;
+
+    /* A thread's own counters cannot be kept to some CPUs. */
+    return request->cpus ? WIRE_METHOD_INHERIT : WIRE_METHOD_THREADS;
+}
+
+static double highest_rate(const struct request *request, const struct run *run)
+{
+    static const double events_per_second[] = {[SOURCE_PMU] = HARDWARE_EVENTS_PER_SECOND,
+                                               [SOURCE_TIMER] = 1e9,
+                                               [SOURCE_SOFTWARE] = SOFTWARE_EVENTS_PER_SECOND};
+    double rate = 0;
+    for (const struct run_event *event = run->events; event < run->events + run->event_count;
+         event++)
+        if (event->sampled)
+            rate += event->period ? events_per_second[event->source] / event->period
+                                  : request->frequency;
+    return rate;
+}
+
+/* The first threads must leave locked memory for those that come later. */
+static uint64_t pages_for_each_thread(struct target *target, const struct request *request,
+                                      uint64_t cpu_count)
+{
+    uint64_t pages =
+        (UNPRIVILEGED_RING_PAGES + 1) * cpu_count + target->session->hello.locked_limit / PAGE_SIZE;
+    uint64_t threads = MAX(MAX(cpu_count, LIKELY_THREADS), threads_of(target, request));
+    uint64_t each = pages / (threads + threads / 2);
+    return CLAMP(each, 2, UNPRIVILEGED_RING_PAGES + 1) - 1;
+}
+
+uint32_t method_ring_pages(struct target *target, const struct request *request,
+                           const struct run *run, enum wire_method method)
+{
+    uint64_t cpu_count = run->topology->cpus->len;
+    uint64_t most = method == WIRE_METHOD_THREADS
+                        ? pages_for_each_thread(target, request, cpu_count)
+                        : MAX(UNPRIVILEGED_RING_PAGES, ALL_RINGS_PAGES / cpu_count);
+    double wanted = MAX(FEWEST_RING_PAGES, highest_rate(request, run) * SAMPLE_BYTES / PAGE_SIZE);
+    uint32_t pages = 1;
+    while (pages * 2ULL <= most && pages < wanted)
+        pages *= 2;
+    return pages;
+}

@@ -1,0 +1,9 @@
+/* Starts the agent on another machine, through one call of ssh. Only BusyBox is needed there. */
+#pragma once
+
+#include "host/record/channel.h"
+#include "host/record/endpoint.h"
+
+/* `scratch` gets an unused path on the target where programs may run, or NULL if there is none. */
+struct channel *remote_connect(const struct endpoint *endpoint, const struct signals *signals,
+                               char **scratch, GError **error);

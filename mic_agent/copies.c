@@ -1,0 +1,79 @@
+#include "mic_agent/copies.h"
+
+#include <linux/stat.h>
+#include <linux/time.h>
+
+#include "mic_agent/runtime.h"
+#include "mic_agent/version.h"
+
+enum { PERMISSIONS = 0777, AGE_SECONDS = 2 };
+
+static struct copy {
+    struct copy *earlier;
+    bool is_folder;
+    struct version version;
+    char path[];
+} * latest;
+
+static long open_fd = -1;
+static int write_error;
+
+int copies_create(unsigned mode, const char *path)
+{
+    long result = S_ISDIR(mode) ? SYS(mkdir, path, mode & PERMISSIONS)
+                                : SYS(open, path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                                      mode & PERMISSIONS);
+    if (result < 0)
+        return -result;
+    struct copy *copy = sys_allocate(sizeof *copy + strlen(path) + 1);
+    *copy = (struct copy){.earlier = latest, .is_folder = S_ISDIR(mode)};
+    memcpy(copy->path, path, strlen(path));
+    latest = copy;
+    open_fd = copy->is_folder ? -1 : result;
+    write_error = 0;
+    return 0;
+}
+
+void copies_append(const void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size && !write_error;) {
+        long count = SYS(write, open_fd, (const char *)bytes + done, size - done);
+        if (count < 0)
+            write_error = -count;
+        else
+            done += count;
+    }
+}
+
+int copies_close(void)
+{
+    if (open_fd < 0)
+        return EBADF;
+
+    /* File times are coarse. Dated back, the copy shows even a write in the same tick. */
+    struct timespec times[2] = {0};
+    SYS(clock_gettime, CLOCK_REALTIME, times);
+    times[0].tv_sec -= AGE_SECONDS;
+    times[1] = times[0];
+    SYS(utimensat, open_fd, 0, times);
+
+    long error = SYS(close, open_fd);
+    open_fd = -1;
+    version_of_path(latest->path, &latest->version);
+    return write_error ?: -error;
+}
+
+int copies_remove(void)
+{
+    if (open_fd >= 0)
+        copies_close();
+    int staying = 0;
+    for (; latest; latest = latest->earlier) {
+        struct version now;
+        if (latest->is_folder)
+            staying += SYS(rmdir, latest->path) == -ENOTEMPTY;
+        else if (version_of_path(latest->path, &now))
+            staying += !version_equal(&now, &latest->version) || SYS(unlink, latest->path) < 0;
+    }
+    return staying;
+}
