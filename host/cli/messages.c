@@ -20,5 +20,7 @@ int message_exit_status(const GError *error)
     if (!error)
         return 0;
     message("%s", error->message);
-    return error->domain == MICPROF_ERROR ? error->code : ERROR_FAILED;
+    return error->code == ERROR_USAGE || g_error_matches(error, MICPROF_ERROR, ERROR_CONDITION)
+               ? error->code
+               : ERROR_FAILED;
 }
