@@ -139,7 +139,9 @@ void promotions_describe(const struct promotions *promotions, struct table *tabl
     uint64_t fills = promotions->profile->total.events;
     table_fact(table, "promoted_ceiling", cell_integer(CELL_COUNT, promotions->ceiling, is_bounded),
                false);
-    table_fact(table, "code_misses", cell_integer(CELL_COUNT, promotions->code_misses, is_bounded),
+    table_fact(table, "code_misses",
+               cell_integer(CELL_COUNT, promotions->code_misses,
+                            is_bounded && !promotions->profile->capture->run->counts_others),
                false);
     if (!fills)
         return;

@@ -1,5 +1,8 @@
 #include "host/record/record.h"
 
+#include <unistd.h>
+
+#include "host/analysis/caveats.h"
 #include "host/analysis/report.h"
 #include "host/base/text.h"
 #include "host/cli/arguments.h"
@@ -8,6 +11,7 @@
 #include "host/cli/messages.h"
 #include "host/cli/status_line.h"
 #include "host/cli/target_options.h"
+#include "host/import/import.h"
 #include "host/render/render.h"
 
 enum { OPTION_OFFLOAD = OPTION_OWN };
@@ -19,7 +23,8 @@ struct options {
     struct request request;
     struct id_set *cpus;
     bool wants_all_cpus, wants_offload, is_quiet;
-    const char *output;
+    const char *output; /* NULL for the default */
+    struct rank rank;
     GString *events;
     uint64_t next_status_ns;
 };
@@ -43,7 +48,7 @@ static void settle_scope(const struct argp_state *state, struct options *options
         request->scope = WIRE_SCOPE_CPUS;
     else if (!request->command)
         argp_error(state, "there is nothing to record: give a command, -p PID or -a");
-    if (strcmp(options->output, "-") == 0)
+    if (g_strcmp0(options->output, "-") == 0)
         argp_error(state, "-o needs a file: standard output belongs to the command");
     request->cpus = options->cpus;
     request->events = options->events->len ? options->events->str + 1 : NULL;
@@ -117,7 +122,9 @@ static const struct argp argp = {
             {"all-cpus", 'a', NULL, 0, "Sample whatever runs on any CPU"},
             {"cpu", 'C', "LIST", 0, "Sample whatever runs on these CPUs, such as 0,4-7"},
             {"mmap-pages", 'm', "PAGES", 0, "Pages in each CPU's ring (default: by the rate)"},
-            {"output", 'o', "FILE", 0, "The capture (default: " DEFAULT_CAPTURE ")"},
+            {"output", 'o', "FILE", 0,
+             "The capture (default: " DEFAULT_CAPTURE
+             "); %r is the MPI rank and %h the host. Each rank gets a file of its own"},
             {"quiet", 'q', NULL, 0, "Print only errors and notices"},
             {"offload", OPTION_OFFLOAD, NULL, 0,
              "Run the command here, and sample what it offloads to the card"},
@@ -130,6 +137,7 @@ static const struct argp argp = {
            "  micprof record -- ./app input.dat\n"
            "  micprof record -e page-faults -c 1 -o faults.data -- ./app\n"
            "  micprof record -p 4100 -- sleep 10\n"
+           "  mpirun -n 8 micprof record -- ./app\n"
            "  micprof record --on mic0 -- ./app.mic\n"
            "  micprof record --on mic0 --offload -- ./host_app",
     .children = (const struct argp_child[]){{&endpoint_argp}, {&launch_argp}, {0}}};
@@ -137,6 +145,8 @@ static const struct argp argp = {
 static void on_started(const struct run *run, void *context)
 {
     const struct options *options = context;
+    if (options->rank.number > 0) /* the report has their notices */
+        return;
     for (guint i = 0; options->is_quiet && i < run->notices->len; i++)
         message("%s", (const char *)run->notices->pdata[i]);
     if (!options->is_quiet)
@@ -149,7 +159,8 @@ static void on_started(const struct run *run, void *context)
 static void on_advanced(const struct progress *progress, void *context)
 {
     struct options *options = context;
-    if (options->is_quiet || progress->elapsed_ns < options->next_status_ns)
+    if (options->is_quiet || rank_has_company(options->rank) ||
+        progress->elapsed_ns < options->next_status_ns)
         return;
     options->next_status_ns = progress->elapsed_ns + STATUS_INTERVAL_NS;
     g_autofree char *size = g_format_size(progress->bytes);
@@ -165,8 +176,7 @@ static void on_noted(const char *text, G_GNUC_UNUSED void *context)
     message("%s", text);
 }
 
-static bool print_summary(const struct output *output, const struct progress *progress,
-                          GError **error)
+static void tell_ending(const struct output *output, const struct progress *progress)
 {
     g_autofree char *size = g_format_size(progress->bytes);
     if (progress->signal)
@@ -174,9 +184,21 @@ static bool print_summary(const struct output *output, const struct progress *pr
                 g_strsignal(progress->signal));
     message("wrote %s (%s)%s%s", output->path, size, output->earlier ? "; the earlier one is " : "",
             output->earlier ?: "");
-    if (!g_file_test(output->path, G_FILE_TEST_IS_REGULAR))
-        return true;
+}
 
+/* A summary would have said it. */
+static void warn_of_zeros(const char *path)
+{
+    AUTO(capture) *capture = import_open(path, NULL, NULL, NULL);
+    AUTO(table) *table = table_new();
+    if (capture)
+        caveats_warn_of_zeros(capture, table);
+    for (guint i = 0; i < table->remarks->len; i++)
+        message("%s: %s", path, g_array_index(table->remarks, struct remark, i).text);
+}
+
+static bool print_summary(const struct output *output, GError **error)
+{
     struct input input = {.path = output->path};
     report_prepare(&input.query, VIEW_SITE);
     bool loaded = input_load(&input, error);
@@ -189,9 +211,36 @@ static bool print_summary(const struct output *output, const struct progress *pr
     return loaded;
 }
 
+/* Of a job's ranks only the first speaks, and it does not wait for the others to sum them up. */
+static void conclude(const struct options *options, const struct output *output,
+                     const struct progress *progress, GError **error)
+{
+    bool speaks = !options->is_quiet && options->rank.number <= 0;
+    if (speaks)
+        tell_ending(output, progress);
+    if (!g_file_test(output->path, G_FILE_TEST_IS_REGULAR))
+        return;
+    if (speaks && !rank_has_company(options->rank)) {
+        print_summary(output, error);
+        return;
+    }
+    warn_of_zeros(output->path);
+    if (!speaks)
+        return;
+    const char *name =
+        options->output && strchr(options->output, '%') ? "FILE..." : options->output;
+    message("each rank writes its own capture; after the job, `micprof report%s%s` merges them",
+            name ? " " : "", name ?: "");
+}
+
 static void record(struct options *options, struct progress *progress, GError **error)
 {
-    AUTO(output) *output = output_create(options->output, error);
+    options->rank = rank_find(environ);
+    options->request.rank = &options->rank;
+    g_autofree char *path =
+        rank_path(options->rank, options->endpoint.destination ?: g_get_host_name(),
+                  options->output ?: DEFAULT_CAPTURE, !options->output);
+    AUTO(output) *output = output_create(path, error);
     if (!output)
         return;
     struct record_observer observer = {on_started, on_advanced, on_noted, options};
@@ -201,17 +250,16 @@ static void record(struct options *options, struct progress *progress, GError **
 
     if (recorded && (progress->exit_status == 0 || progress->exit_status == 128 + SIGINT))
         output_settle(output);
-    if (recorded && !options->is_quiet)
-        print_summary(output, progress, error);
-    else if (!recorded && output->earlier)
+    if (recorded)
+        conclude(options, output, progress, error);
+    else if (output->earlier)
         message("the earlier capture is %s", output->earlier);
 }
 
 int command_record(int argc, char **argv)
 {
     g_autoptr(GString) events = g_string_new(NULL);
-    struct options options = {
-        .output = DEFAULT_CAPTURE, .events = events, .next_status_ns = STATUS_INTERVAL_NS};
+    struct options options = {.events = events, .next_status_ns = STATUS_INTERVAL_NS};
     argp_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, &options);
     g_autoptr(GError) error = NULL;
     struct progress progress = {0};

@@ -58,6 +58,15 @@ struct rank rank_find(char **environment)
     return (struct rank){WIRE_NONE};
 }
 
+void rank_note(const struct rank *rank, struct run *run)
+{
+    if (!rank)
+        return;
+    run->rank = rank->number;
+    run->rank_count = rank->count;
+    run->job = rank->job;
+}
+
 /* Without user, domain or options, and with nothing that a path or rank_files would trip on. */
 static char *plain_host(const char *destination)
 {

@@ -12,6 +12,9 @@ struct rank {
 /* From the launcher's variables in an environment, such as g_get_environ's. */
 struct rank rank_find(char **environment);
 
+/* `rank` may be NULL. */
+void rank_note(const struct rank *rank, struct run *run);
+
 static inline bool rank_has_company(struct rank rank)
 {
     return rank.number != WIRE_NONE && rank.count != 1;

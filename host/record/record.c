@@ -28,6 +28,7 @@ static struct run *describe_run(struct target *target, const struct request *req
                                 GError **error)
 {
     AUTO(run) *run = run_new();
+    rank_note(request->rank, run);
     topology_free(run->topology);
     if (!(run->topology = target_topology(target, error)))
         return NULL;

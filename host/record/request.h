@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/base/id_set.h"
+#include "host/record/rank.h"
 #include "mic_agent/wire.h"
 
 struct request {
@@ -16,4 +17,5 @@ struct request {
     char **copies;             /* local files for a remote target; may be NULL */
     const char *folder;        /* where the command starts, or NULL */
     uint64_t stack_size;       /* its limit, or 0 */
+    const struct rank *rank;   /* NULL for none */
 };

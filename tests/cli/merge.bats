@@ -189,7 +189,7 @@ three_ranks() {
     AFTER=$'total 0 1 9000000\ntotal 1 1 5' card own.data "1000 1 500" "event CODE_CACHE_MISS 0"
     holds '.counted == 9000000 and (.warnings[0] | startswith("The samples stand for only"))' report own.data
     AFTER=$'total 0 1 9000000\ntotal 1 1 5' card all.data "1000 1 500" "event CODE_CACHE_MISS 0" others
-    holds '.counted == null and .counts_others and .warnings == []' report all.data
+    holds '.counted == null and .code_misses == null and .counts_others and .warnings == []' report all.data
     contains "$(micprof report all.data)" "on whole CPUs, other processes included: 5"
 }
 
