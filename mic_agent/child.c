@@ -7,6 +7,7 @@
 #include <linux/time.h>
 #include <linux/wait.h>
 
+#include <asm/siginfo.h>
 #include <asm/signal.h>
 
 #include "mic_agent/exec.h"
@@ -16,8 +17,6 @@
 #include "mic_agent/sys.h"
 
 enum { GRACE_MS = 2000, EXEC_FAILED = 127, LAST_SIGNAL = 64 };
-
-#define SIGNAL_BIT(signal) ((sigset_t)1 << ((signal)-1))
 
 static sigset_t inherited_mask;
 static struct sigaction inherited_child_action;
@@ -146,7 +145,13 @@ bool child_reap(int *wait_status)
 {
     struct signalfd_siginfo notice;
     SYS(read, child_signals, &notice, sizeof notice);
-    if (!child || SYS(wait4, child, wait_status, WNOHANG) != child)
+
+    /* A thread of the agent may be tracing it, and a stop that is reaped loses its signal. */
+    siginfo_t change = {0};
+    if (child)
+        SYS(waitid, P_PID, child, &change, WEXITED | WNOHANG | WNOWAIT);
+    if (!change.si_pid || change.si_code == CLD_TRAPPED ||
+        SYS(wait4, child, wait_status, WNOHANG) != child)
         return false;
     child = 0;
     return true;

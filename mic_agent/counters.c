@@ -1,6 +1,7 @@
 #include "mic_agent/counters.h"
 
 #include <linux/perf_event.h>
+#include <linux/time.h>
 
 #include "mic_agent/link.h"
 #include "mic_agent/runtime.h"
@@ -38,6 +39,10 @@ static long open_event(const uint8_t *attr, int tid, int cpu, int leader_fd)
     /* The kernel writes to the attr when it refuses the size. */
     struct perf_event_attr copy = {0};
     memcpy(&copy, attr, WIRE_ATTR_SIZE);
+    if (copy.use_clockid) { /* the field that names the clock lies beyond what the host sends */
+        copy.size = PERF_ATTR_SIZE_VER3;
+        copy.clockid = CLOCK_MONOTONIC;
+    }
     return SYS(perf_event_open, &copy, tid, cpu, leader_fd);
 }
 

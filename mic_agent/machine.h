@@ -11,3 +11,14 @@ struct cpuid {
 };
 
 struct cpuid machine_cpuid(uint32_t leaf);
+
+/* Where XSAVE puts a component of the registers; 0 if the processor has no such component. */
+uint32_t machine_xsave_offset(uint32_t component);
+
+/* Starts a task that shares the memory, calls `body(context)` on `stack` and ends. Returns its id,
+ * or -errno. */
+long machine_clone(long flags, void *stack, void *context, volatile int *cleared_at_end,
+                   void (*body)(void *));
+
+/* For sa_restorer. */
+void machine_signal_return(void);

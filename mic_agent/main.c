@@ -14,6 +14,7 @@
 #include "mic_agent/runtime.h"
 #include "mic_agent/streams.h"
 #include "mic_agent/text.h"
+#include "mic_agent/tracers.h"
 
 static uint64_t hard_limit(int resource)
 {
@@ -94,6 +95,12 @@ static void obey(struct wire_header header, void *body, char **environment)
         break;
     case WIRE_VERDICT:
         recording_judge(body);
+        break;
+    case WIRE_REHEARSE:
+        tracers_rehearse(number->value);
+        break;
+    case WIRE_VISIT:
+        tracers_visit(body);
         break;
     case WIRE_STREAM:
         streams_take_input(number + 1, header.size - sizeof *number);

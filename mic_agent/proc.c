@@ -35,14 +35,19 @@ static int list_ids(const char *folder, int *ids)
     return count;
 }
 
+int proc_read_threads(int pid, int *tids)
+{
+    struct path folder;
+    path_of_process(&folder, pid, "/task");
+    return list_ids(folder.text, tids);
+}
+
 const int *proc_list_threads(int pid, int *count)
 {
     static int *tids;
     if (!tids)
         tids = sys_allocate(PROC_ID_LIMIT * sizeof *tids);
-    struct path folder;
-    path_of_process(&folder, pid, "/task");
-    *count = list_ids(folder.text, tids);
+    *count = proc_read_threads(pid, tids);
     return tids;
 }
 

@@ -8,6 +8,9 @@ enum { PROC_ID_LIMIT = 1 << 22 }; /* the kernel's own limit on ids */
 /* In the order of their birth, and valid until the next call. `count` may be -errno. */
 const int *proc_list_threads(int pid, int *count);
 
+/* The same into room for PROC_ID_LIMIT, for tasks that share the agent's memory. */
+int proc_read_threads(int pid, int *tids);
+
 /* The process that a thread belongs to, and that one's parent; zeroes if there is no such thread.
  */
 struct proc_family {

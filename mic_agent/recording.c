@@ -10,6 +10,7 @@
 #include "mic_agent/sampling.h"
 #include "mic_agent/streams.h"
 #include "mic_agent/sys.h"
+#include "mic_agent/tracers.h"
 
 enum {
     NS_PER_MS = 1000000,
@@ -120,6 +121,7 @@ void recording_advance(bool ring_is_filling)
     uint64_t now = sys_now_ns();
     bool is_due = now >= due_ns && !newcomers_await_verdict();
     if (ring_is_filling || is_due) {
+        tracers_collect();
         sampling_drain();
         report_round(now);
     }
@@ -139,6 +141,7 @@ void recording_finish(int wait_status)
         return;
     epoll_fd = -1;
     uint64_t now = sys_now_ns();
+    tracers_collect();
     sampling_stop();
     report_round(now);
     streams_finish();

@@ -14,6 +14,8 @@
 #define SYS_PADDED(number, a, b, c, d, e, f, ...)                                                  \
     machine_syscall(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
 
+#define SIGNAL_BIT(signal) (1UL << ((signal)-1))
+
 enum { SYS_PAGE_SIZE = 4096, SYS_PATH_LIMIT = 4096 };
 
 _Noreturn void sys_exit(int status);

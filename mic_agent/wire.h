@@ -7,8 +7,10 @@
 
 #include <stdint.h>
 
+#include "mic_agent/wire_bursts.h"
+
 /* Host and agent ship together, so any change to this file changes the greeting. */
-#define WIRE_GREETING "micprof agent 3\n"
+#define WIRE_GREETING "micprof agent 4\n"
 
 enum {
     WIRE_MESSAGE_LIMIT = 4 << 20, /* bytes after the header; twice Linux's usual argument space */
@@ -43,6 +45,8 @@ enum wire_type {
     WIRE_START,     /* wire_start; answered by WIRE_STARTED or WIRE_FAILED */
     WIRE_SIGNAL,    /* wire_number: pass it to the command or, with none, stop recording */
     WIRE_VERDICT,   /* wire_verdict, in answer to WIRE_OFFLOADED */
+    WIRE_REHEARSE,  /* wire_number: a process, or 0 for the command; answered by WIRE_BURST */
+    WIRE_VISIT,     /* wire_visit; answered by WIRE_BURST, unless the recording ends first */
 
     /* From both, for a command whose standard streams are relayed */
     WIRE_STREAM = 48, /* wire_number: 0, 1 or 2; its next bytes, or none at its end */
@@ -66,6 +70,7 @@ enum wire_type {
     WIRE_LOSS,       /* wire_loss */
     WIRE_ROUND,      /* wire_round: every ring has been drained */
     WIRE_TOTAL,      /* wire_total */
+    WIRE_BURST,      /* wire_burst, its wire_vectors */
     WIRE_DONE,       /* wire_number: the command's wait status. The counters have stopped. */
 };
 

@@ -188,7 +188,7 @@ uint64_t assembler_locate(struct assembler *assembler, int32_t pid, uint64_t tim
     return location_of(file->image, mapping ? address - mapping->start + mapping->offset : 0);
 }
 
-void assembler_sample(struct assembler *assembler, const struct raw_sample *sample)
+uint64_t assembler_sample(struct assembler *assembler, const struct raw_sample *sample)
 {
     if (sample->tid != assembler->last_tid && sample->tid != NO_ID) {
         assembler->last_tid = sample->tid;
@@ -201,6 +201,7 @@ void assembler_sample(struct assembler *assembler, const struct raw_sample *samp
     struct sample located = {location, sample->time / TICK_NS, sample->weight, sample->tid,
                              sample->cpu};
     writer_sample(assembler->writer, sample->event, &located);
+    return location;
 }
 
 static int compare_namings(const void *left, const void *right)

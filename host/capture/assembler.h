@@ -33,7 +33,8 @@ void assembler_fork(struct assembler *assembler, const struct wire_fork *fork);
 void assembler_exit(struct assembler *assembler, const struct wire_exit *end);
 void assembler_name(struct assembler *assembler, const struct wire_name *name);
 
-void assembler_sample(struct assembler *assembler, const struct raw_sample *sample);
+/* Returns its location. */
+uint64_t assembler_sample(struct assembler *assembler, const struct raw_sample *sample);
 
 /* The location that a sample would get. Its image counts as sampled from then on. */
 uint64_t assembler_locate(struct assembler *assembler, int32_t pid, uint64_t time,

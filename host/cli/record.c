@@ -14,7 +14,7 @@
 #include "host/import/import.h"
 #include "host/render/render.h"
 
-enum { OPTION_OFFLOAD = OPTION_OWN };
+enum { OPTION_OFFLOAD = OPTION_OWN, OPTION_INDICES };
 
 enum { SUMMARY_SITES = 5, RING_PAGES_LIMIT = 1 << 18, STATUS_INTERVAL_NS = 500000000 };
 
@@ -48,6 +48,8 @@ static void settle_scope(const struct argp_state *state, struct options *options
         request->scope = WIRE_SCOPE_CPUS;
     else if (!request->command)
         argp_error(state, "there is nothing to record: give a command, -p PID or -a");
+    if (request->reads_indices && request->scope == WIRE_SCOPE_CPUS)
+        argp_error(state, "--indices follows a command or -p PID, so it excludes -a and -C");
     if (g_strcmp0(options->output, "-") == 0)
         argp_error(state, "-o needs a file: standard output belongs to the command");
     request->cpus = options->cpus;
@@ -86,6 +88,9 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     case 'C':
         argument_id_set(state, "-C", argument, &options->cpus);
         break;
+    case OPTION_INDICES:
+        request->reads_indices = true;
+        break;
     case 'o':
         options->output = argument;
         break;
@@ -122,6 +127,8 @@ static const struct argp argp = {
             {"all-cpus", 'a', NULL, 0, "Sample whatever runs on any CPU"},
             {"cpu", 'C', "LIST", 0, "Sample whatever runs on these CPUs, such as 0,4-7"},
             {"mmap-pages", 'm', "PAGES", 0, "Pages in each CPU's ring (default: by the rate)"},
+            {"indices", OPTION_INDICES, NULL, 0,
+             "Read the hot gathers' index vectors, for `micprof gathers` (x86-64)"},
             {"output", 'o', "FILE", 0,
              "The capture (default: " DEFAULT_CAPTURE
              "); %r is the MPI rank and %h the host. Each rank gets a file of its own"},
@@ -182,6 +189,10 @@ static void tell_ending(const struct output *output, const struct progress *prog
     if (progress->signal)
         message("the command was ended by signal %d (%s)", progress->signal,
                 g_strsignal(progress->signal));
+    if (progress->indices.sites)
+        message("read %s index vectors at %u site%s; `micprof gathers` shows their patterns",
+                text_count(progress->indices.vectors).chars, progress->indices.sites,
+                text_plural(progress->indices.sites));
     message("wrote %s (%s)%s%s", output->path, size, output->earlier ? "; the earlier one is " : "",
             output->earlier ?: "");
 }
@@ -225,6 +236,8 @@ static void conclude(const struct options *options, const struct output *output,
         return;
     }
     warn_of_zeros(output->path);
+    if (*progress->indices.notice && options->rank.number <= 0)
+        message("%s", progress->indices.notice);
     if (!speaks)
         return;
     const char *name =

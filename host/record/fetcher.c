@@ -9,6 +9,7 @@
 struct fetcher {
     struct session *session;
     struct writer *writer;
+    struct indices *indices;
     const struct origins *origins;
     GQueue waiting;
 
@@ -22,11 +23,12 @@ struct fetcher {
 };
 
 struct fetcher *fetcher_new(struct session *session, struct writer *writer,
-                            const struct origins *origins)
+                            const struct origins *origins, struct indices *indices)
 {
     struct fetcher *fetcher = g_new0(struct fetcher, 1);
     fetcher->session = session;
     fetcher->writer = writer;
+    fetcher->indices = indices;
     fetcher->origins = origins;
     return fetcher;
 }
@@ -117,6 +119,8 @@ static void take_end(struct fetcher *fetcher, int error)
         fetcher->parts[fetcher->part] = g_steal_pointer(&content);
     writer_part(fetcher->writer, fetcher->file->image, fetcher->part,
                 fetcher->parts[fetcher->part]);
+    if (fetcher->indices && fetcher->part == IMAGE_BINARY && fetcher->parts[IMAGE_BINARY])
+        indices_add_image(fetcher->indices, fetcher->file->image, fetcher->parts[IMAGE_BINARY]);
     request_next(fetcher);
 }
 

@@ -2,13 +2,15 @@
 #pragma once
 
 #include "host/capture/assembler.h"
+#include "host/record/indices.h"
 #include "host/record/origins.h"
 #include "host/record/session.h"
 
 struct fetcher;
 
+/* `indices`, unless it is NULL, gets each binary too. */
 struct fetcher *fetcher_new(struct session *session, struct writer *writer,
-                            const struct origins *origins);
+                            const struct origins *origins, struct indices *indices);
 void fetcher_free(struct fetcher *fetcher);
 
 /* The file must outlive the fetcher. */

@@ -56,6 +56,7 @@ static void complete_attr(const struct planner *planner, struct perf_event_attr 
     attr->read_format =
         PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING | PERF_FORMAT_ID;
     attr->inherit = planner->method == WIRE_METHOD_INHERIT;
+    attr->use_clockid = planner->request->reads_indices; /* to place the bursts among samples */
     if (role == WIRE_ROLE_SAMPLE) {
         attr->sample_type = planner->sample_type;
         attr->sample_id_all = true;
@@ -198,6 +199,7 @@ static int32_t choose_home(const struct target *target, const struct topology *t
 bool plan_start(struct plan *plan, struct target *target, const struct request *request,
                 const struct choice *choice, struct run *run, GError **error)
 {
+    plan->reads_indices = request->reads_indices;
     plan->method = method_choose(target, request, run);
     plan->ring_pages = request->ring_pages ?: method_ring_pages(target, request, run, plan->method);
     struct planner planner = {target, request, choice, run, plan->method};

@@ -5,6 +5,7 @@
 
 struct plan {
     enum wire_method method;
+    bool reads_indices;
     bool has_tracker; /* an extra event on every CPU that always runs, and reports the mappings */
     unsigned turns;
     unsigned sharers; /* how many counters of an event count as enabled while one of them runs */

@@ -5,6 +5,7 @@
 #include "host/base/error.h"
 #include "host/base/text.h"
 #include "host/record/follow.h"
+#include "host/record/indices_refusal.h"
 #include "host/record/launch.h"
 #include "host/record/offload_daemon.h"
 #include "host/record/target_topology.h"
@@ -81,6 +82,8 @@ static bool record_on(const struct recording *recording, struct target *target, 
     const struct request *request = recording->request;
     const struct record_observer *observer = recording->observer;
     bool offloads = request->scope == WIRE_SCOPE_OFFLOAD;
+    if (request->reads_indices && !indices_check(target, request, error))
+        return false;
     AUTO(run) *run = describe_run(target, request, error);
     AUTO(choice) *choice = run ? choice_make(target, request, run, error) : NULL;
     AUTO(origins) *origins = origins_new();

@@ -14,6 +14,7 @@ struct recorder {
     struct assembler *assembler;
     struct fetcher *fetcher;
     struct totals *totals;
+    struct indices *indices; /* or NULL */
     struct lateness lateness;
     struct unpacker unpacker;
     struct progress progress;
@@ -32,7 +33,8 @@ struct recorder *recorder_new(struct session *session, const struct run *run,
     recorder->origins = origins;
     recorder->run = run;
     recorder->writer = writer_new(fd, run);
-    recorder->fetcher = fetcher_new(session, recorder->writer, origins);
+    recorder->indices = plan->reads_indices ? indices_new(session, run, recorder->writer) : NULL;
+    recorder->fetcher = fetcher_new(session, recorder->writer, origins, recorder->indices);
     recorder->assembler = assembler_new(recorder->writer, fetch_file, recorder->fetcher);
     recorder->totals = totals_new(run, plan->sharers);
     writer_flush(recorder->writer);
@@ -52,6 +54,7 @@ void recorder_free(struct recorder *recorder)
         return;
     flush(recorder);
     fetcher_free(recorder->fetcher);
+    indices_free(recorder->indices);
     assembler_free(recorder->assembler);
     totals_free(recorder->totals);
     writer_free(recorder->writer);
@@ -61,8 +64,12 @@ void recorder_free(struct recorder *recorder)
 static void take_sample(const struct raw_sample *sample, void *context)
 {
     struct recorder *recorder = context;
+    if (recorder->indices && indices_caused(recorder->indices, sample))
+        return;
     recorder->progress.samples++;
-    assembler_sample(recorder->assembler, sample);
+    uint64_t location = assembler_sample(recorder->assembler, sample);
+    if (recorder->indices)
+        indices_sample(recorder->indices, sample, location);
 }
 
 static void take_round(struct recorder *recorder, const struct wire_round *round)
@@ -76,6 +83,8 @@ static void take_round(struct recorder *recorder, const struct wire_round *round
         recorder->has_origin = true;
     }
     recorder->progress.elapsed_ns = round->elapsed_ns;
+    if (recorder->indices)
+        indices_advance(recorder->indices, round->elapsed_ns);
     flush(recorder);
 }
 
@@ -91,6 +100,8 @@ static void take_done(struct recorder *recorder, int status)
     recorder->progress.has_ended = true;
     if (status)
         recorder_set_wait_status(recorder, status);
+    if (recorder->indices)
+        recorder->progress.indices = indices_finish(recorder->indices);
     totals_write(recorder->totals, recorder->writer);
     lateness_write(&recorder->lateness, recorder->writer);
 }
@@ -137,6 +148,8 @@ static bool take_message(struct recorder *recorder, struct message *message)
     case WIRE_CHUNK:
     case WIRE_FETCHED:
         return fetcher_receive(recorder->fetcher, message);
+    case WIRE_BURST:
+        return recorder->indices && indices_receive(recorder->indices, *body);
     case WIRE_TOTAL:
         return TAKE(body, total) && totals_add(recorder->totals, &total);
     case WIRE_ORIGINS:

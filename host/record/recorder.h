@@ -1,6 +1,7 @@
 /* Writes the agent's stream into a capture. */
 #pragma once
 
+#include "host/record/indices.h"
 #include "host/record/origins.h"
 #include "host/record/plan.h"
 
@@ -10,6 +11,7 @@ struct progress {
     int exit_status; /* the command's, or 128 plus the signal that ended it */
     int signal;      /* that signal, or 0 */
     int write_error; /* an errno; the recording goes on, so that the command can finish */
+    struct indices_tally indices;
 };
 
 struct recorder;

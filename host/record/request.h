@@ -9,6 +9,7 @@ struct request {
     const char *events, *group; /* both NULL for the default */
     uint64_t period, frequency; /* both 0 for each event's default */
     uint32_t ring_pages;        /* a power of two, or 0 to size them from the rate */
+    bool reads_indices;
     enum wire_scope scope;
     int32_t pid;
     const struct id_set *cpus; /* NULL for all */
