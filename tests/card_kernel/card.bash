@@ -1,0 +1,56 @@
+# Runs micprof on the scripted card, in the current folder. README.md describes the scenarios.
+# shellcheck disable=SC2034 # the tests use these variables
+CARD_AGENT=$MICPROF_BUILD/tests/card_kernel/agent
+CARD_PROGRAM=$MICPROF_BUILD/tests/binaries/spmv.mic
+FILLS=0x10f6 CODE_FILLS=0x10f5 CODE_MISSES=0xe L1_MISSES=0x3 PREFETCH_FILLS=0x10c4 CYCLES=0x2a
+
+# scenario LINE...
+scenario() {
+    printf '%s\n' "$@" >card.scenario
+}
+
+# on_card SUBCOMMAND ARGUMENT...: as micprof, but it also fails if the kernel stopped the agent.
+on_card() {
+    local status=0
+    rm -f card.json
+    CARD_SCENARIO=$PWD/card.scenario CARD_TRUTH=$PWD/card.json \
+        micprof "$1" --agent "$CARD_AGENT" "${@:2}" || status=$?
+    [[ -s card.json ]] || { echo "the card's agent did not end by itself" >&2; return 99; }
+    return "$status"
+}
+
+# truth FILTER: what jq makes of what really happened.
+truth() {
+    jq -rc "$1" card.json
+}
+
+# replay CAPTURE: scenario lines that put the samples where those of a real recording fell.
+replay() {
+    micprof report "$1" --by insn --format json | jq -r '
+        [.rows[] | select(.samples > 0 and .address and (.image // "" | startswith("/")))]
+        | group_by(.image)[] | "library \(.[0].image | @sh)", (.[] | "at \(.address) \(.samples)")'
+}
+
+# full_card SECONDS CAPTURE: 244 migrating threads, each with two events at 1 kHz.
+full_card() {
+    scenario "threads 244" "rate $FILLS 100003000" "rate $L1_MISSES 100003000" "migrates 0.1" \
+        "lasts $1" "$(replay "$2")"
+    on_card record -q -e L2_DATA_READ_MISS_MEM_FILL,DATA_READ_MISS -c 100003 -- "$CARD_PROGRAM"
+}
+
+# agent_instructions COMMAND...: all that the agent's own code executes in the command's recording.
+agent_instructions() {
+    cat >callgrind-agent <<EOF
+#!/bin/sh
+exec valgrind -q --tool=callgrind --callgrind-out-file=$PWD/callgrind.out --collect-atstart=no \
+    --toggle-collect=agent_main --toggle-collect=machine_syscall $CARD_AGENT "\$@"
+EOF
+    chmod +x callgrind-agent
+    CARD_AGENT=$PWD/callgrind-agent "$@" && awk '$1 == "totals:" { print $2 }' callgrind.out
+}
+
+# A recording of two kernels on this machine, with the OpenMP runtime and the start-up around them.
+record_kernels() {
+    micprof record -q -e cpu-clock -F 10000 -o "$1" -- sh -c '
+        micprof-kernel spmv --size 100000 --repeat 10; micprof-kernel force --repeat 3' >/dev/null
+}
