@@ -43,17 +43,18 @@ static bool is_one_of(const struct capture_image *image, const char *const *pref
     return false;
 }
 
-/* Threads and ranks with nothing to do spin in these libraries. */
-static bool is_waiting_place(struct profile *profile, uint64_t location)
+static bool is_mpi_library(const struct capture_image *image)
 {
-    static const char *const openmp[] = {"libgomp", "libomp", "libiomp", NULL};
-    static const char *const mpi[] = {
+    static const char *const prefixes[] = {
         "libmpi.", "libmpi_",   "libmpich", "libmpifort", "libpmi", "libopen-pal", "libopen-rte",
         "mca_",    "libfabric", "libucp.",  "libucs.",    "libuct", "libpsm",      NULL};
-    const struct capture_image *image = capture_image(profile->capture, location_image(location));
-    bool is_mpi = is_one_of(image, mpi);
-    profile->has_mpi_samples |= is_mpi;
-    return is_mpi || is_one_of(image, openmp);
+    return is_one_of(image, prefixes);
+}
+
+bool profile_is_waiting_place(const struct capture_image *image)
+{
+    static const char *const openmp[] = {"libgomp", "libomp", "libiomp", NULL};
+    return is_one_of(image, openmp) || is_mpi_library(image);
 }
 
 static void number_locations(struct scanner *scanner, const struct block *block)
@@ -63,8 +64,12 @@ static void number_locations(struct scanner *scanner, const struct block *block)
         uint32_t known = locations->count;
         scanner->numbers[i] = numbering_add(locations, block->locations[i]);
         struct location_tally *tally = numbering_value(locations, scanner->numbers[i]);
-        if (locations->count > known)
-            tally->is_waiting = is_waiting_place(scanner->profile, block->locations[i]);
+        if (locations->count > known) {
+            const struct capture_image *image =
+                capture_image(scanner->profile->capture, location_image(block->locations[i]));
+            tally->is_waiting = profile_is_waiting_place(image);
+            scanner->profile->has_mpi_samples |= tally->is_waiting && is_mpi_library(image);
+        }
         scanner->is_waiting[i] = tally->is_waiting;
         scanner->kept[i] = scanner->passed[i] = (struct tally){0};
     }

@@ -41,7 +41,7 @@ bool provenance_count(const struct capture *capture, uint32_t event, int cpu, ui
     return true;
 }
 
-static const char *source_phrase(enum event_source source)
+const char *provenance_source_phrase(enum event_source source)
 {
     static const char *const phrases[] = {[SOURCE_PMU] = "PMU",
                                           [SOURCE_TIMER] = "timer",
@@ -139,7 +139,8 @@ static void add_headings(const struct profile *profile, struct loss loss, struct
                   text_count(profile->total.samples).chars)
             : g_strdup("no");
     table_remark(table, REMARK_HEADING, "%s (%s): %s sample%s%s%s", event->name,
-                 source_phrase(event->source), amount, text_plural(profile->total.samples),
+                 provenance_source_phrase(event->source), amount,
+                 text_plural(profile->total.samples),
                  profile->is_filtered ? " after filtering" : "", sample_comment(profile, loss));
 
     for (uint32_t i = 0; i < run->event_count; i++) {

@@ -7,6 +7,9 @@
 /* Adds the facts of the contract, the headings, and the warnings. */
 void provenance_describe(const struct profile *profile, struct table *table);
 
+/* "timer", "a model, not a measurement" and so on. */
+const char *provenance_source_phrase(enum event_source source);
+
 /* An event's counter total, scaled if it shared a counter. False if it never ran or is not known.
  * `cpu` indexes the topology's CPUs; NO_ID gives the whole machine. With the run's
  * `counts_others` it is only a ceiling on the program's count. */

@@ -9,6 +9,7 @@
 enum {
     OPTION_BINARY = 0x100,
     OPTION_BY,
+    OPTION_FAIL_IF,
     OPTION_FORMAT,
     OPTION_GROUP,
     OPTION_PMU,

@@ -6,4 +6,5 @@ int command_report(int argc, char **argv);
 int command_annotate(int argc, char **argv);
 int command_heatmap(int argc, char **argv);
 int command_gathers(int argc, char **argv);
+int command_diff(int argc, char **argv);
 int command_events(int argc, char **argv);

@@ -4,10 +4,11 @@
 
 #include "host/base/error.h"
 #include "host/base/formula.h"
+#include "host/cli/arguments.h"
 #include "host/cli/messages.h"
 #include "host/render/terminal.h"
 
-enum { OPTION_FAIL_IF = 0x200, ROWS_LISTED = 20 };
+enum { ROWS_LISTED = 20 };
 
 /* A row's columns, then the table's facts. */
 struct scope {

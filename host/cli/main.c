@@ -16,6 +16,7 @@ static const struct command {
     {"annotate", "Show a function's source and code, or explain an address", command_annotate},
     {"heatmap", "Draw a capture over cores, time or sites", command_heatmap},
     {"gathers", "List the gathers and scatters of a binary or a capture", command_gathers},
+    {"diff", "Say which sites changed between two runs", command_diff},
     {"events", "List and search the events", command_events},
 };
 

@@ -144,7 +144,9 @@ static int compare_paths(const void *left, const void *right)
 
 GPtrArray *rank_files(const char *path)
 {
-    const char *name = text_base_name(path), *extension = extension_of(path);
+    g_autofree char *newer =
+        g_strndup(path, strlen(path) - (g_str_has_suffix(path, ".old") ? strlen(".old") : 0));
+    const char *name = text_base_name(path), *extension = path + (extension_of(newer) - newer);
     g_autofree char *stem = g_strdup_printf("%.*s.r", (int)(extension - name), name);
     g_autofree char *folder_path = g_path_get_dirname(path);
     g_autoptr(GDir) folder = g_dir_open(folder_path, 0, NULL);

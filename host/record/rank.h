@@ -25,5 +25,6 @@ static inline bool rank_has_company(struct rank rank)
  * where ranks would overwrite each other. Free with g_free. */
 char *rank_path(struct rank rank, const char *host, const char *pattern, bool is_default);
 
-/* The files that ranks wrote in place of a plain path, sorted by name. */
+/* The files that ranks wrote in place of a plain path, sorted by name. PATH.old gives those
+ * that they moved aside. */
 GPtrArray *rank_files(const char *path);

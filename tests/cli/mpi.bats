@@ -23,6 +23,7 @@ launch() {
 
     launch 2 micprof record -q -e page-faults -- true
     holds '.inputs == 2 and (.warnings[0] | contains("micprof.r2"))' report
+    holds '.inputs == 2 and .samples > 3000' report micprof.data.old
 }
 
 @test "ranks never share a file, whatever -o says" {

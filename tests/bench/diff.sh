@@ -1,0 +1,38 @@
+#!/usr/bin/env bash
+# How often `micprof diff` reports a change between equal runs, and how often it finds 20% more work
+# in a loop. Usage: tests/bench/diff.sh [BUILD [PAIRS [FOLDER]]]
+# A FOLDER keeps the recordings, and a later call reads them again.
+set -euo pipefail
+build=$(realpath "${1:-build}")
+pairs=${2:-20}
+PATH=$build/bin:$build/tests/programs:$PATH
+work=${3:-$(mktemp -d)}
+[[ ${3:-} ]] || trap 'rm -rf "$work"' EXIT
+mkdir -p "$work"
+cd "$work"
+
+# measure NAME SIZE RECORD_ARGUMENT...: {} stands for the amount of work, a multiple of 5.
+measure() {
+    local name=$1 size=$2 pair run alarms=0 found=0 in_total=0 worst=0
+    for ((pair = 1; pair <= pairs; pair++)); do
+        for run in "a $size" "b $size" "more $((size * 6 / 5))"; do
+            local file=$name.$pair.${run% *} arguments=("${@:3}")
+            [[ -e $file ]] || micprof record -q -o "$file" "${arguments[@]//'{}'/${run#* }}" >/dev/null
+        done
+        read -r alarm change < <(micprof diff "$name.$pair".{a,b} --format json 2>/dev/null |
+            jq -r '"\(if .changed then 1 else 0 end) \(.total_change * 100 | fabs | round)"')
+        # The planted site is the dearest.
+        read -r site total < <(micprof diff "$name.$pair".{b,more} --format json 2>/dev/null |
+            jq -r '[(.rows | max_by(.before).worse), .total_worse] | map(if . then 1 else 0 end) | @tsv')
+        ((alarms += alarm, found += site, in_total += total, worst = change > worst ? change : worst)) || true
+    done
+    printf '%-16s %12s %14s %14s %17s%%\n' "$name" "$alarms/$pairs" "$found/$pairs" "$in_total/$pairs" "$worst"
+}
+
+printf '%-16s %12s %14s %14s %18s\n' "" "false alarms" "found at site" "found in total" "largest equal gap"
+measure faults-exact 5000 -e page-faults -c 1 -- crew 4000 1 {}
+measure faults-sampled 50000 -e page-faults -c 101 -- crew 40000 1 {}
+for kernel in spmv gather pair force stream; do
+    passes=$(micprof-kernel "$kernel" | sed -E 's/.* ([0-9]+) passes.*/\1/')
+    measure "timer-$kernel" $(((passes + 4) / 5 * 5)) -e cpu-clock -- micprof-kernel "$kernel" --repeat {}
+done
