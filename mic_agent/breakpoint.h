@@ -11,7 +11,8 @@ long breakpoint_open(int tid, uint64_t address, uint64_t period);
 /* Has each firing send a signal to one thread. */
 void breakpoint_aim(int fd, int tid, int signal);
 
-/* It disarms itself after so many firings. */
+/* It disarms itself after so many firings. Arm it only once: on recent kernels it would then trap
+ * at every execution, and never fire. */
 void breakpoint_arm(int fd, uint32_t firings);
 void breakpoint_disarm(int fd);
 

@@ -122,34 +122,34 @@ static uint64_t random_below(uint64_t limit)
     return (sys_now_ns() * 0x9e3779b97f4a7c15 >> 32) % limit;
 }
 
-static bool wait_for_firing(uint64_t deadline_ns)
-{
-    uint64_t now = sys_now_ns();
-    struct timespec left = timespec_of(now < deadline_ns ? deadline_ns - now : 0);
-    sigset_t wanted = SIGNAL_BIT(SIGIO);
-    return SYS(rt_sigtimedwait, &wanted, 0, &left, sizeof wanted) == SIGIO;
-}
-
-/* Waits, without tracing it, until the thread is in the loop. After a long wait it is at the loop's
- * start, which would be read far too often, so a random moment is tried again. */
-static bool approach(struct tracing *tracing)
+/* Waits, without tracing it, until the thread comes by. Says how long it ran until then. */
+static bool wait_for_thread(struct tracing *tracing, uint64_t deadline_ns, uint64_t *waited_ns)
 {
     if (!open_breakpoint(tracing, 1))
         return false;
     breakpoint_aim(tracing->fd, SYS(gettid), SIGIO);
-    uint64_t deadline_ns = sys_now_ns() + (uint64_t)tracing->visit->patience_us * NS_PER_US;
-    bool has_come = false;
-    for (uint64_t attempt = 1, armed_ns = 0;; attempt++) {
-        breakpoint_arm(tracing->fd, 1);
-        has_come = wait_for_firing(deadline_ns);
-        uint64_t waited_ns = breakpoint_armed_ns(tracing->fd) - armed_ns;
-        if (!has_come || waited_ns < PROMPT_NS || attempt == APPROACHES)
-            break;
-        armed_ns += waited_ns;
-        sleep_for(random_below(waited_ns));
-    }
+    breakpoint_arm(tracing->fd, 1);
+    uint64_t now = sys_now_ns();
+    struct timespec left = timespec_of(now < deadline_ns ? deadline_ns - now : 0);
+    sigset_t wanted = SIGNAL_BIT(SIGIO);
+    bool has_come = SYS(rt_sigtimedwait, &wanted, 0, &left, sizeof wanted) == SIGIO;
+    *waited_ns = breakpoint_armed_ns(tracing->fd);
     SYS(close, tracing->fd);
     return has_come || give_up(tracing->burst, WIRE_OUTCOME_MISSED, 0);
+}
+
+/* After a long wait the thread is at the start of its loop, which would be read far too often. So
+ * a random moment is tried again. */
+static bool approach(struct tracing *tracing)
+{
+    uint64_t deadline_ns = sys_now_ns() + (uint64_t)tracing->visit->patience_us * NS_PER_US;
+    uint64_t waited_ns = 0;
+    for (int attempt = 1; wait_for_thread(tracing, deadline_ns, &waited_ns); attempt++) {
+        if (waited_ns < PROMPT_NS || attempt == APPROACHES)
+            return true;
+        sleep_for(random_below(waited_ns));
+    }
+    return false;
 }
 
 static void on_tick(int signal)
