@@ -125,6 +125,18 @@ long command_wait(int pid, int *status, int options)
     return COMMAND_PID;
 }
 
+long command_peek(int pid, siginfo_t *change, int options)
+{
+    if (!child || pid != COMMAND_PID)
+        return -ECHILD;
+    if (options != (WEXITED | WNOHANG | WNOWAIT))
+        card_fail("this waitid is not scripted");
+    waitid(P_PID, child, change, options);
+    if (change->si_pid)
+        change->si_pid = COMMAND_PID;
+    return 0;
+}
+
 static bool is_of_command(const struct program *program)
 {
     return program->pid == COMMAND_PID || program->parent_pid == COMMAND_PID;

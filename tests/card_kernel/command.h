@@ -2,6 +2,8 @@
  * there the scenario plays it, and the child only waits to be ended. Errors are -errno. */
 #pragma once
 
+#include <signal.h>
+
 #include "tests/card_kernel/card.h"
 
 long command_fork(void);
@@ -13,6 +15,7 @@ bool command_is_running(void);
 
 bool command_is_caller(void);
 long command_wait(int pid, int *status, int options);
+long command_peek(int pid, siginfo_t *change, int options);
 long command_kill(int pid, int signal);
 long command_group(int pid);
 long command_session(int pid);

@@ -130,6 +130,8 @@ long calls_on_process(struct call call)
         return command_exec((const char *)call.a);
     case SYS_wait4:
         return command_wait((int)call.a, (int *)call.b, (int)call.c);
+    case SYS_waitid:
+        return command_peek((int)call.b, (siginfo_t *)call.c, (int)call.d);
     case SYS_kill:
         return command_kill((int)call.a, (int)call.b);
     case SYS_exit_group:
