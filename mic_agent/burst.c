@@ -12,6 +12,7 @@
 #include "mic_agent/proc.h"
 #include "mic_agent/registers.h"
 #include "mic_agent/text.h"
+#include "mic_agent/thread_status.h"
 
 enum {
     NS_PER_US = 1000,
@@ -22,9 +23,6 @@ enum {
     ABSENCE_NS = 2000000, /* of its own running time, after which the thread has left the loop */
     TICK_LIMIT = 100,
     COST_RATIO_LIMIT = 4,
-    STATUS_SIZE = 8192,
-    LIBC_SIGNAL = 33,
-    QUEUE_ROOM = 1024,
     RESTART_UNLESS_HANDLED = 514, /* the kernel's ERESTARTNOHAND */
 };
 
@@ -45,55 +43,16 @@ static bool give_up(struct burst *burst, enum wire_outcome outcome, long result)
     return false;
 }
 
-static uint64_t status_number(const char *status, const char *label, unsigned base)
-{
-    const char *value = text_past(status, label);
-    return value ? text_number(&value, base) : 0;
-}
-
-static void read_status(int tid, char *status)
-{
-    struct path path;
-    path_of_process(&path, tid, "/status");
-    sys_read_text(path.text, status, STATUS_SIZE);
-}
-
-/* With a full queue the kernel would send SIGIO in place of a real-time signal. */
-static bool has_room_in_queue(const char *status)
-{
-    const char *usage = text_past(status, "\nSigQ:\t");
-    if (!usage)
-        return false;
-    uint64_t queued = text_number(&usage, 10);
-    usage++;
-    return 2 * queued + QUEUE_ROOM <= text_number(&usage, 10);
-}
-
-/* A signal that reaches the thread at once, and does nothing if a killed tracer lets it through.
- * The C library keeps one for itself, which programs cannot block and whose handler passes over
- * strangers. */
-static int harmless_signal(const char *status)
-{
-    uint64_t blocked = status_number(status, "\nSigBlk:\t", 16);
-    uint64_t caught = status_number(status, "\nSigCgt:\t", 16);
-    if (!((blocked | caught) & SIGNAL_BIT(SIGURG)))
-        return SIGURG;
-    if (!((blocked | caught) & SIGNAL_BIT(SIGWINCH)))
-        return SIGWINCH;
-    return caught & ~blocked & SIGNAL_BIT(LIBC_SIGNAL) && has_room_in_queue(status) ? LIBC_SIGNAL
-                                                                                    : 0;
-}
-
 static bool seize(struct tracing *tracing)
 {
     const struct wire_visit *visit = tracing->visit;
-    char status[STATUS_SIZE];
-    read_status(visit->tid, status);
-    if (status_number(status, "\nTgid:\t", 10) != (uint64_t)visit->pid)
+    struct thread_status status;
+    thread_status_read(&status, visit->tid);
+    if (thread_status_number(&status, "\nTgid:", 10) != (uint64_t)visit->pid)
         return give_up(tracing->burst, WIRE_OUTCOME_MISSED, 0);
-    if (status_number(status, "\nTracerPid:\t", 10))
+    if (thread_status_number(&status, "\nTracerPid:", 10))
         return give_up(tracing->burst, WIRE_OUTCOME_TRACED, 0);
-    tracing->signal = harmless_signal(status);
+    tracing->signal = thread_status_harmless_signal(&status);
     if (visit->count && !tracing->signal)
         return give_up(tracing->burst, WIRE_OUTCOME_NO_SIGNAL, 0);
     long result = SYS(ptrace, PTRACE_SEIZE, visit->tid, 0, PTRACE_O_TRACEEXEC);
@@ -179,9 +138,9 @@ static int start_ticks(void)
 
 static bool is_asleep(int tid)
 {
-    char status[STATUS_SIZE];
-    read_status(tid, status);
-    return !text_past(status, "\nState:\tR") && !text_past(status, "\nState:\tt");
+    struct thread_status status;
+    thread_status_read(&status, tid);
+    return !text_past(status.text, "\nState:\tR") && !text_past(status.text, "\nState:\tt");
 }
 
 /* Returns the stop's code, or 0 if the thread has ended, gone to sleep or left the loop. With
@@ -309,7 +268,7 @@ static void replace_ended_thread(struct wire_visit *visit)
 void burst_read(struct wire_visit *visit, struct burst *burst)
 {
     if (visit->data_address)
-        pages_look_up(visit->pid, visit->data_address, &burst->head);
+        pages_look_up(visit, &burst->head);
     move_to(visit->cpu);
     sleep_for((uint64_t)visit->delay_us * NS_PER_US);
     replace_ended_thread(visit);

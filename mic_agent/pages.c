@@ -1,6 +1,7 @@
 #include "mic_agent/pages.h"
 
 #include "mic_agent/text.h"
+#include "mic_agent/thread_status.h"
 
 enum { LINE_LIMIT = 64 };
 
@@ -12,10 +13,7 @@ struct search {
 
 static uint64_t field(const char *line, const char *label)
 {
-    const char *value = text_after(line, label);
-    while (value && *value == ' ')
-        value++;
-    return value ? text_number(&value, 10) : 0;
+    return text_field(text_after(line, label), 10);
 }
 
 /* False once the address has been passed. A mapping opens with "start-end". */
@@ -37,12 +35,19 @@ static bool take_line(struct search *search, const char *line)
     return true;
 }
 
-void pages_look_up(int tid, uint64_t address, struct wire_burst *burst)
+void pages_look_up(const struct wire_visit *visit, struct wire_burst *burst)
 {
+    struct thread_status status;
+    thread_status_read(&status, visit->pid);
+    uint64_t resident_kb = thread_status_number(&status, "\nVmRSS:", 10);
+    if (resident_kb > visit->resident_limit_kb)
+        return;
+    burst->resident_kb = resident_kb;
+
     struct path path;
-    path_of_process(&path, tid, "/smaps");
+    path_of_process(&path, visit->pid, "/smaps");
     long fd = sys_open_for_reading(path.text);
-    struct search search = {.address = address, .burst = burst};
+    struct search search = {.address = visit->data_address, .burst = burst};
     char chunk[1024], line[LINE_LIMIT];
     size_t length = 0;
     bool goes_on = true;

@@ -3,5 +3,6 @@
 
 #include "mic_agent/wire.h"
 
-/* Fills in `mapped_kb` and `huge_kb` for the mapping around an address. */
-void pages_look_up(int tid, uint64_t address, struct wire_burst *burst);
+/* Answers the visit's question about its data_address. The kernel walks through the process's
+ * pages for that, at about 10 ms a GB. */
+void pages_look_up(const struct wire_visit *visit, struct wire_burst *burst);

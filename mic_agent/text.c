@@ -73,3 +73,10 @@ uint64_t text_number(const char **cursor, unsigned base)
             return number;
     }
 }
+
+uint64_t text_field(const char *text, unsigned base)
+{
+    while (text && (*text == ' ' || *text == '\t'))
+        text++;
+    return text ? text_number(&text, base) : 0;
+}

@@ -26,3 +26,6 @@ bool text_equal(const char *left, const char *right);
 
 /* Reads digits of base 10 or 16, and moves the cursor past them. */
 uint64_t text_number(const char **cursor, unsigned base);
+
+/* The number after any blanks; 0 for NULL. */
+uint64_t text_field(const char *text, unsigned base);

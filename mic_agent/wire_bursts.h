@@ -15,8 +15,9 @@ struct wire_operand {
 /* Asks for consecutive executions of one instruction by one thread. */
 struct wire_visit {
     uint64_t address;
-    uint64_t code, code_mask; /* the instruction's first bytes: another may be there by now */
-    uint64_t data_address;    /* one whose pages are to be looked up, or 0 */
+    uint64_t code, code_mask;   /* the instruction's first bytes: another may be there by now */
+    uint64_t data_address;      /* one whose pages are to be looked up, or 0 */
+    uint64_t resident_limit_kb; /* no look-up in a process that has more in memory */
     uint32_t id;
     int32_t pid, tid, cpu;
     uint32_t delay_us, patience_us; /* when to begin, and how long to wait for the thread then */
@@ -39,6 +40,7 @@ struct wire_burst {
     uint64_t cost_ns;            /* an estimate of the time that the thread lost */
     uint64_t begin_ns, end_ns;   /* by CLOCK_MONOTONIC: when each execution stopped the thread */
     uint64_t mapped_kb, huge_kb; /* in memory, of the mapping around the visit's data_address */
+    uint64_t resident_kb;        /* of the process, if the look-up was made */
     uint32_t id, outcome;
     int32_t error, tid;
     uint32_t count, padding;

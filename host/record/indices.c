@@ -6,11 +6,11 @@
 #include "host/record/indices_refusal.h"
 
 enum {
-    PERIOD_US = 100000, /* the agent's time between rounds */
     SHORTEST_PERIOD_NS = 80000000,
     SKIP_LIMIT = 8,
     WEIGHT_SCALE = 16,
     PAGING_GROWTH = 8,
+    PAGING_KB_PER_SECOND = 512 << 10,
 };
 
 /* A visit that the agent has not answered yet. */
@@ -44,6 +44,8 @@ struct indices {
     GArray *unwritten;
     GArray *stalls; /* of this round */
     uint64_t period_start_ns;
+    uint64_t paged_kb; /* walked through in all look-ups */
+    bool may_look_up;  /* once in each period */
 };
 
 struct indices *indices_new(struct session *session, const struct run *run, struct writer *writer)
@@ -134,6 +136,9 @@ bool indices_receive(struct indices *indices, struct cursor body)
     struct stall stall = {errand->visit.address, burst.begin_ns, burst.end_ns, burst.tid};
     if (burst.end_ns)
         g_array_append_val(indices->stalls, stall);
+    indices->paged_kb += burst.resident_kb;
+    if (burst.resident_kb)
+        site->paged_samples = site->samples;
     if (burst.mapped_kb)
         site->backing = burst.huge_kb > burst.mapped_kb / 2 ? SHAPE_HUGE_PAGES : SHAPE_SMALL_PAGES;
     if (burst.count)
@@ -142,7 +147,7 @@ bool indices_receive(struct indices *indices, struct cursor body)
         site->failure = burst;
     pace_settle(&indices->pace, &site->pace,
                 &(struct pace_result){errand->visit.count, burst.count, errand->price_ns,
-                                      (double)burst.cost_ns});
+                                      (double)burst.cost_ns, burst.resident_kb > 0});
     errand->site = NULL;
     return true;
 }
@@ -164,30 +169,34 @@ static void write_bursts(struct indices *indices)
     g_array_set_size(indices->unwritten, 0);
 }
 
-/* Finding out the size of the pages takes a walk through all of them, so it is done seldom. */
-static uint64_t address_to_look_up(struct hot_site *site, int32_t pid)
+/* Finding out the size of a site's pages takes a walk through all those of the process. So it is
+ * done seldom, and in a large process only once the run has been long enough to pay for it. */
+static void ask_about_pages(struct indices *indices, const struct hot_site *site,
+                            struct wire_visit *visit)
 {
-    if (pid != site->data_pid || site->samples < PAGING_GROWTH * site->paged_samples)
-        return 0;
-    site->paged_samples = site->samples;
-    return site->data_address;
+    uint64_t allowed_kb = (uint64_t)(PAGING_KB_PER_SECOND * (1 + indices->period_start_ns / 1e9));
+    if (!indices->may_look_up || visit->pid != site->data_pid ||
+        site->samples < PAGING_GROWTH * site->paged_samples || allowed_kb < indices->paged_kb)
+        return;
+    indices->may_look_up = false;
+    visit->data_address = site->data_address;
+    visit->resident_limit_kb = allowed_kb - indices->paged_kb;
 }
 
 /* Each of a site's bursts has a part of the period, and begins at a random moment in that. */
 static struct wire_visit plan_visit(struct indices *indices, struct hot_site *site, unsigned burst)
 {
     const struct sighting *sighting = &site->sightings[burst];
-    uint32_t part_us = PERIOD_US / site->pace.bursts;
+    uint32_t part_us = PACE_PERIOD_US / site->pace.bursts;
     return (struct wire_visit){
         .address = sighting->address,
         .code = site->found.code,
         .code_mask = site->found.code_mask,
-        .data_address = address_to_look_up(site, sighting->pid),
         .pid = sighting->pid,
         .tid = sighting->tid,
         .cpu = sighting->cpu,
         .delay_us = burst * part_us + g_rand_int_range(indices->random, 0, (int32_t)part_us),
-        .patience_us = PERIOD_US,
+        .patience_us = PACE_PERIOD_US,
         /* The first execution may be one that an interrupt left half done. */
         .skip = g_rand_int_range(indices->random, 1, SKIP_LIMIT + 1),
         .count = site->pace.burst_size,
@@ -199,6 +208,7 @@ static void send_visit(struct indices *indices, struct errand errand)
     for (uint32_t id = 0; id < WIRE_TRACER_LIMIT; id++) {
         if (!indices->errands[id].site) {
             errand.visit.id = id;
+            ask_about_pages(indices, errand.site, &errand.visit);
             indices->errands[id] = errand;
             session_send(indices->session, WIRE_VISIT, &errand.visit, sizeof errand.visit, NULL, 0);
             return;
@@ -217,6 +227,7 @@ void indices_advance(struct indices *indices, uint64_t elapsed_ns)
     if (elapsed_ns <= start_ns + MIN(start_ns, SHORTEST_PERIOD_NS))
         return;
     indices->period_start_ns = elapsed_ns;
+    indices->may_look_up = true;
 
     struct hot_site *hottest[PACE_SITE_LIMIT];
     unsigned count = heat_close_period(indices->heat, hottest);

@@ -49,7 +49,8 @@ double pace_plan(struct pace *pace, struct site_pace *const *sites, unsigned cou
         accrue(sites[i], past_ns);
 
     unsigned grants[PACE_SITE_LIMIT] = {0};
-    for (int i; pace->credit_ns > 0 && (i = neediest(sites, count)) >= 0;) {
+    double coming_ns = budget * PACE_PERIOD_US * 1e3;
+    for (int i; pace->credit_ns + coming_ns > 0 && (i = neediest(sites, count)) >= 0;) {
         grants[i] += SMALL_BURST;
         sites[i]->granted += SMALL_BURST;
         sites[i]->owed -= SMALL_BURST;
@@ -65,7 +66,7 @@ double pace_plan(struct pace *pace, struct site_pace *const *sites, unsigned cou
 void pace_settle(struct pace *pace, struct site_pace *site, const struct pace_result *result)
 {
     pace->credit_ns += result->asked * result->price_ns - result->cost_ns;
-    if (result->read) {
+    if (result->read && !result->has_extras) {
         pace->spent_ns = pace->spent_ns * price_memory + result->cost_ns;
         pace->vectors_read = pace->vectors_read * price_memory + result->read;
     }

@@ -6,8 +6,10 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
+enum { PACE_PERIOD_US = 100000 }; /* the agent's time between rounds */
 enum { PACE_SITE_LIMIT = 8, PACE_BURST_LIMIT = 4 /* for one site in one period */ };
 
 /* Both start as zeroes. */
@@ -33,6 +35,7 @@ struct pace_result {
     unsigned asked, read;
     double price_ns; /* from pace_plan */
     double cost_ns;
+    bool has_extras; /* the cost is not that of the vectors alone */
 };
 
 void pace_settle(struct pace *pace, struct site_pace *site, const struct pace_result *result);

@@ -89,6 +89,19 @@ reads_exactly() {
     has_read "map(.vectors * .weight / 16) | add | . > $samples / 4 and . < $samples * 1.1"
 }
 
+@test "bursts add no samples to the gathers of loops that come and go" {
+    local option shares=()
+    for option in --quiet --indices; do
+        rm -f stop micprof.data
+        micprof record -F 4000 "$option" -- gather_forms avx2 >out 2>err 3>&- &
+        recorder=$!
+        eventually holds '.samples > 2500' report >/dev/null
+        finish 0
+        shares+=("$(json '([.rows[] | select(.kind == "gather").samples] | add // 0) / .samples' report --by insn)")
+    done
+    equal "$(jq -n "${shares[1]} - ${shares[0]} < 0.1")" true
+}
+
 @test "the size of the pages is found out" {
     start -- bystander works
     eventually has_read 'any(.on_small_pages > 0)'
@@ -147,7 +160,7 @@ reads_exactly() {
     is_sound
 }
 
-# kill_recording VICTIMS: host, agent, or all that micprof has started, tracers first.
+# kill_recording VICTIMS: host, agent, their group, or all that micprof has started, tracers first.
 kill_recording() {
     local agent tracers
     agent=$(pgrep -P "$recorder")
@@ -155,6 +168,7 @@ kill_recording() {
     case $1 in
     host) kill -KILL "$recorder" ;;
     agent) kill -KILL "$agent" ;;
+    group) kill -KILL -- "-$recorder" ;;
     all) kill -KILL "${tracers[@]}" "$agent" "$recorder" 2>/dev/null || true ;;
     esac
     eventually is_gone "$agent"
@@ -166,9 +180,9 @@ kill_recording() {
     bystander traps 3>&- &
     local program=$! victims
     eventually test -s pid
-    for victims in host agent all; do
+    for victims in host agent group all; do
         rm -f micprof.data
-        micprof record -q --indices -p "$program" 2>/dev/null 3>&- &
+        setsid micprof record -q --indices -p "$program" 2>/dev/null 3>&- &
         recorder=$!
         eventually has_vectors 1
         kill_recording "$victims"

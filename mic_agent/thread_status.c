@@ -1,0 +1,41 @@
+#include "mic_agent/thread_status.h"
+
+#include <asm/signal.h>
+
+#include "mic_agent/text.h"
+
+enum { LIBC_SIGNAL = 33, QUEUE_ROOM = 1024 };
+
+void thread_status_read(struct thread_status *status, int tid)
+{
+    struct path path;
+    path_of_process(&path, tid, "/status");
+    sys_read_text(path.text, status->text, sizeof status->text);
+}
+
+uint64_t thread_status_number(const struct thread_status *status, const char *label, unsigned base)
+{
+    return text_field(text_past(status->text, label), base);
+}
+
+/* With a full queue the kernel would send SIGIO in place of a real-time signal. */
+static bool has_room_in_queue(const struct thread_status *status)
+{
+    const char *usage = text_past(status->text, "\nSigQ:");
+    return usage && 2 * text_field(usage, 10) + QUEUE_ROOM <= text_field(text_past(usage, "/"), 10);
+}
+
+int thread_status_harmless_signal(const struct thread_status *status)
+{
+    uint64_t blocked = thread_status_number(status, "\nSigBlk:", 16);
+    uint64_t caught = thread_status_number(status, "\nSigCgt:", 16);
+    if (!((blocked | caught) & SIGNAL_BIT(SIGURG)))
+        return SIGURG;
+    if (!((blocked | caught) & SIGNAL_BIT(SIGWINCH)))
+        return SIGWINCH;
+
+    /* Once there are threads, the C library keeps a signal for itself. Programs cannot block it,
+     * and its handler passes over what other senders send. */
+    bool has_own = caught & ~blocked & SIGNAL_BIT(LIBC_SIGNAL);
+    return has_own && has_room_in_queue(status) ? LIBC_SIGNAL : 0;
+}

@@ -1,0 +1,18 @@
+/* What /proc says of one thread, for a tracer: the agent's own buffers are not its to use. */
+#pragma once
+
+#include <stdint.h>
+
+struct thread_status {
+    char text[8192];
+};
+
+/* Empty for a thread that has gone. */
+void thread_status_read(struct thread_status *status, int tid);
+
+/* The number after a label such as "\nTgid:", or 0. */
+uint64_t thread_status_number(const struct thread_status *status, const char *label, unsigned base);
+
+/* A signal that reaches the thread at once, and does nothing if a killed tracer lets it through;
+ * or 0. */
+int thread_status_harmless_signal(const struct thread_status *status);
