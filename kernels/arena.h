@@ -3,10 +3,13 @@
 
 #include "kernels/failure.h"
 
-/* Start from all zeros. */
+enum pages { PAGES_DEFAULT, PAGES_SMALL, PAGES_HUGE };
+
+/* Start from all zeros, but for `pages`. */
 struct arena {
     struct arena_block *newest;
     size_t bytes;
+    enum pages pages; /* asked for, which the system may not grant */
     bool exhausted;
 };
 

@@ -13,17 +13,26 @@ enum { MIN_DEFAULT_INDICES = 1 << 20 }; /* so that a pass outlasts its barrier *
 #define MAX_FOOTPRINT ((size_t)16 << 30) /* all that a signed 32-bit index reaches */
 
 #define COMMON_OPTIONS                                                                             \
-    (OPTION_BIT(THREADS) | OPTION_BIT(REPEAT) | OPTION_BIT(ISA) | OPTION_BIT(SIZE))
+    (OPTION_BIT(THREADS) | OPTION_BIT(REPEAT) | OPTION_BIT(ISA) | OPTION_BIT(SIZE) |               \
+     OPTION_BIT(PAGES) | OPTION_BIT(MEND))
 #define GENERATOR_OPTIONS                                                                          \
     (OPTION_BIT(SIZE) | OPTION_BIT(FOOTPRINT) | OPTION_BIT(SEED) | OPTION_BIT(ROW_ENTRIES) |       \
      OPTION_BIT(IMBALANCE))
 
 static const struct kernel *const kernels[] = {
-    &spmv_kernel,   &gather_kernel, &scatter_kernel, &pair_kernel, &force_kernel,
-    &stream_kernel, &inline_kernel, &outline_kernel, NULL,
+    &spmv_kernel,    &gather_kernel, &scatter_kernel,
+    &pair_kernel,    &force_kernel,  &particles_kernel,
+    &sparse_kernel,  &stream_kernel, &inline_kernel,
+    &outline_kernel, NULL,
 };
 
 static const char *const table_names[] = {"large", "small", NULL};
+static const char *const page_names[] = {
+    [PAGES_DEFAULT] = "default", [PAGES_SMALL] = "small", [PAGES_HUGE] = "huge", NULL};
+static const char *const mend_names[MEND_COUNT + 1] = {
+    [MEND_NONE] = "none",       [MEND_BROADCAST] = "broadcast", [MEND_LOAD] = "load",
+    [MEND_SOA] = "soa",         [MEND_COMPACT] = "compact",     [MEND_PREFETCH] = "prefetch",
+    [MEND_REORDER] = "reorder", [MEND_REBALANCE] = "rebalance"};
 
 static const struct argp_option option_table[] = {
     {NULL, 0, NULL, 0, "Every kernel:", 1},
@@ -31,24 +40,31 @@ static const struct argp_option option_table[] = {
     {"repeat", OPTION_REPEAT, "N", 0, "Passes over the data (default: about a second's worth)", 0},
     {"isa", OPTION_ISA, "FORM", 0, "scalar, avx2 or avx512 (default: the widest that runs)", 0},
     {"size", OPTION_SIZE, "N", 0, "Rows, indices, atoms or elements", 0},
+    {"pages", OPTION_PAGES, "SIZE", 0, "default, small or huge: what to ask of the system", 0},
+    {"mend", OPTION_MEND, "ADVICE", 0,
+     "Follow the advice of `micprof gathers`: broadcast, load, prefetch or reorder (gather), "
+     "soa (particles), compact (sparse) or rebalance (spmv)",
+     0},
     {NULL, 0, NULL, 0, "Generated data:", 2},
     {"footprint", OPTION_FOOTPRINT, "BYTES", 0,
-     "Size of the indexed table, such as 32K or 64M (spmv, gather, scatter, pair)", 0},
+     "Size of the indexed table, such as 32K or 64M (spmv, gather, scatter, pair, sparse)", 0},
     {"seed", OPTION_SEED, "N", 0,
-     "Seed of the random numbers (default: 1; not stream, inline, outline)", 0},
+     "Seed of the random numbers (default: 1; not particles, stream, inline, outline)", 0},
     {NULL, 0, NULL, 0, "spmv:", 3},
     {"row-entries", OPTION_ROW_ENTRIES, "N", 0, "Mean entries in a row (default: 32)", 0},
     {"imbalance", OPTION_IMBALANCE, "N", 0,
      "Make the last row N times as long as the first, to load the threads unevenly", 0},
     {"matrix", OPTION_MATRIX, "FILE", 0, "Read a Matrix Market coordinate file instead", 0},
     {"offload", OPTION_OFFLOAD, NULL, 0, "Run in an `omp target` region", 0},
-    {NULL, 0, NULL, 0, "gather and scatter:", 4},
+    {NULL, 0, NULL, 0, "gather, scatter and sparse:", 4},
     {"pattern", OPTION_PATTERN, "NAME", 0,
      "uniform, contiguous, strided, clustered or random (the default)", 0},
     {"stride", OPTION_STRIDE, "N", 0, "Stride of the strided pattern, in doubles (default: 8)", 0},
     {NULL, 0, NULL, 0, "pair:", 5},
     {"first", OPTION_FIRST, "TABLE", 0, "Which gather comes first: large (the default) or small",
      0},
+    {NULL, 0, NULL, 0, "sparse:", 6},
+    {"used", OPTION_USED, "PERCENT", 0, "Share of the places that hold an index (default: 10)", 0},
     {0},
 };
 
@@ -123,7 +139,10 @@ static void finish(struct argp_state *state, struct options *options)
     if (options->matrix)
         refuse(state, GENERATOR_OPTIONS, "a matrix from a file");
     if (options->offload)
-        refuse(state, OPTION_BIT(ISA), "--offload");
+        refuse(state, OPTION_BIT(ISA) | OPTION_BIT(MEND), "--offload");
+    if (options->mend && !(kernel->mends >> options->mend & 1))
+        argp_error(state, "--mend %s does not apply to %s", mend_names[options->mend],
+                   kernel->name);
     if (kernel->scalar_only && options->form != FORM_SCALAR) {
         refuse(state, OPTION_BIT(ISA), "a kernel that has only the scalar form");
         options->form = FORM_SCALAR;
@@ -146,47 +165,57 @@ static bool store_option(struct argp_state *state, int key, const char *text)
     switch (key) {
     case OPTION_THREADS:
         options->threads = (int)parse_number(state, key, text, 1, MAX_THREADS);
-        return true;
+        break;
     case OPTION_REPEAT:
         options->repeat = parse_number(state, key, text, 1, MAX_COUNT);
-        return true;
+        break;
     case OPTION_ISA:
         options->form = parse_choice(state, key, text, form_names);
-        return true;
+        break;
     case OPTION_SIZE:
         options->size = parse_number(state, key, text, 1, MAX_COUNT);
-        return true;
+        break;
+    case OPTION_PAGES:
+        options->pages = parse_choice(state, key, text, page_names);
+        break;
+    case OPTION_MEND:
+        options->mend = parse_choice(state, key, text, mend_names);
+        break;
+    case OPTION_USED:
+        options->used_percent = parse_number(state, key, text, 0, 100);
+        break;
     case OPTION_FOOTPRINT:
         options->table_elements =
             parse_number(state, key, text, sizeof(double), MAX_FOOTPRINT) / sizeof(double);
-        return true;
+        break;
     case OPTION_SEED:
         options->pattern.seed = parse_number(state, key, text, 0, UINT32_MAX);
-        return true;
+        break;
     case OPTION_PATTERN:
         options->pattern.kind = parse_choice(state, key, text, pattern_names);
-        return true;
+        break;
     case OPTION_STRIDE:
         options->pattern.stride = parse_number(state, key, text, 1, MAX_COUNT);
-        return true;
+        break;
     case OPTION_ROW_ENTRIES:
         options->row_entries = parse_number(state, key, text, 1, MAX_ROW_ENTRIES);
-        return true;
+        break;
     case OPTION_IMBALANCE:
         options->imbalance = parse_number(state, key, text, 1, MAX_IMBALANCE);
-        return true;
+        break;
     case OPTION_MATRIX:
         options->matrix = text;
-        return true;
+        break;
     case OPTION_OFFLOAD:
         options->offload = true;
-        return true;
+        break;
     case OPTION_FIRST:
         options->small_first = parse_choice(state, key, text, table_names) == 1;
-        return true;
+        break;
     default:
         return false;
     }
+    return true;
 }
 
 static error_t parse_argument(int key, char *text, struct argp_state *state)
@@ -217,7 +246,7 @@ static char *add_kernels_to_help(int key, const char *text, void *input)
         return (char *)text;
     fprintf(stream, "%s\n\n Kernels:", text);
     for (const struct kernel *const *kernel = kernels; *kernel; kernel++)
-        fprintf(stream, "\n  %-9s%s", (*kernel)->name, (*kernel)->summary);
+        fprintf(stream, "\n  %-11s%s", (*kernel)->name, (*kernel)->summary);
     fclose(stream);
     return help;
 }
@@ -242,6 +271,7 @@ struct options options_parse(int argc, char **argv)
         .pattern = {.kind = PATTERN_RANDOM, .stride = 8, .seed = 1},
         .row_entries = 32,
         .imbalance = 1,
+        .used_percent = 10,
     };
 
     argp_err_exit_status = 2;

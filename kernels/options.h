@@ -1,7 +1,9 @@
 /* The command line. */
 #pragma once
 
+#include "kernels/arena.h"
 #include "kernels/form.h"
+#include "kernels/mend.h"
 #include "kernels/pattern.h"
 
 enum option_key {
@@ -10,6 +12,8 @@ enum option_key {
     OPTION_REPEAT,
     OPTION_ISA,
     OPTION_SIZE,
+    OPTION_PAGES,
+    OPTION_MEND,
     OPTION_FOOTPRINT,
     OPTION_SEED,
     OPTION_PATTERN,
@@ -19,6 +23,7 @@ enum option_key {
     OPTION_MATRIX,
     OPTION_OFFLOAD,
     OPTION_FIRST,
+    OPTION_USED,
     OPTION_END,
 };
 
@@ -31,6 +36,9 @@ struct options {
     size_t repeat;  /* 0 for the kernel's default */
     enum form form;
     size_t size;
+    enum pages pages;
+    enum mend mend;
+    size_t used_percent;
     size_t table_elements; /* --footprint, in doubles */
     struct pattern pattern;
     size_t row_entries;

@@ -2,10 +2,7 @@
 
 #include "kernels/random.h"
 
-enum {
-    GROUP = 8,    /* doubles in the widest vector */
-    CLUSTER = 16, /* doubles in two cache lines */
-};
+enum { CLUSTER = 16 }; /* doubles in two cache lines */
 
 const char *const pattern_names[] = {
     [PATTERN_UNIFORM] = "uniform", [PATTERN_CONTIGUOUS] = "contiguous",
@@ -16,7 +13,7 @@ const char *const pattern_names[] = {
 static int32_t clustered_index(uint64_t seed, size_t position, size_t elements)
 {
     size_t width = elements < CLUSTER ? elements : CLUSTER;
-    size_t cluster = random_below(~seed, position / GROUP, elements / width);
+    size_t cluster = random_below(~seed, position / PATTERN_GROUP, elements / width);
     return (int32_t)(cluster * width + random_below(seed, position, width));
 }
 
@@ -24,7 +21,7 @@ int32_t pattern_index(const struct pattern *pattern, size_t position, size_t ele
 {
     switch (pattern->kind) {
     case PATTERN_UNIFORM:
-        return (int32_t)random_below(pattern->seed, position / GROUP, elements);
+        return (int32_t)random_below(pattern->seed, position / PATTERN_GROUP, elements);
     case PATTERN_CONTIGUOUS:
         return (int32_t)(position % elements);
     case PATTERN_STRIDED:

@@ -4,6 +4,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum { PATTERN_GROUP = 8 }; /* doubles in the widest vector */
+
 enum pattern_kind {
     PATTERN_UNIFORM,
     PATTERN_CONTIGUOUS,

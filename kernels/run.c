@@ -23,12 +23,33 @@ static void zero_results(const struct workload *workload)
         workload->results[i] = 0;
 }
 
+/* The first item with at least so much work before it. */
+static size_t item_at(const struct workload *workload, size_t work)
+{
+    size_t low = 0, high = workload->items;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (workload->work_before[middle] < work)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static struct range share_of(const struct workload *workload, int thread, int threads)
+{
+    if (!workload->work_before)
+        return team_share(workload->items, thread, threads);
+    struct range work = team_share(workload->work_before[workload->items], thread, threads);
+    return (struct range){item_at(workload, work.begin), item_at(workload, work.end)};
+}
+
 static void run_passes(form_loop *loop, const struct workload *workload, size_t passes)
 {
 #pragma omp parallel
     {
-        struct range share =
-            team_share(workload->items, omp_get_thread_num(), omp_get_num_threads());
+        struct range share = share_of(workload, omp_get_thread_num(), omp_get_num_threads());
         for (size_t pass = 0; pass < passes; pass++) {
             loop(workload->data, share.begin, share.end);
             /* Without it, threads that share a CPU would each rerun a share that fits the cache. */
@@ -80,13 +101,14 @@ static bool run_workload(const struct options *options, const struct workload *w
 {
     const struct kernel *kernel = options->kernel;
     size_t passes = options->repeat ? options->repeat : default_passes(kernel, workload);
+    form_loop *mended = kernel->mended_loops[options->mend][options->form];
 
     zero_results(workload);
     double start = omp_get_wtime();
     if (options->offload)
         outcome->threads = kernel->offload(workload, passes, options->threads);
     else
-        run_passes(kernel->loops[options->form], workload, passes);
+        run_passes(mended ? mended : kernel->loops[options->form], workload, passes);
     outcome->seconds = omp_get_wtime() - start;
     outcome->passes = passes;
     outcome->operations = (double)workload->operations * (double)passes;
@@ -107,7 +129,7 @@ bool run_kernel(const struct options *options, struct outcome *outcome, struct f
     if (!options->offload && !team_pin(outcome->threads, failure))
         return false;
 
-    struct workload workload = {.threads = outcome->threads};
+    struct workload workload = {.threads = outcome->threads, .arena.pages = options->pages};
     bool right = options->kernel->set_up(&workload, options, failure) &&
                  run_workload(options, &workload, outcome, failure);
     arena_free(&workload.arena);

@@ -22,6 +22,7 @@ static bool set_up(struct workload *workload, const struct options *options,
 
     pattern_fill_table(spmv.x, spmv.matrix.columns);
     workload->items = spmv.matrix.rows;
+    workload->work_before = options->mend == MEND_REBALANCE ? spmv.matrix.row_start : NULL;
     workload->operations = spmv.matrix.entries;
     return true;
 }
@@ -75,6 +76,7 @@ const struct kernel spmv_kernel = {
     .unit = "entries",
     .options = OPTION_BIT(FOOTPRINT) | OPTION_BIT(SEED) | OPTION_BIT(ROW_ENTRIES) |
                OPTION_BIT(IMBALANCE) | OPTION_BIT(MATRIX) | OPTION_BIT(OFFLOAD),
+    .mends = MEND_BIT(REBALANCE),
     .default_size = 128 << 10,
     .default_footprint = 128 << 20,
     .default_operations = 4e8,

@@ -6,9 +6,10 @@
 struct workload {
     int threads; /* known before set-up, which fills in the rest */
     struct arena arena;
-    const void *data;  /* for the kernel's loop and its check */
-    size_t items;      /* split evenly between the threads */
-    size_t operations; /* in one pass, in the kernel's unit */
+    const void *data;          /* for the kernel's loop and its check */
+    size_t items;              /* split evenly between the threads */
+    const size_t *work_before; /* if set, for each item and the end: this is split evenly instead */
+    size_t operations;         /* in one pass, in the kernel's unit */
     double *results;
     size_t result_count;
 };

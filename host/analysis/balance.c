@@ -78,6 +78,12 @@ static enum verdict judge(const struct profile *profile, const struct team *team
                                   : compare(profile, team->members, team->busiest.working, ratio);
 }
 
+double balance_imbalance(const struct profile *profile, const struct team *team)
+{
+    double ratio = 0;
+    return judge(profile, team, &ratio) == VERDICT_UNEVEN ? ratio : NAN;
+}
+
 static void add_verdict(const struct profile *profile, const struct team *team,
                         enum verdict verdict, double ratio, GString *text)
 {
@@ -141,7 +147,7 @@ static enum verdict describe_ranks(const struct profile *profile, double *ratio,
 {
     const struct capture *capture = profile->capture;
     g_autoptr(GArray) ranks = comparable_ranks(profile);
-    if (ranks->len < 2 || !members_are_ranks(capture) || profile->tids)
+    if (ranks->len < 2 || !members_are_ranks(capture) || profile->query.tids)
         return VERDICT_ALONE;
     const struct load *first = (const struct load *)ranks->data, *most = first, *least = first;
     struct tally all = {0}, work = {0};

@@ -1,81 +1,119 @@
 #include "host/analysis/gather_list.h"
 
-#include "host/analysis/costs.h"
+#include <math.h>
+
 #include "host/analysis/findings.h"
+#include "host/analysis/gather_notes.h"
 #include "host/analysis/provenance.h"
 #include "host/analysis/wording.h"
-#include "host/base/order.h"
-#include "host/binary/gathers.h"
 
-struct row {
-    struct image *image;
-    const char *path;
-    struct gather_site site;
-    struct cost cost;
-};
+enum { ROWS_ON_A_SCREEN = 12 };
 
-static void put_row(const struct profile *profile, const struct row *row, bool shows_isa,
-                    struct table *table)
+static struct cell mean_cell(double mean)
 {
-    struct image *image = row->image;
-    uint64_t address = row->site.address;
+    return cell_real(CELL_REAL, mean, !isnan(mean));
+}
+
+static void put_cost(const struct profile *profile, const struct cost *cost, struct table *table)
+{
+    double share = (double)cost->attributed / (double)MAX(profile->total.events, 1);
+    TABLE_PUT(table, {{"share", "SHARE"}, cell_real(CELL_SHARE, share, true)},
+              {{"attributed"}, wording_amount_cell(profile->event, cost->attributed)},
+              {{"raw"}, cell_count(cost->raw.events)},
+              {{"samples"}, cell_count(cost->raw.samples)});
+}
+
+static void put_lanes(const struct gather_evidence *evidence, struct table *table)
+{
+    static const char *const mix_keys[SHAPE_UNKNOWN] = {
+        "uniform_share", "contiguous_share", "strided_share", "clustered_share", "random_share"};
+    const struct lane_figures *figures = &evidence->figures;
+    TABLE_PUT(table, {{NULL, "PATTERN"}, cell_text(gather_notes_pattern(figures).chars)},
+              {{NULL, "LINES"}, mean_cell(round(10 * figures->lines) / 10)},
+              {{"pattern"}, cell_text(lane_figures_pattern_name(figures->pattern))},
+              {{"pattern_from"}, cell_text(lane_figures_origin_name(figures->origin))},
+              {{"stride"}, cell_real(CELL_REAL, (double)figures->stride, figures->stride)},
+              {{"lines"}, mean_cell(figures->lines)}, {{"pages"}, mean_cell(figures->pages)},
+              {{"lanes"}, cell_count(evidence->lanes)},
+              {{"active_lanes"}, mean_cell(figures->active_lanes)},
+              {{"element_size"}, cell_count(evidence->element_size)},
+              {{"span"}, cell_integer(CELL_COUNT, figures->span, figures->vectors)},
+              {{"vectors"}, cell_integer(CELL_COUNT, figures->vectors, figures->vectors)});
+    for (unsigned pattern = 0; pattern < SHAPE_UNKNOWN; pattern++)
+        TABLE_PUT(table, {{mix_keys[pattern]}, mean_cell(figures->mix[pattern])});
+}
+
+/* With no image, the row only defines the columns. */
+static void put_row(const struct profile *profile, const struct gather_evidence *evidence,
+                    bool shows_isa, struct table *table)
+{
+    struct image *image = evidence->image;
+    uint64_t address = evidence->site.address;
     struct source_place place = image ? image_place_at(image, address) : (struct source_place){0};
     const char *name = image ? image_function_name(image, image_function_at(image, address)) : NULL;
-    g_autofree char *where = wording_place(row->path, place);
-    if (profile) {
-        double share = (double)row->cost.attributed / (double)MAX(profile->total.events, 1);
-        TABLE_PUT(table, {{"share", "SHARE"}, cell_real(CELL_SHARE, share, true)},
-                  {{"attributed", wording_title(profile->event)},
-                   wording_amount_cell(profile->event, row->cost.attributed)},
-                  {{"raw"}, cell_count(row->cost.raw.events)},
-                  {{"samples"}, cell_count(row->cost.raw.samples)});
-    }
+    g_autofree char *where = wording_place(evidence->path, place);
+    struct advice advice = image ? advice_for(evidence, profile) : (struct advice){0};
+    unsigned loop_line = gather_notes_loop_line(evidence);
+    if (profile)
+        put_cost(profile, &evidence->cost, table);
     TABLE_PUT(
-        table, {{"image"}, cell_text(row->path)},
+        table, {{"image"}, cell_text(evidence->path)},
         {{"isa", shows_isa ? "ISA" : NULL}, cell_text(image ? isa_name(image_isa(image)) : NULL)},
         {{"address", "ADDRESS"}, cell_integer(CELL_ADDRESS, address, true)},
-        {{"kind", "KIND"}, cell_text(site_kind_name(row->site.kind))},
-        {{"instructions", "INSNS"}, cell_count(row->site.instructions)},
-        {{NULL, "SOURCE"}, cell_text(where)},
-        {{"function", "FUNCTION", CUT_FUNCTION}, cell_text(name)},
-        {{"file"}, cell_text(place.file)},
-        {{"line"}, cell_integer(CELL_ID, place.line, place.line)},
-        {{"inlined"}, cell_text(place.inlined)}, {{"pattern"}, cell_text("unknown")},
-        {{"lines"}, {CELL_NULL}});
+        {{"kind", "KIND"}, cell_text(site_kind_name(evidence->site.kind))},
+        {{"instructions"}, cell_count(evidence->site.instructions)});
+    put_lanes(evidence, table);
+    TABLE_PUT(table, {{"advice", profile ? "ADVICE" : NULL}, cell_text(advice_name(advice.kind))},
+              {{NULL, "SOURCE"}, cell_text(where)},
+              {{"function", profile ? NULL : "FUNCTION", CUT_FUNCTION}, cell_text(name)},
+              {{"file"}, cell_text(place.file)},
+              {{"line"}, cell_integer(CELL_ID, place.line, place.line)},
+              {{"inlined"}, cell_text(place.inlined)},
+              {{"loop"}, cell_integer(CELL_ADDRESS, evidence->loop.head, evidence->loop.head)},
+              {{"loop_line"}, cell_integer(CELL_ID, loop_line, loop_line)},
+              {{"next_step"}, cell_text(advice.step)},
+              {{"reason"}, cell_text(advice.step ? advice.reason : NULL)});
     table_end_row(table);
 }
 
-static void put_rows(const struct profile *profile, const GArray *rows, bool shows_isa,
+static void put_rows(const struct profile *profile, const GArray *all, bool shows_isa,
                      struct table *table)
 {
-    put_row(profile, &(struct row){0}, shows_isa, table);
-    for (guint i = 0; i < rows->len; i++)
-        put_row(profile, &g_array_index(rows, struct row, i), shows_isa, table);
+    put_row(profile, &(struct gather_evidence){0}, shows_isa, table);
+    for (guint i = 0; i < all->len; i++)
+        put_row(profile, &g_array_index(all, struct gather_evidence, i), shows_isa, table);
 }
 
-static void add_image(struct image *image, const char *path, GArray *rows, struct table *table)
+static void describe_image(const GArray *all, const struct gather_evidence *first,
+                           struct table *table)
 {
-    g_autoptr(GArray) sites = gathers_find(image);
+    struct image *image = first->image;
     uint64_t counts[SITE_KIND_COUNT] = {0}, instructions[SITE_KIND_COUNT] = {0};
     bool has_lines = false;
-    for (guint i = 0; i < sites->len; i++) {
-        struct row row = {image, path, g_array_index(sites, struct gather_site, i)};
-        g_array_append_val(rows, row);
-        counts[row.site.kind]++;
-        instructions[row.site.kind] += row.site.instructions;
-        has_lines = has_lines || image_place_at(image, row.site.address).line;
+    for (const struct gather_evidence *each = first;
+         each < (struct gather_evidence *)all->data + all->len; each++) {
+        if (each->image != image)
+            continue;
+        counts[each->site.kind]++;
+        instructions[each->site.kind] += each->site.instructions;
+        has_lines = has_lines || image_place_at(image, each->site.address).line;
     }
-    if (!sites->len)
-        return;
+    const char *name = text_base_name(first->path), *isa = isa_name(image_isa(image));
     table_remark(
         table, REMARK_HEADING, "%s (%s): %s gather and %s scatter sites, of %s and %s instructions",
-        text_base_name(path), isa_name(image_isa(image)), text_count(counts[SITE_GATHER]).chars,
-        text_count(counts[SITE_SCATTER]).chars, text_count(instructions[SITE_GATHER]).chars,
-        text_count(instructions[SITE_SCATTER]).chars);
+        name, isa, text_count(counts[SITE_GATHER]).chars, text_count(counts[SITE_SCATTER]).chars,
+        text_count(instructions[SITE_GATHER]).chars, text_count(instructions[SITE_SCATTER]).chars);
     if (!has_lines)
         table_remark(table, REMARK_WARNING,
-                     "%s (%s) has no source lines for them: build it with -g.",
-                     text_base_name(path), isa_name(image_isa(image)));
+                     "%s (%s) has no source lines for them: build it with -g.", name, isa);
+}
+
+static void describe_images(const GArray *all, struct table *table)
+{
+    g_autoptr(GHashTable) described = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < all->len; i++)
+        if (g_hash_table_add(described, g_array_index(all, struct gather_evidence, i).image))
+            describe_image(all, &g_array_index(all, struct gather_evidence, i), table);
 }
 
 struct table *gather_list_of_image(struct image *image, struct image *card, const char *path)
@@ -86,53 +124,49 @@ struct table *gather_list_of_image(struct image *image, struct image *card, cons
     table_fact(table, "lost", cell_count(0), true);
     table_fact(table, "complete", cell_flag(true), true);
     table_fact(table, "samples", cell_count(0), false);
-    g_autoptr(GArray) rows = g_array_new(false, false, sizeof(struct row));
-    add_image(image, path, rows, table);
+    g_autoptr(GArray) all = g_array_new(false, false, sizeof(struct gather_evidence));
+    gather_evidence_add_image(all, image, path);
     if (card)
-        add_image(card, path, rows, table);
-    if (!rows->len)
+        gather_evidence_add_image(all, card, path);
+    describe_images(all, table);
+    if (all->len)
+        gather_notes_of_binary(all, table);
+    else
         findings_of_no_gathers(card ?: image, path, table);
-    put_rows(NULL, rows, card != NULL, table);
+    put_rows(NULL, all, card != NULL, table);
     return table;
 }
 
-static int compare_sites(const void *left, const void *right)
+/* Text leaves out the sites that were not seen to run, unless there are no others. */
+static void cut_text(const GArray *all, struct table *table)
 {
-    const struct row *a = left, *b = right;
-    return ORDER((uintptr_t)a->image, (uintptr_t)b->image)
-               ?: ORDER(a->site.address, b->site.address);
+    size_t shown = 0;
+    for (; shown < MIN(all->len, ROWS_ON_A_SCREEN); shown++) {
+        const struct gather_evidence *evidence = &g_array_index(all, struct gather_evidence, shown);
+        if (!evidence->cost.attributed && !evidence->figures.vectors)
+            break;
+    }
+    table->text_rows = shown ?: MIN(all->len, ROWS_ON_A_SCREEN);
+    size_t rest = all->len - table->text_rows;
+    if (rest)
+        table_remark(table, REMARK_DETAIL, "%s more site%s, with %s; --format csv lists all.",
+                     text_count(rest).chars, text_plural(rest),
+                     g_array_index(all, struct gather_evidence, table->text_rows).cost.attributed
+                         ? "less cost"
+                         : "no cost");
 }
 
-static int compare_costs(const void *left, const void *right)
-{
-    const struct row *a = left, *b = right;
-    return ORDER(b->cost.attributed, a->cost.attributed)
-               ?: strcmp(a->path, b->path) ?: ORDER(a->site.address, b->site.address);
-}
-
-struct table *gather_list_of_profile(const struct profile *profile)
+struct table *gather_list_of_profile(const struct profile *profile, struct sources *sources)
 {
     AUTO(blame) *blame = blame_fit(profile);
     AUTO(costs) *sites = costs_group(profile, blame, GROUP_SITE);
+    g_autoptr(GArray) all = gather_evidence_of_profile(profile, blame, sites);
     struct table *table = table_new();
     provenance_describe(profile, table);
     findings_of_sites(profile, sites, table);
-
-    g_autoptr(GArray) rows = g_array_new(false, false, sizeof(struct row));
-    g_autoptr(GHashTable) added = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < sites->rows->len; i++) {
-        const struct spot *spot = &costs_row(sites, i)->spot;
-        if (spot->image && g_hash_table_add(added, spot->image))
-            add_image(spot->image, spot->file->path, rows, table);
-    }
-    g_array_sort(rows, compare_sites);
-    for (guint i = 0, found; i < sites->rows->len; i++) {
-        const struct cost *cost = costs_row(sites, i);
-        struct row wanted = {.image = cost->spot.image, .site.address = cost->spot.address};
-        if (cost->spot.code && g_array_binary_search(rows, &wanted, compare_sites, &found))
-            g_array_index(rows, struct row, found).cost = *cost;
-    }
-    g_array_sort(rows, compare_costs);
-    put_rows(profile, rows, false, table);
+    describe_images(all, table);
+    put_rows(profile, all, false, table);
+    cut_text(all, table);
+    gather_notes_of_profile(all, profile, sources, table);
     return table;
 }

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "host/analysis/profile.h"
+#include "host/analysis/sources.h"
 #include "host/base/table.h"
 
 /* In address order, and then those of `card`: the image inside an offload executable, or NULL. */
 struct table *gather_list_of_image(struct image *image, struct image *card, const char *path);
 
 /* Those of every sampled image, dearest first. */
-struct table *gather_list_of_profile(const struct profile *profile);
+struct table *gather_list_of_profile(const struct profile *profile, struct sources *sources);

@@ -285,6 +285,7 @@ struct profile *profile_load(struct capture *capture, const struct query *query,
 {
     AUTO(profile) *profile = g_new0(struct profile, 1);
     profile->capture = capture;
+    profile->query = *query;
     profile->known_skid = query->known_skid;
     if (!choose_event(profile, query->event, error) || !check_filters(capture, query, error))
         return NULL;
@@ -298,7 +299,6 @@ struct profile *profile_load(struct capture *capture, const struct query *query,
     if (query->breakdown == BREAKDOWN_CPU_LOCATION && !profile_may_hold_promotions(profile))
         profile->breakdown = BREAKDOWN_NONE;
     profile->omits_cpus = capture->run->omits_cpus || query->cpus;
-    profile->tids = query->tids;
     numbering_init(&profile->main_cells, sizeof(struct location_tally));
     numbering_init(&profile->locations, sizeof(struct location_tally));
     numbering_init(&profile->seats, sizeof(struct seat));

@@ -52,13 +52,13 @@ struct seat {
 
 struct profile {
     struct capture *capture;
+    struct query query;
     uint32_t event_index;
     const struct run_event *event;
     const struct skid *known_skid;
     bool is_filtered;
     enum breakdown breakdown;
-    bool omits_cpus;           /* the recording or the query did */
-    const struct id_set *tids; /* the query's */
+    bool omits_cpus; /* the recording or the query did */
     bool has_mpi_samples;
     struct tally total;
     struct tally *member_wholes; /* of each merged input, whatever the filters */

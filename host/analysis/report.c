@@ -3,6 +3,7 @@
 #include "host/analysis/balance.h"
 #include "host/analysis/code_view.h"
 #include "host/analysis/findings.h"
+#include "host/analysis/gather_notes.h"
 #include "host/analysis/load_view.h"
 #include "host/analysis/promotions.h"
 #include "host/analysis/provenance.h"
@@ -23,6 +24,7 @@ static void add_code_view(const struct profile *profile, enum grouping grouping,
     findings_of_skid(blame, table);
     if (grouping == GROUP_SITE) {
         findings_of_sites(profile, costs, table);
+        gather_notes_verdicts(profile, blame, costs, table);
         promotions_describe(promotions, table);
         shared_lines_describe(profile, costs, table);
         balance_describe(profile, table);

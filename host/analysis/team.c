@@ -81,8 +81,8 @@ static void add_unsampled(struct finder *finder, GArray *sampled)
         struct origin own = merge_thread(profile->capture, load.id);
         bool end_may_be_lost =
             merge_member(profile->capture, own.member)->lost_records && !thread->ended_tick;
-        if (thread->pid == finder->pid && id_set_has(profile->tids, own.id) && !end_may_be_lost &&
-            !g_array_binary_search(sampled, &load, loads_compare, NULL))
+        if (thread->pid == finder->pid && id_set_has(profile->query.tids, own.id) &&
+            !end_may_be_lost && !g_array_binary_search(sampled, &load, loads_compare, NULL))
             g_array_append_val(finder->threads, load);
     }
 }

@@ -53,6 +53,7 @@ enum remark_kind {
     REMARK_HEADING, /* what was measured */
     REMARK_FINDING, /* the answer */
     REMARK_DETAIL,  /* after the rows, unwrapped, and in text only */
+    REMARK_NOTE,    /* after those, wrapped, and in text only; a paragraph goes on while indented */
     REMARK_WARNING, /* a reason to doubt the figures; shown with every format */
 };
 
@@ -66,6 +67,7 @@ struct table {
     GArray *cells; /* row after row */
     GStringChunk *strings;
     bool has_columns;
+    size_t text_rows;     /* text shows only so many; 0 for all */
     size_t rows_left_out; /* where only the top ones were asked for */
     double share_left_out;
 };

@@ -1,6 +1,7 @@
 #include "host/base/text.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 struct figure text_count(uint64_t count)
 {
@@ -26,6 +27,18 @@ struct figure text_duration(double ns)
     struct figure figure = {"0"};
     if (ns > 0)
         g_snprintf(figure.chars, sizeof figure.chars, "%.*f %s", decimals, ns, units[unit]);
+    return figure;
+}
+
+struct figure text_size(double bytes)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};
+    size_t unit = 0;
+    for (; bytes >= 1023.5 && unit + 1 < G_N_ELEMENTS(units); unit++)
+        bytes /= 1024;
+    struct figure figure;
+    g_snprintf(figure.chars, sizeof figure.chars, "%.*g %s", bytes < 99.5 ? 2 : 8,
+               bytes < 99.5 ? bytes : round(bytes), units[unit]);
     return figure;
 }
 

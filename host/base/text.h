@@ -12,6 +12,7 @@ struct figure {
 
 struct figure text_count(uint64_t count);    /* 1,600,000 */
 struct figure text_duration(double ns);      /* 1.25 s */
+struct figure text_size(double bytes);       /* 1.5 MiB */
 struct figure text_percent(double fraction); /* 84.2% */
 
 static inline const char *text_plural(uint64_t count)

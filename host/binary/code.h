@@ -30,6 +30,8 @@ enum { ACCESS_READ = 1, ACCESS_WRITE = 2, ACCESS_PREFETCH = 4, ACCESS_STACK = 8 
 /* Bit positions in a register set. Within a class, registers go by their number in the encoding.
  * A write that keeps part of the old value (8 or 16 bits, CMOV, a merging mask) is a read too. */
 enum { REGISTER_GPR = 0, REGISTER_VECTOR = 16, REGISTER_MASK = 48, REGISTER_FLAGS = 56 };
+enum { NO_REGISTER = -1 };
+#define REGISTERS_KEPT_BY_CALLS (0xf038ULL << REGISTER_GPR) /* rbx, rsp, rbp, r12 to r15 */
 
 struct insn {
     uint64_t address;

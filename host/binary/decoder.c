@@ -1,6 +1,6 @@
 #include "host/binary/decoder.h"
 
-#include <Zydis/Zydis.h>
+#include "host/binary/raw_insn.h"
 
 /* What Zydis does not tell of a mnemonic, or tells wrongly. */
 enum {
@@ -40,42 +40,16 @@ static const struct rule {
     {"*", ROLE_NONE, 0},
 };
 
-static const struct rule *find_rule(ZydisMnemonic mnemonic)
-{
-    for (const struct rule *rule = rules;; rule++) {
-        g_auto(GStrv) patterns = g_strsplit(rule->patterns, " ", -1);
-        for (char **pattern = patterns; *pattern; pattern++)
-            if (g_pattern_match_simple(*pattern, ZydisMnemonicGetString(mnemonic)))
-                return rule;
-    }
-}
-
 static const struct rule *rule_of(ZydisMnemonic mnemonic)
 {
     static const struct rule *known[ZYDIS_MNEMONIC_MAX_VALUE + 1];
-    if (g_once_init_enter(&known[mnemonic]))
-        g_once_init_leave(&known[mnemonic], find_rule(mnemonic));
+    if (g_once_init_enter(&known[mnemonic])) {
+        const struct rule *rule = rules;
+        while (!raw_mnemonic_fits(mnemonic, rule->patterns))
+            rule++;
+        g_once_init_leave(&known[mnemonic], rule);
+    }
     return known[mnemonic];
-}
-
-/* Leaves the operands out if `operands` is NULL. */
-static bool decode(enum isa isa, struct span bytes, ZydisDecodedInstruction *decoded,
-                   ZydisDecodedOperand *operands)
-{
-    ZydisDecoder decoder;
-    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-    /* KNC's mask instructions share their encodings with others of AVX-512. */
-    ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_KNC, isa == ISA_K1OM);
-    ZydisDecoderContext context;
-    if (ZYAN_FAILED(
-            ZydisDecoderDecodeInstruction(&decoder, &context, bytes.data, bytes.size, decoded)))
-        return false;
-    /* Zydis takes MVEX and EVEX in either mode, but each processor has only one of them. */
-    if (decoded->encoding ==
-        (isa == ISA_K1OM ? ZYDIS_INSTRUCTION_ENCODING_EVEX : ZYDIS_INSTRUCTION_ENCODING_MVEX))
-        return false;
-    return !operands || ZYAN_SUCCESS(ZydisDecoderDecodeOperands(&decoder, &context, decoded,
-                                                                operands, decoded->operand_count));
 }
 
 static enum flow flow_of(const ZydisDecodedInstruction *decoded, const struct rule *rule)
@@ -96,14 +70,8 @@ static enum flow flow_of(const ZydisDecodedInstruction *decoded, const struct ru
 
 static uint64_t register_bit(ZydisRegister name)
 {
-    ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name);
-    if (whole >= ZYDIS_REGISTER_RAX && whole <= ZYDIS_REGISTER_R15)
-        return 1ULL << (REGISTER_GPR + whole - ZYDIS_REGISTER_RAX);
-    if (whole >= ZYDIS_REGISTER_ZMM0 && whole <= ZYDIS_REGISTER_ZMM31)
-        return 1ULL << (REGISTER_VECTOR + whole - ZYDIS_REGISTER_ZMM0);
-    if (name >= ZYDIS_REGISTER_K0 && name <= ZYDIS_REGISTER_K7)
-        return 1ULL << (REGISTER_MASK + name - ZYDIS_REGISTER_K0);
-    return 0;
+    int position = raw_register(name);
+    return position == NO_REGISTER ? 0 : 1ULL << position;
 }
 
 /* Zydis's marks on a first operand, mended. */
@@ -208,7 +176,7 @@ static enum role describe(enum isa isa, struct span bytes, uint64_t address, str
 {
     *insn = (struct insn){.address = address, .length = 1, .kind = SITE_OTHER, .flow = FLOW_STOP};
     ZydisDecodedInstruction decoded;
-    if (!decode(isa, bytes, &decoded, operands))
+    if (!raw_decode(isa, bytes, &decoded, operands))
         return ROLE_NONE;
     const struct rule *rule = rule_of(decoded.mnemonic);
     insn->length = decoded.length;
@@ -273,7 +241,7 @@ char *decoder_format(enum isa isa, struct span bytes, uint64_t address)
     ZydisDecodedInstruction decoded;
     ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
     char buffer[256];
-    if (!decode(isa, bytes, &decoded, operands) ||
+    if (!raw_decode(isa, bytes, &decoded, operands) ||
         ZYAN_FAILED(ZydisFormatterFormatInstruction(&formatter, &decoded, operands,
                                                     decoded.operand_count_visible, buffer,
                                                     sizeof buffer, address, NULL)))

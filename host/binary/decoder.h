@@ -1,4 +1,4 @@
-/* Decodes single instructions. Zydis is used nowhere else. */
+/* Decodes single instructions. */
 #pragma once
 
 #include "host/binary/code.h"

@@ -151,15 +151,26 @@ bool elf_file_has_dwarf(const struct elf_file *file)
     return elf_file_section(file, ".debug_info") || elf_file_section(file, ".zdebug_info");
 }
 
-struct span elf_file_at(const struct elf_file *file, uint64_t address)
+static struct span bytes_at(const struct elf_file *file, uint64_t address, unsigned barred_flags)
 {
     for (guint i = 0; i < file->segments->len; i++) {
         const GElf_Phdr *segment = &g_array_index(file->segments, GElf_Phdr, i);
-        if (segment->p_type == PT_LOAD && address - segment->p_vaddr < segment->p_filesz)
+        if (segment->p_type == PT_LOAD && !(segment->p_flags & barred_flags) &&
+            address - segment->p_vaddr < segment->p_filesz)
             return span_from(file_span(file, segment->p_offset, segment->p_filesz),
                              address - segment->p_vaddr);
     }
     return (struct span){0};
+}
+
+struct span elf_file_at(const struct elf_file *file, uint64_t address)
+{
+    return bytes_at(file, address, 0);
+}
+
+struct span elf_file_constants(const struct elf_file *file, uint64_t address)
+{
+    return bytes_at(file, address, PF_W);
 }
 
 struct span elf_file_range(const struct elf_file *file, uint64_t start, uint64_t end)

@@ -41,6 +41,9 @@ struct span elf_file_at(const struct elf_file *file, uint64_t address);
 /* The same, but no further than `end`. */
 struct span elf_file_range(const struct elf_file *file, uint64_t start, uint64_t end);
 
+/* As elf_file_at, but empty where the program could write. */
+struct span elf_file_constants(const struct elf_file *file, uint64_t address);
+
 /* The value of a DT_ tag, or 0. */
 uint64_t elf_file_dynamic(const struct elf_file *file, int64_t tag);
 

@@ -64,11 +64,10 @@ static uint32_t find_body(const struct code *code, const struct visit *visits, u
 
 static uint64_t written_by(const struct code *code, const uint32_t *body, uint32_t size)
 {
-    const uint64_t kept_by_calls = 0xf038ULL << REGISTER_GPR; /* rbx, rsp, rbp, r12 to r15 */
     uint64_t written = 0;
     for (const uint32_t *index = body; index < body + size; index++)
-        written |=
-            code->insns[*index].flow == FLOW_CALL ? ~kept_by_calls : code->insns[*index].writes;
+        written |= code->insns[*index].flow == FLOW_CALL ? ~REGISTERS_KEPT_BY_CALLS
+                                                         : code->insns[*index].writes;
     return written;
 }
 
@@ -77,7 +76,8 @@ struct loops *loops_find(const struct code *code)
     enum { NESTING_LIMIT = 64 }; /* on average; past it the work would grow with the square */
     struct loops *loops = g_new(struct loops, 1);
     *loops = (struct loops){g_new0(uint8_t, code->count), g_new0(uint64_t, code->count),
-                            g_new0(bool, code->count)};
+                            g_new0(bool, code->count), g_new0(uint32_t, code->count)};
+    g_autofree uint32_t *sizes = g_new0(uint32_t, code->count); /* by head */
     g_autofree struct visit *visits = walk(code);
     g_autofree uint32_t *body = g_new(uint32_t, code->count);
     g_autofree uint32_t *last_head = g_new0(uint32_t, code->count);
@@ -85,8 +85,11 @@ struct loops *loops_find(const struct code *code)
     for (uint32_t head = 0; head < code->count && marked / NESTING_LIMIT < code->count; head++) {
         uint32_t size = find_body(code, visits, head, body, last_head);
         loops->is_head[head] = size > 0;
+        sizes[head] = size;
         uint64_t varying = written_by(code, body, size);
         for (const uint32_t *index = body; index < body + size; index++) {
+            if (!loops->depths[*index] || size < sizes[loops->heads[*index]])
+                loops->heads[*index] = head;
             /* An inner loop changes a part of what an outer one does. */
             loops->varying[*index] =
                 loops->depths[*index] ? loops->varying[*index] & varying : varying;
@@ -104,5 +107,6 @@ void loops_free(struct loops *loops)
     g_free(loops->depths);
     g_free(loops->varying);
     g_free(loops->is_head);
+    g_free(loops->heads);
     g_free(loops);
 }

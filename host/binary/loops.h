@@ -7,6 +7,7 @@ struct loops {
     uint8_t *depths;   /* for each instruction: how many loops hold it */
     uint64_t *varying; /* for each instruction: the registers that its innermost loop changes */
     bool *is_head;     /* for each instruction: whether a loop starts there */
+    uint32_t *heads;   /* for each instruction in a loop: where the innermost one starts */
 };
 
 struct loops *loops_find(const struct code *code);

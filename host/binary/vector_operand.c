@@ -1,6 +1,6 @@
 #include "host/binary/vector_operand.h"
 
-#include <Zydis/Zydis.h>
+#include "host/binary/raw_insn.h"
 
 static unsigned size_of_register(ZydisRegister name)
 {
@@ -18,26 +18,31 @@ static void take_memory(struct vector_operand *operand, const ZydisDecodedOperan
                                                               : SEGMENT_FLAT;
 }
 
-bool vector_operand_decode(const uint8_t *bytes, size_t size, struct vector_operand *operand)
+/* KNC can widen small elements as it gathers them. 0 where it does not. */
+static unsigned converted_size(ZydisConversionMode mode)
 {
-    ZydisDecoder decoder;
-    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-    ZydisDecodedInstruction decoded;
-    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
-    if (ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, bytes, size, &decoded, operands)))
-        return false;
+    if (mode == ZYDIS_CONVERSION_MODE_INVALID)
+        return 0;
+    return mode == ZYDIS_CONVERSION_MODE_SINT8 || mode == ZYDIS_CONVERSION_MODE_UINT8 ? 1 : 2;
+}
 
-    /* In both encodings, W tells the size of an element and the opcode's low bit that of an index.
+static bool describe(const struct raw_insn *raw, struct vector_operand *operand)
+{
+    const ZydisDecodedInstruction *decoded = &raw->decoded;
+
+    /* In every encoding, W tells the size of an element and the opcode's low bit that of an index.
      */
-    bool is_evex = decoded.encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX;
-    bool is_wide = is_evex ? decoded.raw.evex.W : decoded.raw.vex.W;
-    *operand = (struct vector_operand){.has_opmask = is_evex,
-                                       .index_size = decoded.opcode & 1 ? 8 : 4,
+    bool is_wide = decoded->encoding == ZYDIS_INSTRUCTION_ENCODING_MVEX   ? decoded->raw.mvex.W
+                   : decoded->encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX ? decoded->raw.evex.W
+                                                                          : decoded->raw.vex.W;
+    bool has_opmask = decoded->encoding != ZYDIS_INSTRUCTION_ENCODING_VEX;
+    *operand = (struct vector_operand){.has_opmask = has_opmask,
+                                       .index_size = decoded->opcode & 1 ? 8 : 4,
                                        .element_size = is_wide ? 8 : 4,
-                                       .address_bits = decoded.address_width};
+                                       .address_bits = decoded->address_width};
     unsigned index_bytes = 0, data_bytes = 0;
-    for (const ZydisDecodedOperand *each = operands;
-         each < operands + decoded.operand_count_visible; each++) {
+    for (const ZydisDecodedOperand *each = raw->operands;
+         each < raw->operands + decoded->operand_count_visible; each++) {
         if (each->type == ZYDIS_OPERAND_TYPE_MEMORY && each->mem.type == ZYDIS_MEMOP_TYPE_VSIB) {
             take_memory(operand, &each->mem);
             index_bytes = size_of_register(each->mem.index);
@@ -48,5 +53,20 @@ bool vector_operand_decode(const uint8_t *bytes, size_t size, struct vector_oper
         }
     }
     operand->lanes = MIN(index_bytes / operand->index_size, data_bytes / operand->element_size);
-    return operand->lanes && decoded.encoding != ZYDIS_INSTRUCTION_ENCODING_MVEX;
+    operand->element_size = converted_size(decoded->avx.conversion.mode) ?: operand->element_size;
+    return operand->lanes;
+}
+
+bool vector_operand_decode(const uint8_t *bytes, size_t size, struct vector_operand *operand)
+{
+    struct raw_insn raw;
+    return raw_decode(ISA_X86_64, (struct span){bytes, size}, &raw.decoded, raw.operands) &&
+           describe(&raw, operand);
+}
+
+bool vector_operand_of(const struct image *image, const struct insn *insn,
+                       struct vector_operand *operand)
+{
+    struct raw_insn raw;
+    return raw_insn_of(image, insn, &raw) && describe(&raw, operand);
 }

@@ -1,7 +1,7 @@
-/* How an AVX2 or AVX-512 gather or scatter forms its addresses. */
+/* How a gather or scatter forms its addresses. */
 #pragma once
 
-#include "host/binary/image.h"
+#include "host/binary/code.h"
 
 enum segment { SEGMENT_FLAT, SEGMENT_FS, SEGMENT_GS };
 
@@ -19,5 +19,8 @@ struct vector_operand {
     enum segment segment;
 };
 
-/* False if the bytes begin with any other instruction. */
+/* Of x86-64 code. False if the bytes begin with any other instruction. */
 bool vector_operand_decode(const uint8_t *bytes, size_t size, struct vector_operand *operand);
+
+bool vector_operand_of(const struct image *image, const struct insn *insn,
+                       struct vector_operand *operand);

@@ -6,13 +6,14 @@
 #include "host/binary/debug_files.h"
 #include "host/binary/offload.h"
 #include "host/cli/commands.h"
+#include "host/cli/gate.h"
 #include "host/cli/input.h"
 #include "host/cli/messages.h"
-#include "host/cli/results.h"
 
 struct options {
     struct input input;
     struct results results;
+    struct gate gate;
 };
 
 static error_t parse_option(int key, G_GNUC_UNUSED char *argument, struct argp_state *state)
@@ -22,19 +23,22 @@ static error_t parse_option(int key, G_GNUC_UNUSED char *argument, struct argp_s
         return ARGP_ERR_UNKNOWN;
     state->child_inputs[0] = &options->input;
     state->child_inputs[1] = &options->results;
+    state->child_inputs[2] = &options->gate;
     return 0;
 }
 
 static const struct argp argp = {
     .parser = parse_option,
     .args_doc = "BINARY\n[INPUT]",
-    .doc = "Lists the gather and scatter sites of an x86-64 or k1om binary, or those of the images "
-           "in a capture, a perf.data or a table with what each cost. An offload executable gives "
-           "the host's sites and the card's.\v"
+    .doc = "Ranks the gathers and scatters in INPUT (default: " DEFAULT_CAPTURE
+           ") by their cost, each with its pattern and a next step. For an x86-64 or k1om BINARY, "
+           "lists them with the patterns that its code gives. An offload executable gives the "
+           "host's sites and the card's.\v"
            "Examples:\n"
            "  micprof gathers ./app.mic\n"
-           "  micprof gathers " DEFAULT_CAPTURE " --format json",
-    .children = (const struct argp_child[]){{&input_argp}, {&results_argp}, {0}}};
+           "  micprof record --indices -- ./app && micprof gathers\n"
+           "  micprof gathers --fail-if 'pattern == \"strided\" && share > 5%'",
+    .children = (const struct argp_child[]){{&input_argp}, {&results_argp}, {&gate_argp}, {0}}};
 
 static struct table *list_binary(GBytes *bytes, const char *path, GError **error)
 {
@@ -52,7 +56,8 @@ static struct table *list_gathers(struct input *input, GError **error)
     bool is_elf = bytes && g_bytes_get_size(bytes) >= SELFMAG &&
                   memcmp(g_bytes_get_data(bytes, NULL), ELFMAG, SELFMAG) == 0;
     if (!is_elf || input->binary)
-        return input_load(input, error) ? gather_list_of_profile(input->profile) : NULL;
+        return input_load(input, error) ? gather_list_of_profile(input->profile, input->sources)
+                                        : NULL;
     if (input->query.event || input->query.from_ns || input->query.until_ns || input->tids ||
         input->cpus) {
         error_usage(error,
@@ -70,7 +75,8 @@ int command_gathers(int argc, char **argv)
     g_autoptr(GError) error = NULL;
     AUTO(table) *table = list_gathers(&options.input, &error);
     if (table)
-        results_write(&options.results, table, &error);
+        gate_write(&options.gate, &options.results, table, table, &error);
+    gate_clear(&options.gate);
     input_clear(&options.input);
     return message_exit_status(error);
 }

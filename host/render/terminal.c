@@ -19,16 +19,25 @@ struct terminal terminal_of(FILE *out)
                                  g_strcmp0(g_getenv("TERM"), "dumb") != 0};
 }
 
-static void wrap(char *text, unsigned width)
+/* Later lines start under the first word; in an indented text, under that after its label. */
+static size_t margin_of(const char *text)
 {
-    char *line = text, *space = NULL;
-    for (char *at = text; *at; at++) {
-        if (*at == ' ')
+    size_t indent = strspn(text, " "), label = indent + strcspn(text + indent, " ");
+    return indent && text[label - 1] == ':' ? label + strspn(text + label, " ") : indent;
+}
+
+static void wrap(GString *text, unsigned width)
+{
+    size_t margin = MIN(margin_of(text->str), width / 2), line = 0, space = 0;
+    for (size_t at = margin; at < text->len; at++) {
+        if (text->str[at] == ' ')
             space = at;
         if (space && at - line >= width) {
-            *space = '\n';
+            text->str[space] = '\n';
             line = space + 1;
-            space = NULL;
+            for (size_t i = 0; i < margin; i++, at++)
+                g_string_insert_c(text, (gssize)line, ' ');
+            space = 0;
         }
     }
 }
@@ -38,16 +47,18 @@ static void write_remark(const struct terminal *terminal, const struct remark *r
     static const char *const styles[] = {[REMARK_HEADING] = "0",
                                          [REMARK_FINDING] = "1",
                                          [REMARK_DETAIL] = "0",
+                                         [REMARK_NOTE] = "0",
                                          [REMARK_WARNING] = "33"};
     g_autofree char *whole = text_printable(remark->text);
     bool is_cut = terminal->width && remark->kind == REMARK_DETAIL;
-    g_autofree char *text = shorten_end(whole, is_cut ? terminal->width : SIZE_MAX);
+    g_autofree char *cut = shorten_end(whole, is_cut ? terminal->width : SIZE_MAX);
+    g_autoptr(GString) text = g_string_new(cut);
     if (terminal->width && !is_cut)
         wrap(text, terminal->width);
     if (terminal->has_colour)
-        fprintf(terminal->out, "\033[%sm%s\033[0m\n", styles[remark->kind], text);
+        fprintf(terminal->out, "\033[%sm%s\033[0m\n", styles[remark->kind], text->str);
     else
-        fprintf(terminal->out, "%s\n", text);
+        fprintf(terminal->out, "%s\n", text->str);
 }
 
 void terminal_remarks(const struct terminal *terminal, const struct table *table,
@@ -57,7 +68,7 @@ void terminal_remarks(const struct terminal *terminal, const struct table *table
         const struct remark *remark = &g_array_index(table->remarks, struct remark, i);
         if (remark->kind != kind)
             continue;
-        if (is_apart)
+        if (is_apart || (kind == REMARK_NOTE && remark->text[0] != ' '))
             fputc('\n', terminal->out);
         is_apart = false;
         write_remark(terminal, remark);

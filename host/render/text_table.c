@@ -17,9 +17,14 @@ struct shown {
     size_t width;
 };
 
+static size_t rows_shown(const struct table *table)
+{
+    return table->text_rows ?: table_row_count(table);
+}
+
 static bool holds_figures(const struct table *table, guint column)
 {
-    for (size_t row = 0; row < table_row_count(table); row++)
+    for (size_t row = 0; row < rows_shown(table); row++)
         if (table_row(table, row)[column].type != CELL_NULL)
             return table_row(table, row)[column].type != CELL_TEXT;
     return false;
@@ -69,7 +74,7 @@ static void fit(const struct table *table, GArray *columns, size_t room)
     for (guint i = 0; i < columns->len; i++) {
         struct shown *shown = &g_array_index(columns, struct shown, i);
         shown->width = strlen(shown->column->title);
-        for (size_t row = 0; row < table_row_count(table); row++) {
+        for (size_t row = 0; row < rows_shown(table); row++) {
             g_autofree char *text = text_of(table_row(table, row)[shown->index]);
             size_t width = shorten_width(text);
             shown->width = MAX(shown->width, width);
@@ -113,7 +118,7 @@ static void write_rows(const struct table *table, const struct terminal *termina
         scols_table_new_column(layout, shown->column->title, 0,
                                shown->holds_figures ? SCOLS_FL_RIGHT : 0);
     }
-    for (size_t row = 0; row < table_row_count(table); row++)
+    for (size_t row = 0; row < rows_shown(table); row++)
         add_row(table_row(table, row), columns, layout);
     scols_print_table(layout);
     scols_unref_table(layout);
@@ -131,4 +136,5 @@ void render_text(const struct table *table, FILE *out)
                                               : text_percent(table->share_left_out).chars,
                 text_count(table->rows_left_out).chars, text_plural(table->rows_left_out));
     terminal_remarks(&terminal, table, REMARK_DETAIL, true);
+    terminal_remarks(&terminal, table, REMARK_NOTE, false);
 }

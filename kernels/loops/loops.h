@@ -24,10 +24,40 @@ DECLARE_LOOPS(spmv);
 /* Adds the indexed elements of each block to that block's sum. */
 struct gather_data {
     double *table;
-    int32_t *indices;
+    int32_t *indices; /* followed by PREFETCH_DISTANCE spare ones */
     double *sums;
 };
+enum { PREFETCH_DISTANCE = 128 };
 DECLARE_LOOPS(gather);
+DECLARE_LOOPS(gather_broadcast);
+DECLARE_LOOPS(gather_load);
+DECLARE_LOOPS(gather_prefetch);
+
+/* As gather, but a negative index is passed over, and so is a block past its length. */
+struct sparse_data {
+    double *table;
+    int32_t *indices;
+    size_t *lengths;
+    double *sums;
+
+    /* For the check */
+    struct pattern pattern;
+    size_t elements, used_percent;
+};
+DECLARE_LOOPS(sparse);
+
+/* Adds up mass * x over each block, from either the structures or the two arrays. */
+struct particle {
+    double x, y, z, mass;
+    double vx, vy, vz, charge;
+};
+struct particles_data {
+    struct particle *structures;
+    double *x, *mass;
+    double *moments;
+};
+DECLARE_LOOPS(particles);
+DECLARE_LOOPS(particles_soa);
 
 /* table[indices[k]] = values[k]. Of equal indices the last one wins. */
 struct scatter_data {

@@ -8,6 +8,9 @@
  *   vec_load_index                  a whole vector of 32-bit indices
  *   vec_load_if, vec_load_index_if  zero in the lanes that are masked off, which are not read
  *   vec_gather_into(old, ...)       keeps `old` in the lanes that are masked off
+ *   vec_gather_used(table, index)   zero in the lanes whose index is negative, which are not read
+ *   vec_broadcast(value)            the value in every lane
+ *   vec_multiples(n)                the indices 0, n, 2n...
  *   vec_keep(mask, value)           zeroes the lanes that are masked off
  *   vec_sum                         adds up the lanes
  *   vec_fix, vec_fix_both           emit nothing, but the operands are in registers of their own by
@@ -38,6 +41,10 @@ enum { VEC_LANES = 8 };
 #define vec_load_index_if(mask, from) _mm512_castsi512_si256(_mm512_maskz_loadu_epi32(mask, from))
 #define vec_gather_into(old, mask, table, index)                                                   \
     _mm512_mask_i32gather_pd(old, mask, index, table, 8)
+#define vec_used(index) ((vec_mask)~_mm256_movemask_ps((__m256)(index)))
+#define vec_broadcast(value) _mm512_set1_pd(value)
+#define vec_multiples(n)                                                                           \
+    _mm256_setr_epi32(0, n, 2 * (n), 3 * (n), 4 * (n), 5 * (n), 6 * (n), 7 * (n))
 #define vec_scatter(table, index, value) _mm512_i32scatter_pd(table, index, value, 8)
 #define vec_keep(mask, value) _mm512_maskz_mov_pd(mask, value)
 #define vec_sum(value) _mm512_reduce_add_pd(value)
@@ -66,6 +73,9 @@ enum { VEC_LANES = 4 };
 #define vec_load_index_if(mask, from) _mm_maskload_epi32(from, vec_narrow_mask(mask))
 #define vec_gather_into(old, mask, table, index)                                                   \
     _mm256_mask_i32gather_pd(old, table, index, mask, 8)
+#define vec_used(index) ((vec_mask)~_mm256_cvtepi32_epi64(index))
+#define vec_broadcast(value) _mm256_set1_pd(value)
+#define vec_multiples(n) _mm_setr_epi32(0, n, 2 * (n), 3 * (n))
 /* AVX2 has no scatter instruction. */
 #define vec_scatter(table, index, value)                                                           \
     ((table)[_mm_extract_epi32(index, 0)] = (value)[0],                                            \
@@ -78,7 +88,7 @@ enum { VEC_LANES = 4 };
 
 #else
 
-/* One lane, which is never masked off: every loop becomes plain C. */
+/* One lane: every loop becomes plain C. */
 typedef double vec;
 typedef int32_t vec_index;
 typedef bool vec_mask;
@@ -92,7 +102,10 @@ enum { VEC_LANES = 1 };
 #define vec_load_index(from) (*(from))
 #define vec_load_if(mask, from) ((void)(mask), *(from))
 #define vec_load_index_if(mask, from) ((void)(mask), *(from))
-#define vec_gather_into(old, mask, table, index) ((void)(old), (void)(mask), (table)[index])
+#define vec_gather_into(old, mask, table, index) ((mask) ? (table)[index] : (old))
+#define vec_used(index) ((index) >= 0)
+#define vec_broadcast(value) (value)
+#define vec_multiples(n) 0
 #define vec_scatter(table, index, value) ((table)[index] = (value))
 #define vec_keep(mask, value) ((void)(mask), (value))
 #define vec_sum(value) (value)
@@ -102,6 +115,7 @@ enum { VEC_LANES = 1 };
 
 #define vec_all() vec_first(VEC_LANES)
 #define vec_gather_if(mask, table, index) vec_gather_into(vec_zero(), mask, table, index)
+#define vec_gather_used(table, index) vec_gather_if(vec_used(index), table, index)
 #define vec_gather(table, index) vec_gather_if(vec_all(), table, index)
 
 #ifdef KERNEL_X86_FORMS

@@ -128,7 +128,10 @@ static void widen(struct shape *shape, uint64_t lowest, uint64_t highest)
 
 static void follow(struct shape *shape, struct shape_trail *trail, const struct footprint *print)
 {
+    uint64_t line = print->lowest / SHAPE_LINE_SIZE, last_line = trail->lowest_line;
+    trail->lowest_line = line;
     if (print->before->lines.count) {
+        shape->travel += line > last_line ? line - last_line : last_line - line;
         shape->followers++;
         shape->new_lines += print->new_lines;
         shape->far_lines += print->far_lines;
@@ -183,6 +186,7 @@ void shape_merge_times(struct shape *sum, const struct shape *part, uint64_t tim
     sum->new_lines += times * part->new_lines;
     sum->new_pages += times * part->new_pages;
     sum->far_lines += times * part->far_lines;
+    sum->travel += times * part->travel;
 }
 
 void shape_merge(struct shape *sum, const struct shape *part)

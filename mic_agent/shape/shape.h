@@ -41,6 +41,7 @@ struct shape {
     uint64_t followers;
     uint64_t new_lines, new_pages;
     uint64_t far_lines; /* the new lines that are not next to one of its lines either */
+    uint64_t travel;    /* lines between its lowest address and theirs */
 
     uint64_t lowest, highest; /* the first and last byte touched, if any lane was active */
 
@@ -65,6 +66,7 @@ struct shape_trail {
     } touched[2]; /* in turns */
     unsigned last;
     int64_t stride;
+    uint64_t lowest_line;
 };
 
 void shape_add(struct shape *shape, struct shape_trail *trail,

@@ -120,6 +120,7 @@ static void successive_executions_revisit_stream_or_jump(void **state)
     assert_int_equal(streams.far_lines + streams.new_pages, 0);
     assert_int_equal(jumps.far_lines, 16);
     assert_int_equal(jumps.new_pages, 16);
+    assert_int_equal(jumps.travel, (2 << 20) / SHAPE_LINE_SIZE);
     assert_int_equal(jumps.lowest, BASE);
     assert_int_equal(jumps.highest, BASE + (2 << 20) + 7 * 4096 + 7);
     assert_int_equal(jumps.spread, 3 * (7 * 64 + 1));

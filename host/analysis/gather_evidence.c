@@ -1,0 +1,132 @@
+#include "host/analysis/gather_evidence.h"
+
+#include <math.h>
+
+#include "host/analysis/site_balance.h"
+#include "host/base/order.h"
+
+/* Keeps what it found of one function for that function's next site. */
+struct reader {
+    const struct code *code;
+    struct lane_flow *flow;
+    struct gather_loops *loops;
+};
+
+static void clear_reader(struct reader *reader)
+{
+    lane_flow_free(reader->flow);
+    gather_loops_free(reader->loops);
+}
+
+static struct gather_evidence read_site(struct reader *reader, struct image *image,
+                                        const char *path, struct gather_site site)
+{
+    const struct code *code = code_of(image, image_function_at(image, site.address));
+    if (code != reader->code) {
+        clear_reader(reader);
+        *reader = (struct reader){code, lane_flow_new(image, code), gather_loops_find(code)};
+    }
+    uint32_t index = code_find(code, site.address);
+    struct indices indices = indices_of_site(image, code, reader->flow, index);
+    return (struct gather_evidence){.image = image,
+                                    .path = path,
+                                    .insn = &code->insns[index],
+                                    .site = site,
+                                    .loop = gather_loops_around(reader->loops, index),
+                                    .lanes = indices.lanes,
+                                    .element_size = indices.element_size,
+                                    .figures = lane_figures_of_code(&indices),
+                                    .imbalance = NAN};
+}
+
+void gather_evidence_add_image(GArray *all, struct image *image, const char *path)
+{
+    g_autoptr(GArray) sites = gathers_find(image);
+    struct reader reader = {0};
+    for (guint i = 0; i < sites->len; i++) {
+        struct gather_evidence evidence =
+            read_site(&reader, image, path, g_array_index(sites, struct gather_site, i));
+        g_array_append_val(all, evidence);
+    }
+    clear_reader(&reader);
+}
+
+static bool is_indexed(const struct spot *spot)
+{
+    return spot->code && (spot->kind == SITE_GATHER || spot->kind == SITE_SCATTER);
+}
+
+static void add_run(GArray *all, const struct profile *profile, const struct blame *blame,
+                    const struct costs *sites, const struct lane_records *records)
+{
+    g_autofree double *imbalances = site_balance_find(profile, blame, sites);
+    g_autoptr(GHashTable) rows = g_hash_table_new(NULL, NULL);
+    for (guint row = 0; row < sites->rows->len; row++) {
+        const struct spot *spot = &costs_row(sites, row)->spot;
+        if (is_indexed(spot))
+            g_hash_table_insert(rows, (void *)&spot->code->insns[spot->index],
+                                GUINT_TO_POINTER(row));
+    }
+    for (guint i = 0; i < all->len; i++) {
+        struct gather_evidence *evidence = &g_array_index(all, struct gather_evidence, i);
+        void *row;
+        if (g_hash_table_lookup_extended(rows, evidence->insn, NULL, &row)) {
+            evidence->cost = *costs_row(sites, GPOINTER_TO_UINT(row));
+            evidence->imbalance = imbalances[GPOINTER_TO_UINT(row)];
+        }
+        struct lane_figures seen = lane_records_find(records, evidence->insn);
+        if (lane_figures_are_firm(&seen) || !evidence->figures.origin)
+            evidence->figures = seen;
+    }
+}
+
+static int compare_costs(const void *left, const void *right)
+{
+    const struct gather_evidence *a = left, *b = right;
+    return ORDER(b->cost.attributed, a->cost.attributed)
+               ?: ORDER(b->figures.vectors, a->figures.vectors)
+               ?: strcmp(a->path, b->path) ?: ORDER(a->site.address, b->site.address);
+}
+
+GArray *gather_evidence_of_profile(const struct profile *profile, const struct blame *blame,
+                                   const struct costs *sites)
+{
+    GArray *all = g_array_new(false, false, sizeof(struct gather_evidence));
+    AUTO(lane_records) *records = lane_records_read(profile);
+    g_autoptr(GPtrArray) files =
+        g_ptr_array_copy((GPtrArray *)lane_records_files(records), NULL, NULL);
+    for (guint row = 0; row < sites->rows->len; row++)
+        if (costs_row(sites, row)->spot.image)
+            g_ptr_array_add(files, (void *)costs_row(sites, row)->spot.file);
+    g_autoptr(GHashTable) added = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < files->len; i++) {
+        const struct capture_image *file = files->pdata[i];
+        if (g_hash_table_add(added, file->opened))
+            gather_evidence_add_image(all, file->opened, file->path);
+    }
+    add_run(all, profile, blame, sites, records);
+    g_array_sort(all, compare_costs);
+    return all;
+}
+
+GArray *gather_evidence_of_top_sites(const struct profile *profile, const struct blame *blame,
+                                     const struct costs *sites, unsigned most)
+{
+    GArray *top = g_array_new(false, false, sizeof(struct gather_evidence));
+    struct reader reader = {0};
+    for (guint row = 0; row < sites->rows->len && top->len < most; row++) {
+        const struct spot *spot = &costs_row(sites, row)->spot;
+        if (!is_indexed(spot))
+            continue;
+        struct gather_evidence evidence =
+            read_site(&reader, spot->image, spot->file->path,
+                      (struct gather_site){spot->address, spot->kind});
+        g_array_append_val(top, evidence);
+    }
+    clear_reader(&reader);
+    if (top->len) {
+        AUTO(lane_records) *records = lane_records_read(profile);
+        add_run(top, profile, blame, sites, records);
+    }
+    return top;
+}

@@ -1,0 +1,99 @@
+#include "host/binary/gather_loops.h"
+
+#include "host/base/numbering.h"
+#include "host/binary/loops.h"
+
+struct gather_loops {
+    struct loops *loops;
+    struct numbering by_head; /* struct loop_notes */
+    const struct code *code;
+};
+
+struct loop_notes {
+    uint64_t loaded; /* registers whose values come from data that the loop reads */
+    uint64_t test;
+    bool prefetches;
+};
+
+static bool leaves_loop(const struct gather_loops *all, uint32_t index)
+{
+    const struct loops *loops = all->loops;
+    struct index_list after = code_successors(all->code, index);
+    for (const uint32_t *to = after.indices; to < after.indices + after.count; to++)
+        if (loops->depths[*to] < loops->depths[index] ||
+            (loops->depths[*to] == loops->depths[index] &&
+             loops->heads[*to] != loops->heads[index]))
+            return true;
+    return false;
+}
+
+/* The head of the loop around this one, or its own. */
+static uint32_t outer_head(const struct gather_loops *all, uint32_t head)
+{
+    const struct loops *loops = all->loops;
+    struct index_list before = code_predecessors(all->code, head);
+    for (const uint32_t *from = before.indices; from < before.indices + before.count; from++)
+        if (loops->depths[*from] && loops->depths[*from] < loops->depths[head])
+            return loops->heads[*from];
+    return head;
+}
+
+static void note(struct gather_loops *all, uint32_t index)
+{
+    const struct insn *insn = &all->code->insns[index];
+    uint32_t head = all->loops->heads[index];
+    struct loop_notes *notes = numbering_at(&all->by_head, head);
+    bool loads_data =
+        insn->access == ACCESS_READ && insn->address_reads & all->loops->varying[index];
+    bool uses_data = insn->reads & notes->loaded;
+    notes->loaded =
+        loads_data || uses_data ? notes->loaded | insn->writes : notes->loaded & ~insn->writes;
+    if (insn->flow == FLOW_BRANCH && leaves_loop(all, index))
+        notes->test = insn->address;
+
+    /* A gather's own hints come too late to hide anything. */
+    bool is_own_site = all->code->insns[insn->site].kind == SITE_PREFETCH;
+    bool has_vector_index = insn->address_reads >> REGISTER_VECTOR;
+    if (insn->kind == SITE_PREFETCH && is_own_site && (uses_data || has_vector_index)) {
+        notes->prefetches = true;
+        notes = numbering_at(&all->by_head, outer_head(all, head));
+        notes->prefetches = true;
+    }
+}
+
+struct gather_loops *gather_loops_find(const struct code *code)
+{
+    struct gather_loops *all = g_new(struct gather_loops, 1);
+    *all = (struct gather_loops){.loops = loops_find(code), .code = code};
+    numbering_init(&all->by_head, sizeof(struct loop_notes));
+    for (int trip = 0; trip < 2; trip++) /* an index may be loaded on the trip before */
+        for (uint32_t index = 0; index < code->count; index++)
+            if (all->loops->depths[index])
+                note(all, index);
+    return all;
+}
+
+void gather_loops_free(struct gather_loops *all)
+{
+    if (!all)
+        return;
+    loops_free(all->loops);
+    numbering_clear(&all->by_head);
+    g_free(all);
+}
+
+static const struct loop_notes *notes_of(const struct gather_loops *all, uint32_t head)
+{
+    return numbering_value(&all->by_head, numbering_find(&all->by_head, head));
+}
+
+struct gather_loop gather_loops_around(const struct gather_loops *all, uint32_t index)
+{
+    if (!all->loops->depths[index])
+        return (struct gather_loop){0};
+    uint32_t head = all->loops->heads[index];
+    const struct loop_notes *own = notes_of(all, head);
+    return (struct gather_loop){all->code->insns[head].address, own->test,
+                                own->prefetches ||
+                                    notes_of(all, outer_head(all, head))->prefetches};
+}
