@@ -7,6 +7,7 @@
 #include "mic_agent/link.h"
 #include "mic_agent/newcomers.h"
 #include "mic_agent/proc.h"
+#include "mic_agent/rings.h"
 #include "mic_agent/sampling.h"
 #include "mic_agent/streams.h"
 #include "mic_agent/sys.h"
@@ -16,12 +17,13 @@ enum {
     NS_PER_MS = 1000000,
     FIRST_ROUND_MS = 6, /* soon, to open the files of a short-lived program while they exist */
     ROUND_MS = 100,
+    TURN_TO_CHANGE_RATIO = 4,
     AGENT_NICENESS = -10,
 };
 
 static struct wire_start settings;
 static int epoll_fd = -1;
-static uint64_t start_ns, due_ns, round_ms;
+static uint64_t start_ns, due_ns, turn_due_ns, round_ms;
 
 static bool move_home(void)
 {
@@ -108,11 +110,23 @@ static void report_round(uint64_t now)
     LINK_SEND(WIRE_ROUND, &(struct wire_round){now - start_ns});
 }
 
-void recording_advance(bool ring_is_filling)
+/* A change of turn interrupts each thread once for each of its counters, which on a full card is
+ * over 100,000 times. */
+static void pass_turn(void)
+{
+    uint64_t before = sys_now_ns();
+    if (before < turn_due_ns)
+        return;
+    sampling_pass_turn();
+    uint64_t after = sys_now_ns();
+    turn_due_ns = after + (after - before) * TURN_TO_CHANGE_RATIO;
+}
+
+void recording_advance(bool was_woken)
 {
     if (epoll_fd < 0)
         return;
-    if (ring_is_filling) {
+    if (was_woken) {
         struct epoll_event edges[256];
         SYS(epoll_wait, epoll_fd, edges, sizeof edges / sizeof *edges, 0);
     }
@@ -120,7 +134,7 @@ void recording_advance(bool ring_is_filling)
         newcomers_look();
     uint64_t now = sys_now_ns();
     bool is_due = now >= due_ns && !newcomers_await_verdict();
-    if (ring_is_filling || is_due) {
+    if (is_due || (was_woken && rings_are_filling())) {
         tracers_collect();
         sampling_drain();
         report_round(now);
@@ -130,7 +144,7 @@ void recording_advance(bool ring_is_filling)
 
     round_ms = round_ms * 4 < ROUND_MS ? round_ms * 4 : ROUND_MS;
     due_ns = now + round_ms * NS_PER_MS;
-    sampling_pass_turn();
+    pass_turn();
     if (settings.scope == WIRE_SCOPE_PROCESS && !child_is_running() && proc_has_ended(settings.pid))
         recording_finish(0);
 }

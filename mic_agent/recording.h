@@ -11,14 +11,14 @@ void recording_start(const struct wire_start *start, char **environment);
 /* Samples an offload process, or leaves it alone. */
 void recording_judge(const struct wire_verdict *verdict);
 
-/* Readable when a ring is half full; negative while nothing is being recorded. */
+/* Readable when a ring may be filling; negative while nothing is being recorded. */
 int recording_fd(void);
 
 /* Milliseconds until recording_advance is due, or -1. */
 int recording_timeout_ms(void);
 
 /* Drains the rings if they need it, passes the turn on, and notices an attached process's end. */
-void recording_advance(bool ring_is_filling);
+void recording_advance(bool was_woken);
 
 /* Stops the counters, and sends the last samples, the totals and the command's wait status. */
 void recording_finish(int wait_status);

@@ -125,6 +125,15 @@ bool rings_map(int tid, uint32_t *pages, int epoll_fd, struct wire_failed *failu
     return !error;
 }
 
+/* The next wake-up comes half a ring later, so this leaves a quarter to spare. */
+bool rings_are_filling(void)
+{
+    for (const struct ring *ring = rings; ring < rings + ring_count; ring++)
+        if (read_head(ring) - ring->tail > ring->mask / 4)
+            return true;
+    return false;
+}
+
 void rings_drain(void)
 {
     struct ring *end = rings + ring_count;

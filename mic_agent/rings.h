@@ -6,8 +6,11 @@
 #include "mic_agent/wire.h"
 
 /* Maps the rings for a task's counters, halving `*pages` until they fit the locked-memory limit.
- * `epoll_fd` becomes readable when one of them is half full. */
+ * `epoll_fd` becomes readable each time that half a ring has been written, read or not. */
 bool rings_map(int tid, uint32_t *pages, int epoll_fd, struct wire_failed *failure);
+
+/* Whether a ring must be drained before its next wake-up. */
+bool rings_are_filling(void);
 
 /* Sends what the rings hold: first mappings, forks and names, then the samples. */
 void rings_drain(void);

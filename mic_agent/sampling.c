@@ -20,6 +20,7 @@ enum {
 static struct wire_start *settings;
 static int wake_fd;
 static int turn;
+static int main_thread; /* of the command, while it is being sampled */
 static struct task_set met;
 
 static uint64_t raise_limit(int resource)
@@ -126,9 +127,19 @@ bool sampling_start(struct wire_start *start, int command, int epoll_fd,
         !rings_map(COUNTERS_ALL_TASKS, &settings->ring_pages, wake_fd, failure))
         return false;
     counters_index();
-    if (settings->scope != WIRE_SCOPE_COMMAND)
+    if (settings->scope == WIRE_SCOPE_COMMAND)
+        main_thread = command;
+    else
         switch_all(COUNTERS_ALL_TASKS, true);
     return true;
+}
+
+/* On the card a new thread copies the state of the main thread's counters, and those go off when
+ * it exits. */
+void sampling_note_exit(int tid)
+{
+    if (main_thread && tid == main_thread)
+        switch_all(tid, true);
 }
 
 int sampling_add_thread(int tid)
@@ -184,6 +195,8 @@ void sampling_pass_turn(void)
 
 void sampling_stop(void)
 {
+    main_thread = 0;
+
     /* On the card, inherited counters outlive the descriptors of their parents. */
     counters_switch(COUNTERS_ALL_TASKS, turn, false);
     counters_switch(COUNTERS_ALL_TASKS, WIRE_NONE, false);

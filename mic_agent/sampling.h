@@ -16,6 +16,8 @@ int sampling_add_thread(int tid);
 bool sampling_has_met(int tid);
 void sampling_forget(int tid);
 
+void sampling_note_exit(int tid);
+
 /* Sends what the rings hold, and the totals of threads that have ended. */
 void sampling_drain(void);
 

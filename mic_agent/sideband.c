@@ -7,6 +7,7 @@
 #include "mic_agent/newcomers.h"
 #include "mic_agent/pack.h"
 #include "mic_agent/runtime.h"
+#include "mic_agent/sampling.h"
 
 /* The records, after their header. Each ends with pid and tid, the time, perhaps an id and a CPU.
  */
@@ -111,6 +112,7 @@ static void report_record(struct ring *ring, uint64_t header, uint64_t sample_ty
         break;
     case PERF_RECORD_EXIT:
         LINK_SEND(WIRE_EXIT, (&(struct wire_exit){time, record.task.pid, record.task.tid}));
+        sampling_note_exit(record.task.tid);
         ring->has_ended |= ring->task != WIRE_NONE;
         break;
     case PERF_RECORD_LOST:

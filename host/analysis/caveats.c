@@ -83,7 +83,9 @@ static void warn_of_counter(const struct capture *capture, uint32_t index, struc
     double share = profile_running_share(capture, index);
     uint64_t counted = own_count(capture, index);
     if (share == 0)
-        table_remark(table, REMARK_WARNING, "%s was not counted: it never got a counter.",
+        table_remark(table, REMARK_WARNING,
+                     "%s was not counted: it never got a counter. Either the run ended before its "
+                     "turn, or another profiler holds the counters.",
                      event->name);
     else if (share < 1)
         table_remark(table, REMARK_WARNING,

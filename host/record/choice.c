@@ -11,6 +11,7 @@ enum {
     NS_PER_SECOND = 1000000000,
     SHORTEST_TIMER_NS = 10000,        /* the kernel stretches a shorter one without a word */
     SHORTEST_KNC_TIMER_NS = 10000000, /* a card's timers only fire on the tick */
+    SHORTEST_KNC_PERIOD = 2,          /* its driver arms a counter for no less */
     PRECISE_EXACT = 2,
 };
 
@@ -35,6 +36,17 @@ static uint64_t timer_period(const struct chooser *chooser, const struct event *
     return event->default_period;
 }
 
+static uint64_t counter_period(const struct chooser *chooser, const struct event *event)
+{
+    uint64_t period = chooser->request->period ?: event->default_period;
+    if (period >= SHORTEST_KNC_PERIOD || event->source != SOURCE_PMU ||
+        !processor_is_knc(&chooser->target->processor))
+        return period;
+    run_notice(chooser->run, "A card cannot sample every %s, so the period is %d.", event->name,
+               SHORTEST_KNC_PERIOD);
+    return SHORTEST_KNC_PERIOD;
+}
+
 static struct perf_event_attr sampling_attr(const struct chooser *chooser,
                                             const struct event *event)
 {
@@ -50,7 +62,7 @@ static struct perf_event_attr sampling_attr(const struct chooser *chooser,
         attr.sample_period = timer_period(chooser, event);
     } else {
         attr.freq = request->frequency != 0;
-        attr.sample_period = request->frequency ?: request->period ?: event->default_period;
+        attr.sample_period = request->frequency ?: counter_period(chooser, event);
     }
     attr.precise_ip = event->may_be_precise ? PRECISE_EXACT : 0;
     return attr;

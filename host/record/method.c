@@ -67,24 +67,37 @@ static double highest_rate(const struct request *request, const struct run *run)
     return rate;
 }
 
+/* Before Linux 6.2 a thread's hardware and software events cannot share one. */
+static unsigned rings_of_a_thread(const struct run *run, bool has_tracker)
+{
+    bool has_hardware = false, has_software = has_tracker;
+    for (const struct run_event *event = run->events; event < run->events + run->event_count;
+         event++) {
+        has_hardware |= event->sampled && event->source == SOURCE_PMU;
+        has_software |= event->sampled && event->source != SOURCE_PMU;
+    }
+    return has_hardware && has_software ? 2 : 1;
+}
+
 /* The first threads must leave locked memory for those that come later. */
 static uint64_t pages_for_each_thread(struct target *target, const struct request *request,
-                                      uint64_t cpu_count)
+                                      uint64_t cpu_count, unsigned rings)
 {
     uint64_t pages =
         (UNPRIVILEGED_RING_PAGES + 1) * cpu_count + target->session->hello.locked_limit / PAGE_SIZE;
     uint64_t threads = MAX(MAX(cpu_count, LIKELY_THREADS), threads_of(target, request));
-    uint64_t each = pages / (threads + threads / 2);
+    uint64_t each = pages / (threads + threads / 2) / rings;
     return CLAMP(each, 2, UNPRIVILEGED_RING_PAGES + 1) - 1;
 }
 
 uint32_t method_ring_pages(struct target *target, const struct request *request,
-                           const struct run *run, enum wire_method method)
+                           const struct run *run, enum wire_method method, bool has_tracker)
 {
     uint64_t cpu_count = run->topology->cpus->len;
-    uint64_t most = method == WIRE_METHOD_THREADS
-                        ? pages_for_each_thread(target, request, cpu_count)
-                        : MAX(UNPRIVILEGED_RING_PAGES, ALL_RINGS_PAGES / cpu_count);
+    uint64_t most =
+        method == WIRE_METHOD_THREADS
+            ? pages_for_each_thread(target, request, cpu_count, rings_of_a_thread(run, has_tracker))
+            : MAX(UNPRIVILEGED_RING_PAGES, ALL_RINGS_PAGES / cpu_count);
     double wanted = MAX(FEWEST_RING_PAGES, highest_rate(request, run) * SAMPLE_BYTES / PAGE_SIZE);
     uint32_t pages = 1;
     while (pages * 2ULL <= most && pages < wanted)

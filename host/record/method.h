@@ -10,7 +10,7 @@ enum wire_method method_choose(struct target *target, const struct request *requ
 
 /* Room for a second of samples at the highest likely rate, as far as locked memory allows. */
 uint32_t method_ring_pages(struct target *target, const struct request *request,
-                           const struct run *run, enum wire_method method);
+                           const struct run *run, enum wire_method method, bool has_tracker);
 
 /* What perf_event_mlock_kb gives anyone, for each CPU. */
 enum { UNPRIVILEGED_RING_PAGES = 128 };

@@ -167,8 +167,10 @@ static void send_counters(struct planner *planner, struct plan *plan)
 
     plan->turns = events_schedule(planner->choice->events, planner->placements);
 
-    /* At each tick, a card's kernel takes every other group off the counters and puts it back. */
-    planner->pins = plan->turns == 1 && processor_is_knc(&planner->target->processor);
+    /* At each tick, a card's kernel takes a thread's groups off the counters and puts them back,
+     * unless they are pinned or all running. A pinned group that meets another is off for good. */
+    planner->pins = plan->turns == 1 && planner->method == WIRE_METHOD_INHERIT &&
+                    processor_is_knc(&planner->target->processor);
     planner->run->omits_cpus = !runs_everywhere(planner);
     plan->has_tracker = plan->turns > 1 || planner->run->omits_cpus;
     if (plan->has_tracker)
@@ -201,9 +203,11 @@ bool plan_start(struct plan *plan, struct target *target, const struct request *
 {
     plan->reads_indices = request->reads_indices;
     plan->method = method_choose(target, request, run);
-    plan->ring_pages = request->ring_pages ?: method_ring_pages(target, request, run, plan->method);
     struct planner planner = {target, request, choice, run, plan->method};
     send_counters(&planner, plan);
+    plan->ring_pages =
+        request->ring_pages
+            ?: method_ring_pages(target, request, run, plan->method, plan->has_tracker);
 
     struct wire_start start = {request->scope, plan->method, request->pid, plan->ring_pages,
                                plan->turns};
