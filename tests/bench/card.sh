@@ -16,14 +16,18 @@ record_kernels kernels
 micprof record -q -e cpu-clock -F 10000 -o compiler -- \
     gcc -O2 -D_GNU_SOURCE -I"$root" -c "$root"/kernels/*.c -fopenmp
 
-format='%-10s %10s %12s %6s %15s %22s\n'
-# shellcheck disable=SC2059
-row() { printf "$format" "$@"; }
-row replay addresses samples lost "bytes a sample" "instructions a sample"
+row() {
+    printf '%-9s %9s %9s %5s %6s %15s %13s\n' "$@"
+}
+
+each_sample() {
+    truth "($1) / (.samples | add) * 100 | round / 100"
+}
+
+row replay addresses samples lost bytes "without images" instructions
 for recording in kernels compiler; do
     instructions=$(agent_instructions full_card "$seconds" "$recording")
-    samples=$(truth '.samples | add')
-    row "$recording" "$(grep -c '^at' card.scenario)" "$samples" \
-        "$(micprof report --by cpu --format json | jq .lost)" \
-        "$(truth ".link_bytes / $samples * 100 | round / 100")" "$((instructions / samples))"
+    row "$recording" "$(grep -c '^at' card.scenario)" "$(truth '.samples | add')" \
+        "$(micprof report --by cpu --format json | jq .lost)" "$(each_sample .link_bytes)" \
+        "$(each_sample '.link_bytes - .file_bytes')" "$(each_sample "$instructions")"
 done

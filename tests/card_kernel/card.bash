@@ -26,7 +26,7 @@ truth() {
 
 # replay CAPTURE: scenario lines that put the samples where those of a real recording fell.
 replay() {
-    micprof report "$1" --by insn --format json | jq -r '
+    micprof report "$1" --by insn --format json 2>/dev/null | jq -r '
         [.rows[] | select(.samples > 0 and .address and (.image // "" | startswith("/")))]
         | group_by(.image)[] | "library \(.[0].image | @sh)", (.[] | "at \(.address) \(.samples)")'
 }
@@ -53,4 +53,25 @@ EOF
 record_kernels() {
     micprof record -q -e cpu-clock -F 10000 -o "$1" -- sh -c '
         micprof-kernel spmv --size 100000 --repeat 10; micprof-kernel force --repeat 3' >/dev/null
+}
+
+# is_true FILTER, of what really happened.
+is_true() {
+    [[ $(truth "$1") == true ]] && return
+    echo "not so: $1"
+    truth 'del(.cpus, .threads, .command)'
+    return 1
+}
+
+# samples_agree cpu|thread EVENT [REPORT OPTION...]: the capture has just the kernel's samples.
+samples_agree() {
+    local key=${1/thread/tid} recorded
+    recorded=$(json "[.rows[] | select(.samples > 0) | [.$key, .samples]] | sort" report --by "$1" "${@:3}")
+    [[ $recorded != "[]" ]] || { echo "there are no samples"; return 1; }
+    equal "$recorded" "$(truth "[.$1s[] | [.$key, .samples[\"$2\"]] | select(.[1] > 0)] | sort")"
+}
+
+# total_is_near EVENT [REPORT OPTION...]: the report's total is within 2% of what happened.
+total_is_near() {
+    holds ".total / $(truth ".happened[\"$1\"]") | . > 0.98 and . < 1.02" report "${@:2}"
 }

@@ -99,7 +99,7 @@ struct card {
     uint64_t link_idle_at_ns;
 
     struct {
-        uint64_t link_bytes, lost, throttles, wakeups, ipis, refused_opens;
+        uint64_t link_bytes, file_bytes, lost, throttles, wakeups, ipis, refused_opens;
         long most_descriptors, most_locked_pages;
     } figures;
 };

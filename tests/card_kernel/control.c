@@ -71,7 +71,7 @@ long events_read(struct event *event, void *buffer, size_t size)
 
 static void enable(struct event *event)
 {
-    if (event_is_on(event) || !event->is_attached)
+    if (event_is_on(event))
         return;
     pmu_interrupt(event->context);
     events_set_state(event, STATE_INACTIVE);

@@ -61,16 +61,21 @@ void events_attach(struct event *event, struct context *context)
     TAILQ_INSERT_TAIL(list_of(event), event, in_list);
 }
 
+static void leave_context(struct event *event)
+{
+    pmu_withdraw(event->leader);
+    events_set_state(event, MIN(event->state, STATE_OFF));
+    TAILQ_REMOVE(list_of(event), event, in_list);
+    event->is_attached = false;
+    event->context->event_count--;
+}
+
 void events_detach(struct event *event)
 {
     if (!event->is_attached)
         return;
     struct event *leader = event->leader;
-    pmu_withdraw(leader);
-    events_set_state(event, MIN(event->state, STATE_OFF));
-    TAILQ_REMOVE(list_of(event), event, in_list);
-    event->is_attached = false;
-    event->context->event_count--;
+    leave_context(event);
     event->leader = event;
 
     /* perf_group_detach: the siblings of a leader go on as groups of their own. */
@@ -138,12 +143,15 @@ void events_enable_on_exec(struct task *task)
     }
 }
 
+/* A root goes off and keeps its siblings. A child hands its figures to the root. */
 static void end_event(struct event *event)
 {
     struct event *root = event->root;
-    events_detach(event);
-    if (root == event)
+    if (root == event) {
+        leave_context(event);
         return;
+    }
+    events_detach(event);
     root->dead_count += event->count;
     root->dead_enabled_ns += event->enabled_ns;
     root->dead_running_ns += event->running_ns;
@@ -156,4 +164,5 @@ void events_end_context(struct context *context)
     for (int list = 0; list < GROUP_LISTS; list++)
         while (!TAILQ_EMPTY(&context->groups[list]))
             end_event(TAILQ_FIRST(&context->groups[list]));
+    context->event_count = 0;
 }

@@ -69,7 +69,10 @@ static long on_real(struct descriptor *descriptor, struct call call)
     if (call.number == SYS_lseek && call.c > SEEK_END)
         card_fail("Linux 2.6.38 cannot seek to data or holes");
     call.a = descriptor->real;
-    return calls_pass_on(call);
+    long result = calls_pass_on(call);
+    if (call.number == SYS_read && result > 0 && lseek(descriptor->real, 0, SEEK_CUR) > 0)
+        card.figures.file_bytes += result;
+    return result;
 }
 
 static long on_node(struct open_node *node, struct call call)

@@ -106,6 +106,7 @@ void truth_write(void)
     g_autoptr(GString) json = g_string_new("{");
     put_number(json, "elapsed_ns", (int64_t)(card.now_ns - card.boot_ns));
     put_number(json, "link_bytes", (int64_t)card.figures.link_bytes);
+    put_number(json, "file_bytes", (int64_t)card.figures.file_bytes);
     put_number(json, "lost", (int64_t)card.figures.lost);
     put_number(json, "throttles", (int64_t)card.figures.throttles);
     put_number(json, "wakeups", (int64_t)card.figures.wakeups);
