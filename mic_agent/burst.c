@@ -11,7 +11,7 @@
 #include "mic_agent/pages.h"
 #include "mic_agent/proc.h"
 #include "mic_agent/registers.h"
-#include "mic_agent/text.h"
+#include "mic_agent/sys.h"
 #include "mic_agent/thread_status.h"
 
 enum {
@@ -52,6 +52,8 @@ static bool seize(struct tracing *tracing)
         return give_up(tracing->burst, WIRE_OUTCOME_MISSED, 0);
     if (thread_status_number(&status, "\nTracerPid:", 10))
         return give_up(tracing->burst, WIRE_OUTCOME_TRACED, 0);
+    if (visit->count && thread_status_is_asleep(&status))
+        return give_up(tracing->burst, WIRE_OUTCOME_MISSED, 0);
     tracing->signal = thread_status_harmless_signal(&status);
     if (visit->count && !tracing->signal)
         return give_up(tracing->burst, WIRE_OUTCOME_NO_SIGNAL, 0);
@@ -136,13 +138,6 @@ static int start_ticks(void)
     return timer;
 }
 
-static bool is_asleep(int tid)
-{
-    struct thread_status status;
-    thread_status_read(&status, tid);
-    return !text_past(status.text, "\nState:\tR") && !text_past(status.text, "\nState:\tt");
-}
-
 /* Returns the stop's code, or 0 if the thread has ended, gone to sleep or left the loop. With
  * WNOWAIT the kernel keeps the signal that caused the stop, and delivers it if the tracer ends. */
 static int wait_for_stop(const struct tracing *tracing)
@@ -155,7 +150,9 @@ static int wait_for_stop(const struct tracing *tracing)
             return change.si_code == CLD_TRAPPED ? change.si_status : 0;
         uint64_t armed_ns = breakpoint_armed_ns(tracing->fd);
         first_ns = ticks ? first_ns : armed_ns;
-        if (armed_ns - first_ns > ABSENCE_NS || is_asleep(tid))
+        struct thread_status status;
+        thread_status_read(&status, tid);
+        if (armed_ns - first_ns > ABSENCE_NS || thread_status_is_asleep(&status))
             break;
     }
     return 0;

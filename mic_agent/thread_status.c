@@ -18,6 +18,11 @@ uint64_t thread_status_number(const struct thread_status *status, const char *la
     return text_field(text_past(status->text, label), base);
 }
 
+bool thread_status_is_asleep(const struct thread_status *status)
+{
+    return !text_past(status->text, "\nState:\tR") && !text_past(status->text, "\nState:\tt");
+}
+
 /* With a full queue the kernel would send SIGIO in place of a real-time signal. */
 static bool has_room_in_queue(const struct thread_status *status)
 {

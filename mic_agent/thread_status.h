@@ -1,6 +1,7 @@
 /* What /proc says of one thread, for a tracer: the agent's own buffers are not its to use. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct thread_status {
@@ -12,6 +13,9 @@ void thread_status_read(struct thread_status *status, int tid);
 
 /* The number after a label such as "\nTgid:", or 0. */
 uint64_t thread_status_number(const struct thread_status *status, const char *label, unsigned base);
+
+/* Neither running, nor waiting for a CPU or for its tracer. */
+bool thread_status_is_asleep(const struct thread_status *status);
 
 /* A signal that reaches the thread at once, and does nothing if a killed tracer lets it through;
  * or 0. */

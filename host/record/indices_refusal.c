@@ -22,7 +22,7 @@ const char *indices_obstacle(const struct wire_burst *burst)
     default:
         return burst->error && burst->error != ESRCH
                    ? "the agent cannot start a tracer"
-                   : "the loop was over before a burst could begin, which takes up to 0.3 s";
+                   : "no burst found a thread there; a loop has to stay in use for 0.3 s or more";
     }
 }
 

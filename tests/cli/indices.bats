@@ -5,10 +5,11 @@ load common
 setup() {
     needs_cpu_feature avx2
     cd "$BATS_TEST_TMPDIR" || return
+    touch go
 }
 
 teardown() {
-    touch stop
+    rm -f go
     [[ -z ${public:-} ]] || rm -rf "$public"
 }
 
@@ -26,7 +27,8 @@ has_vectors() {
 }
 
 start() {
-    rm -f stop pid verdict micprof.data
+    rm -f pid verdict micprof.data
+    touch go
     micprof record --indices "$@" >out 2>err 3>&- &
     recorder=$!
 }
@@ -34,7 +36,7 @@ start() {
 # finish STATUS
 finish() {
     local status=0
-    touch stop
+    rm -f go
     wait "$recorder" || status=$?
     equal "$status" "$1"
 }
@@ -92,7 +94,8 @@ reads_exactly() {
 @test "bursts add no samples to the gathers of loops that come and go" {
     local option shares=()
     for option in --quiet --indices; do
-        rm -f stop micprof.data
+        rm -f micprof.data
+        touch go
         micprof record -F 4000 "$option" -- gather_forms avx2 >out 2>err 3>&- &
         recorder=$!
         eventually holds '.samples > 2500' report >/dev/null
@@ -199,7 +202,7 @@ kill_recording() {
         start --agent "$agent" -- bystander traps
         eventually has_vectors 1
         kill_recording all
-        touch stop
+        rm -f go
         is_sound
     done
 }
@@ -212,7 +215,7 @@ kill_recording() {
     recorder=$!
     eventually has_vectors 1
     kill -STOP -- "-$recorder"
-    touch stop
+    rm -f go
     is_sound || { kill -KILL -- "-$recorder" && false; }
     kill -CONT -- "-$recorder"
     finish 0
@@ -221,6 +224,7 @@ kill_recording() {
 @test "it needs no root" {
     enter_public_folder
     cp "$PROGRAMS/bystander" .
+    touch go
     as_user bin/micprof record -q --indices -- ./bystander works 3>&- &
     recorder=$!
     eventually has_vectors 1

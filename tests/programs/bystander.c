@@ -1,4 +1,4 @@
-/* bystander HABIT: gathers until a file "stop" exists, and checks its sums and its signals all the
+/* bystander HABIT: gathers while a file "go" exists, and checks its sums and its signals all the
  * while. It writes its pid to "pid" at the start, and "sound" or what went wrong to "verdict".
  * SIGTERM does not end it, so that it can be watched after micprof has been killed. */
 #include <pthread.h>
@@ -37,7 +37,7 @@ static void expect(bool holds, const char *complaint)
 
 static bool goes_on(void)
 {
-    return access("stop", F_OK) != 0;
+    return access("go", F_OK) == 0;
 }
 
 static void work(int passes)

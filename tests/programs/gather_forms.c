@@ -1,4 +1,4 @@
-/* gather_forms SET: runs gathers and scatters of known lanes in turn, until a file "stop" exists.
+/* gather_forms SET: runs gathers and scatters of known lanes in turn, while a file "go" exists.
  * First it prints what each of them touches, as a line of JSON. SET is avx2, avx512 or restarted.
  */
 #include <asm/prctl.h>
@@ -140,7 +140,7 @@ int main(int argc, char **argv)
 
     /* There, each lane of every other execution faults, and the gather starts again. */
     bool faults = strcmp(argv[1], "restarted") == 0;
-    while (access("stop", F_OK) != 0) {
+    while (access("go", F_OK) == 0) {
         for (int i = 0; i < FORM_COUNT; i++)
             if (strcmp(forms[i].set, argv[1]) == 0)
                 forms[i].run(&operands[i], faults ? 2 : REPEATS);
