@@ -6,7 +6,7 @@
 
 enum {
     USUAL_WIDTH = 80,
-    TOTAL_WIDTH = 13,
+    LEAST_TOTAL_WIDTH = 13,
     FIGURE_CELL_WIDTH = 12, /* a cell this wide shows its figure */
     ROWS_PER_AXIS = 61,
     DARK_LEVELS = 6,
@@ -15,7 +15,7 @@ enum {
 struct canvas {
     const struct heatmap *heatmap;
     struct terminal terminal;
-    int label_width, cell_width;
+    int label_width, cell_width, total_width;
     guint columns_per_band;
     double largest;
 };
@@ -26,19 +26,31 @@ static struct figure figure_of(const struct canvas *canvas, double value)
         cell_integer(canvas->heatmap->value_type, (uint64_t)fmin(round(value), 0x1p63), true));
 }
 
+static struct figure row_total(const struct canvas *canvas, guint row)
+{
+    double total = 0;
+    for (guint column = 0; column < canvas->heatmap->column_labels->len; column++)
+        total += *heatmap_cell(canvas->heatmap, row, column);
+    return figure_of(canvas, total);
+}
+
 static struct canvas lay_out(const struct heatmap *heatmap, FILE *out)
 {
-    struct canvas canvas = {.heatmap = heatmap, .terminal = terminal_of(out)};
+    struct canvas canvas = {
+        .heatmap = heatmap, .terminal = terminal_of(out), .total_width = LEAST_TOTAL_WIDTH};
     canvas.label_width = MAX(
         strlen(heatmap->column_title),
         heatmap->has_bare_labels || heatmap->has_row_totals ? strlen(heatmap->row_title) + 2 : 0);
     for (guint row = 0; row < heatmap->row_labels->len; row++) {
         canvas.label_width = MAX(canvas.label_width, (int)strlen(heatmap->row_labels->pdata[row]));
+        if (heatmap->has_row_totals)
+            canvas.total_width =
+                MAX(canvas.total_width, (int)strlen(row_total(&canvas, row).chars) + 1);
         for (guint column = 0; column < heatmap->column_labels->len - heatmap->has_rest; column++)
             canvas.largest = fmax(canvas.largest, *heatmap_cell(heatmap, row, column));
     }
     int room = (int)(canvas.terminal.width ?: USUAL_WIDTH) - canvas.label_width - 2 -
-               (heatmap->has_row_totals ? TOTAL_WIDTH : 0);
+               (heatmap->has_row_totals ? canvas.total_width : 0);
     canvas.columns_per_band = MAX(room, 10);
     canvas.cell_width =
         CLAMP(room / (int)MAX(heatmap->column_labels->len, 1), 1, FIGURE_CELL_WIDTH);
@@ -59,7 +71,8 @@ static void draw_cell(const struct canvas *canvas, double value)
     int gap = canvas->cell_width > 2, width = canvas->cell_width - gap;
     bool is_hot = value >= 0.5;
     int level = is_hot ? palette_level(value, canvas->largest) : 0;
-    g_autofree char *text = is_hot && canvas->cell_width == FIGURE_CELL_WIDTH
+    g_autofree char *text = is_hot && canvas->cell_width == FIGURE_CELL_WIDTH &&
+                                    (int)strlen(figure_of(canvas, value).chars) <= width
                                 ? g_strdup_printf("%-*s", width, figure_of(canvas, value).chars)
                                 : g_strnfill(width, is_hot         ? (char)('0' + level)
                                                     : isnan(value) ? ' '
@@ -86,7 +99,7 @@ static void draw_axis(const struct canvas *canvas, guint first, guint end)
     g_string_printf(line, "%*s ", canvas->label_width, heatmap->column_title);
     g_autofree char *total_title = g_strdup_printf(" %s total", heatmap->row_title);
     int right = canvas->label_width + 1 + (int)(end - first) * canvas->cell_width;
-    int limit = heatmap->has_row_totals ? right + TOTAL_WIDTH - (int)strlen(total_title)
+    int limit = heatmap->has_row_totals ? right + canvas->total_width - (int)strlen(total_title)
                                         : (int)(canvas->terminal.width ?: USUAL_WIDTH);
     for (guint column = first; column < end; column++) {
         const char *label = heatmap->column_labels->pdata[column];
@@ -109,11 +122,8 @@ static void draw_row(const struct canvas *canvas, guint row, guint first, guint 
     fprintf(canvas->terminal.out, "%*s ", canvas->label_width, label);
     for (guint column = first; column < end; column++)
         draw_cell(canvas, *heatmap_cell(heatmap, row, column));
-    double total = 0;
-    for (guint column = 0; column < heatmap->column_labels->len; column++)
-        total += *heatmap_cell(heatmap, row, column);
     if (heatmap->has_row_totals)
-        fprintf(canvas->terminal.out, "%*s", TOTAL_WIDTH, figure_of(canvas, total).chars);
+        fprintf(canvas->terminal.out, "%*s", canvas->total_width, row_total(canvas, row).chars);
     fputc('\n', canvas->terminal.out);
 }
 

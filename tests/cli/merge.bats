@@ -153,10 +153,10 @@ three_ranks() {
     contains "$(micprof heatmap --by site)" "2/1000 "
 
     seats=$(for ((cpu = 0; cpu < 244; cpu++)); do printf '%s' "$((1000 + cpu)) $cpu 2,"; done)
-    for rank in 0 1; do card "big$rank.data" "$seats" "rank $rank 2 7"; done
+    for rank in 0 1; do PERIOD=10000000 card "big$rank.data" "$seats" "rank $rank 2 7"; done
     run -0 micprof heatmap --by time big?.data
     contains "$output" "rank total"
-    equal "$(grep -c ' 488,000$' <<<"$output")" 2
+    equal "$(grep -c '[.0-9] \+4,880,000,000$' <<<"$output")" 2
     holds '[.rows[] | [.rank, .tid]] | unique | length == 488' heatmap --by site big?.data
 }
 
