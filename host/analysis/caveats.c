@@ -207,10 +207,10 @@ static uint64_t gist_of(const char *text)
 static void note_complaint(struct numbering *complaints, const char *text, unsigned member)
 {
     struct complaint *complaint = numbering_at(complaints, gist_of(text));
+    GArray *members = complaint->members ?: g_array_new(false, false, sizeof(unsigned));
     if (!complaint->members)
-        *complaint = (struct complaint){text, g_array_new(false, false, sizeof(unsigned))};
+        *complaint = (struct complaint){text, members};
     complaint->varies |= strcmp(text, complaint->first_text) != 0;
-    GArray *members = complaint->members;
     if (!members->len || g_array_index(members, unsigned, members->len - 1) != member)
         g_array_append_val(members, member);
 }

@@ -37,9 +37,16 @@ bool diff_check(const GPtrArray *const profiles[SIDE_COUNT], GError **error)
     return true;
 }
 
-/* What a report on it would open with: its first heading, if it stands for its side; and warnings.
- */
-static void describe_run(const struct differ *differ, enum side side, guint run)
+/* The runs that have a warning. */
+struct warning {
+    const char *text, *first_path;
+    unsigned runs;
+};
+
+/* What a report on it would open with: its first heading, if it stands for its side, and its
+ * warnings, which go to `warnings`. */
+static void describe_run(const struct differ *differ, enum side side, guint run,
+                         struct numbering *warnings)
 {
     const struct profile *profile = differ->profiles[side]->pdata[run];
     const struct capture *capture = profile->capture;
@@ -51,9 +58,32 @@ static void describe_run(const struct differ *differ, enum side side, guint run)
     if (!run)
         table_remark(differ->table, REMARK_HEADING, "%s: %s%s (%s)", side_names[side],
                      capture->path, others ? more : "", remarks[0].text);
-    for (guint i = 0; i < own->remarks->len; i++)
-        if (remarks[i].kind == REMARK_WARNING)
-            table_remark(differ->table, REMARK_WARNING, "%s: %s", capture->path, remarks[i].text);
+    for (guint i = 0; i < own->remarks->len; i++) {
+        if (remarks[i].kind != REMARK_WARNING)
+            continue;
+        const char *text = g_string_chunk_insert_const(differ->table->strings, remarks[i].text);
+        struct warning *warning = numbering_at(warnings, (uintptr_t)text);
+        *warning = (struct warning){text, warning->first_path ?: capture->path, warning->runs + 1};
+    }
+}
+
+static void describe_runs(const struct differ *differ)
+{
+    struct numbering warnings;
+    numbering_init(&warnings, sizeof(struct warning));
+    unsigned runs = 0;
+    for (enum side side = BEFORE; side < SIDE_COUNT; side++)
+        for (guint i = 0; i < differ->profiles[side]->len; i++, runs++)
+            describe_run(differ, side, i, &warnings);
+    for (uint32_t i = 0; i < warnings.count; i++) {
+        const struct warning *warning = numbering_value(&warnings, i);
+        if (warning->runs == runs)
+            table_remark(differ->table, REMARK_WARNING, "%s", warning->text);
+        else
+            table_remark(differ->table, REMARK_WARNING, "%s%s: %s", warning->first_path,
+                         warning->runs > 1 ? " and others" : "", warning->text);
+    }
+    numbering_clear(&warnings);
 }
 
 static void warn_of_unlike_runs(const struct differ *differ)
@@ -80,12 +110,12 @@ static void warn_of_unlike_runs(const struct differ *differ)
 
 static void describe_inputs(const struct differ *differ)
 {
+    describe_runs(differ);
     uint64_t samples[SIDE_COUNT] = {0}, lost = 0;
     bool is_complete = true, is_imported = false;
     for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
         for (guint i = 0; i < differ->profiles[side]->len; i++) {
             const struct profile *profile = differ->profiles[side]->pdata[i];
-            describe_run(differ, side, i);
             samples[side] += profile->total.samples;
             lost += caveats_loss(profile).samples;
             is_complete &= capture_is_complete(profile->capture);

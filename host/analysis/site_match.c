@@ -105,7 +105,7 @@ struct whereabouts {
 static unsigned line_in_partner(struct whereabouts own)
 {
     const struct routine *routine = own.routine;
-    int32_t index = routine->line_partners
+    int32_t index = routine->partner && routine->line_partners
                         ? routine->line_partners[routine_find_line(routine, own.line)]
                         : LINE_UNMATCHED;
     return index == LINE_UNMATCHED

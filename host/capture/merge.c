@@ -1,11 +1,9 @@
 #include "host/capture/merge.h"
 
-#include <inttypes.h>
-
 #include "host/base/error.h"
 #include "host/base/order.h"
-#include "host/capture/frames.h"
 #include "host/capture/merge_events.h"
+#include "host/capture/merge_images.h"
 
 enum {
     ORIGIN_TICK = 1, /* a tick of 0 means "not seen" */
@@ -25,11 +23,6 @@ struct merge {
     struct numbering tids;                /* by member_key; the merged tid is the number plus 1 */
     struct numbering images;              /* the merged image's number, by member_key */
 };
-
-static uint64_t member_key(unsigned member, uint32_t id)
-{
-    return (uint64_t)member << 32 | id;
-}
 
 unsigned merge_member_count(const struct capture *capture)
 {
@@ -228,56 +221,6 @@ static void add_threads(struct capture *capture, unsigned member)
     }
 }
 
-/* By content or, where that is not known, by path. Free with g_free. */
-static char *identity_of(const struct capture_image *image)
-{
-    if (image->opened)
-        return g_strdup_printf("%" PRIx64, frames_content_key(image_file(image->opened)));
-    if (image->parts[IMAGE_BINARY].chunks)
-        return g_strdup_printf("%" PRIx64, image->parts[IMAGE_BINARY].key);
-    return g_strconcat(" ", image->path, NULL);
-}
-
-/* A part is taken from the first member that has it. */
-static void add_images(struct capture *capture, unsigned member, GHashTable *numbers)
-{
-    const struct capture *own = merge_member(capture, member);
-    for (uint32_t i = 0; i < own->images.count; i++) {
-        struct capture_image *image = numbering_value(&own->images, i);
-        char *identity = identity_of(image);
-        uint32_t number =
-            GPOINTER_TO_UINT(g_hash_table_lookup(numbers, identity)) ?: capture->images.count + 1;
-        g_hash_table_insert(numbers, identity, GUINT_TO_POINTER(number));
-        *(uint32_t *)numbering_at(&capture->merge->images,
-                                  member_key(member, own->images.keys[i])) = number;
-
-        struct capture_image *merged = numbering_at(&capture->images, number);
-        if (!merged->path)
-            *merged = (struct capture_image){.path = image->path,
-                                             .first_alike = number - 1,
-                                             .tried = image->tried,
-                                             .opened = g_steal_pointer(&image->opened),
-                                             .problem = image->problem};
-        g_clear_pointer(&image->opened, image_free);
-        for (int part = 0; part < IMAGE_PART_COUNT; part++) {
-            if (merged->parts[part].chunks || !image->parts[part].chunks)
-                continue;
-            merged->parts[part] = image->parts[part];
-            g_array_ref(merged->parts[part].chunks);
-        }
-    }
-}
-
-/* A damaged capture's copy of an image is the last resort. */
-static void merge_images(struct capture *capture)
-{
-    g_autoptr(GHashTable) numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (int is_damaged = 0; is_damaged <= 1; is_damaged++)
-        for (unsigned member = 0; member < merge_member_count(capture); member++)
-            if ((merge_member(capture, member)->damaged_bytes > 0) == is_damaged)
-                add_images(capture, member, numbers);
-}
-
 static void add_totals(struct capture *capture, unsigned member, uint32_t index)
 {
     const struct capture *own = merge_member(capture, member);
@@ -385,7 +328,7 @@ struct capture *merge_captures(GPtrArray *captures, const char *event, GError **
         return NULL;
     for (unsigned member = 0; member < captures->len; member++)
         capture->merge->host_of[member] = place_on_host(capture, member);
-    merge_images(capture);
+    merge_images(captures, capture, &capture->merge->images);
     for (unsigned member = 0; member < captures->len; member++)
         add_member(capture, member);
     return g_steal_pointer(&capture);

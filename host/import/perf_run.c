@@ -88,6 +88,8 @@ static struct run_event describe_event(const struct perf_event_attr *attr, const
         .cause = meaning ? meaning->cause : CAUSE_ANY,
         .precision = precision_of(attr, meaning),
         .sampled = true,
+        .omits_user = attr->exclude_user,
+        .omits_kernel = attr->exclude_kernel,
     };
     event.period = period_of(attr, event.source);
     /* Without CPUs, no core can be taken once. */

@@ -172,6 +172,7 @@ large_rows() {
     refuses 2 "a.data has page-faults, but time.data has cpu-clock" micprof diff a.data time.data
     micprof record -q -e cpu-clock,page-faults -o both.data -- true
     holds '.event == "page-faults"' diff a.data both.data
+    holds '.warnings | length == 1 and (.[0] | startswith("There are no samples that pass"))' diff a.data b.data --tid 1
 }
 
 @test "tables of two builds are compared" {

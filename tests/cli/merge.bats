@@ -127,8 +127,8 @@ three_ranks() {
     AFTER="running 0 50 100" card a.data "1000 1 100" "rank 0 3 7"
     AFTER="running 0 25 100" card b.data "1000 1 100" "rank 1 3 7"
     card c.data "1000 1 300" "rank 2 3 7"
-    holds '[.rows[].raw] == [200000, 400000, 300000] and (.warnings | length == 1)' report --by rank ?.data
-    contains "$(micprof report ?.data)" "Likewise, with other figures, in rank 1."
+    holds '[.rows[].raw] == [200000, 400000, 300000] and (.warnings | length == 1)' report --by rank ./?.data
+    contains "$(micprof report ./?.data)" "Likewise, with other figures, in rank 1."
 }
 
 @test "a bare report reads the last job, or a later plain capture" {
@@ -152,8 +152,8 @@ three_ranks() {
     equal "$(json '[.rows[] | select(.value > 0) | [.host, .cpu, .value]]' heatmap)" '[["a",1,300000],["b",1,600000]]'
     contains "$(micprof heatmap --by site)" "2/1000 "
 
-    seats=$(for ((cpu = 0; cpu < 244; cpu++)); do printf '%s' "$((1000 + cpu)) $cpu 2,"; done)
-    for rank in 0 1; do PERIOD=10000000 card "big$rank.data" "$seats" "rank $rank 2 7"; done
+    crowd=$(for ((cpu = 0; cpu < 244; cpu++)); do printf '%s' "$((1000 + cpu)) $cpu 2,"; done)
+    for rank in 0 1; do PERIOD=10000000 card "big$rank.data" "$crowd" "rank $rank 2 7"; done
     run -0 micprof heatmap --by time big?.data
     contains "$output" "rank total"
     equal "$(grep -c '[.0-9] \+4,880,000,000$' <<<"$output")" 2
@@ -201,4 +201,25 @@ three_ranks() {
     done
     AFTER="running 1 0 100" card micprof.data "1000 1 500" "event CODE_CACHE_MISS 0"
     holds '.warnings == []' report
+}
+
+@test "damage anywhere in one capture leaves the others' samples and code" {
+    three_ranks
+    cp micprof.r0.a.data whole
+    size=$(stat -c %s whole)
+    for ((at = 20; at < size; at += size / 12)); do
+        cp whole micprof.r0.a.data
+        printf 'damage' | dd of=micprof.r0.a.data bs=1 seek="$at" conv=notrunc status=none
+        holds '(.complete | not) and .samples >= 800 and ([.rows[] | select(.function) | .samples] | add) >= 800' report
+    done
+}
+
+@test "files of perf are merged, with one image for one binary" {
+    for name in a b; do
+        perf record -q -e page-faults:u -c 1 -o "$name.data" -- crew 0 1 500
+    done
+    holds '.source == "import" and .inputs == 2 and .rows[0].samples == 1000' report a.data b.data
+    micprof record -q -e page-faults -c 1 -o own.data -- crew 0 1 600
+    refuses 2 "a.data is a perf.data and own.data a micprof capture" micprof report a.data own.data
+    holds '.rows[0] | .worse and .change == 0.2' diff a.data own.data
 }

@@ -50,8 +50,8 @@ launch() {
 }
 
 @test "a launcher's own descriptor reaches the rank" {
-    echo hello >link
-    equal "$(PMI_RANK=1 PMI_SIZE=2 PMI_FD=7 micprof record -- sh -c 'cat <&7' 7<link)" hello
+    echo hello >pmi
+    equal "$(PMI_RANK=1 PMI_SIZE=2 PMI_FD=7 micprof record -- sh -c 'cat <&7' 7<pmi)" hello
 }
 
 @test "a rank that is otherwise silent tells of a counter that stayed at zero" {
