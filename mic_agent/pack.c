@@ -19,6 +19,10 @@ static uint64_t ordered_ticks[ORDERED_TICKS];
 
 static uint64_t addresses[PACKING_SLOTS];
 static uint64_t last_address;
+static uint16_t last_slot;
+
+/* Where an address was last put. Code within 64 KiB never shares an entry. */
+static uint16_t slot_hints[UINT16_MAX + 1];
 
 struct packer {
     uint8_t *out;
@@ -40,12 +44,13 @@ static void put_operation(struct packer *packer, enum packing_operation operatio
 
 static uint32_t put_address(struct packer *packer, uint64_t address)
 {
-    uint32_t slot = packing_slot(address);
-    if (addresses[slot] != address) {
+    uint16_t *slot = &slot_hints[(uint16_t)(address ^ address >> 16 ^ address >> 32)];
+    if (addresses[*slot] != address) {
         put_operation(packer, PACKING_ADDRESS, varint_fold(address - last_address));
-        addresses[slot] = last_address = address;
+        *slot = last_slot = (last_slot + 1) % PACKING_SLOTS;
+        addresses[*slot] = last_address = address;
     }
-    return slot;
+    return *slot;
 }
 
 static uint32_t put_time(struct packer *packer, uint64_t time)

@@ -6,14 +6,13 @@
  */
 #pragma once
 
-#include <stdint.h>
-
 enum packing_operation {
-    PACKING_THREAD = 1,  /* pid, tid */
-    PACKING_TIME = 3,    /* signed difference in ns */
-    PACKING_ADDRESS = 5, /* signed difference from the last one; it goes into its slot */
-    PACKING_PERIOD = 7,  /* events that a sample stands for, where that varies */
-    PACKING_CPU = 9,     /* in place of the message's, where the ring is a thread's */
+    PACKING_THREAD = 1, /* pid, tid */
+    PACKING_TIME = 3,   /* signed difference in ns */
+    PACKING_ADDRESS =
+        5, /* signed difference from the last one; it takes the next slot, in a circle */
+    PACKING_PERIOD = 7, /* events that a sample stands for, where that varies */
+    PACKING_CPU = 9,    /* in place of the message's, where the ring is a thread's */
 };
 
 enum {
@@ -26,8 +25,3 @@ enum {
     PACKING_SLOTS = 1 << 13,
     PACKING_TICK_NS = 100000,
 };
-
-static inline uint32_t packing_slot(uint64_t address)
-{
-    return (uint32_t)(address ^ (address >> 13) ^ (address >> 26)) % PACKING_SLOTS;
-}

@@ -10,7 +10,7 @@
 #include "mic_agent/wire_bursts.h"
 
 /* Host and agent ship together, so any change to this file changes the greeting. */
-#define WIRE_GREETING "micprof agent 4\n"
+#define WIRE_GREETING "micprof agent 5\n"
 
 enum {
     WIRE_MESSAGE_LIMIT = 4 << 20, /* bytes after the header; twice Linux's usual argument space */

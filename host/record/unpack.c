@@ -17,7 +17,8 @@ static void apply_operation(struct unpacker *unpacker, struct cursor *body,
         break;
     case PACKING_ADDRESS:
         unpacker->last_address += varint_unfold(operand);
-        unpacker->addresses[packing_slot(unpacker->last_address)] = unpacker->last_address;
+        unpacker->last_slot = (unpacker->last_slot + 1) % PACKING_SLOTS;
+        unpacker->addresses[unpacker->last_slot] = unpacker->last_address;
         break;
     case PACKING_CPU:
         sample->cpu = (int32_t)operand;

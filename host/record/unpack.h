@@ -8,6 +8,7 @@
 struct unpacker {
     uint64_t addresses[PACKING_SLOTS];
     uint64_t last_address;
+    unsigned last_slot;
 };
 
 /* Visits each sample of a WIRE_SAMPLES message. False if the bytes make no sense. */

@@ -125,6 +125,16 @@ static void a_steady_loop_takes_three_bytes_a_sample(G_GNUC_UNUSED void **state)
     assert_in_range(host.bytes, 3 * COUNT, 3.1 * COUNT);
 }
 
+static void thousands_of_addresses_are_sent_once_each(G_GNUC_UNUSED void **state)
+{
+    enum { COUNT = 100000, PLACES = 4000 };
+    g_autofree struct raw_sample *sent = g_new(struct raw_sample, COUNT);
+    for (uint64_t i = 0; i < COUNT; i++)
+        sent[i] = (struct raw_sample){0x800000 + i % PLACES * 13, (1ULL << 51) + i * 1000, 1, 1, 1};
+    send_through(sent, COUNT);
+    assert_in_range(host.bytes, 3 * COUNT, 3.2 * COUNT);
+}
+
 static void a_stalled_link_drops_samples_and_counts_them(G_GNUC_UNUSED void **state)
 {
     static const struct raw_sample sent[5000];
@@ -140,6 +150,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_times_change_and_never_across_a_mapping),
         cmocka_unit_test(a_steady_loop_takes_three_bytes_a_sample),
+        cmocka_unit_test(thousands_of_addresses_are_sent_once_each),
         cmocka_unit_test(a_stalled_link_drops_samples_and_counts_them),
     };
     host.samples = g_array_new(false, false, sizeof(struct raw_sample));
