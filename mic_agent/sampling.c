@@ -188,9 +188,11 @@ void sampling_pass_turn(void)
 {
     if (settings->turns < 2)
         return;
+    /* A group that waits for the counters reports mappings too, so none falls between turns. */
+    int next = (turn + 1) % (int)settings->turns;
+    counters_switch(COUNTERS_ALL_TASKS, next, true);
     counters_switch(COUNTERS_ALL_TASKS, turn, false);
-    turn = (turn + 1) % (int)settings->turns;
-    counters_switch(COUNTERS_ALL_TASKS, turn, true);
+    turn = next;
 }
 
 void sampling_stop(void)

@@ -106,6 +106,19 @@ static void send_tracker(struct planner *planner)
     send_counter(planner, own_counter(WIRE_ROLE_SAMPLE), &attr, (uint32_t *)cpus->data, cpus->len);
 }
 
+/* Says how long the turns could have run. One descriptor does for all of a task's CPUs, which
+ * leaves an ordinary user's 1,024 room for four events on a card. */
+static void send_timekeeper(struct planner *planner)
+{
+    struct perf_event_attr attr = idle_event;
+    complete_attr(planner, &attr, WIRE_ROLE_COUNT, false);
+    attr.enable_on_exec = planner->request->scope == WIRE_SCOPE_COMMAND;
+    g_autoptr(GArray) cpus = cpus_in(planner, NULL, NULL);
+    if (planner->method == WIRE_METHOD_INHERIT)
+        g_array_append_vals(g_array_set_size(cpus, 0), &(int32_t){WIRE_NONE}, 1);
+    send_counter(planner, own_counter(WIRE_ROLE_COUNT), &attr, (uint32_t *)cpus->data, cpus->len);
+}
+
 /* When threads with identical inherited events take turns on a CPU, the kernel swaps their counters
  * instead of switching them, and the part-used periods go to the wrong thread. */
 static void send_guards(struct planner *planner)
@@ -156,6 +169,15 @@ static uint64_t sample_type_of(const struct run *run)
     return sample_type;
 }
 
+/* Turns overlap, so one of their leaders is always on. */
+static bool reports_mappings(const struct planner *planner, const struct plan *plan, unsigned index)
+{
+    const struct placement *placement = &planner->placements[index];
+    if (plan->has_tracker)
+        return false;
+    return plan->turns > 1 ? placement->turn >= 0 && placement->leader == (int)index : index == 0;
+}
+
 static void send_counters(struct planner *planner, struct plan *plan)
 {
     struct perf_event_attr with_build_ids = idle_event;
@@ -171,14 +193,15 @@ static void send_counters(struct planner *planner, struct plan *plan)
      * unless they are pinned or all running. A pinned group that meets another is off for good. */
     planner->pins = plan->turns == 1 && planner->method == WIRE_METHOD_INHERIT &&
                     processor_is_knc(&planner->target->processor);
-    planner->run->omits_cpus = !runs_everywhere(planner);
-    plan->has_tracker = plan->turns > 1 || planner->run->omits_cpus;
+    plan->has_tracker = planner->run->omits_cpus = !runs_everywhere(planner);
     if (plan->has_tracker)
         send_tracker(planner);
+    else if (plan->turns > 1)
+        send_timekeeper(planner);
     for (int leaders = true; leaders >= 0; leaders--)
         for (unsigned index = 0; index < planner->run->event_count; index++)
             if ((planner->placements[index].leader == (int)index) == leaders)
-                send_event(planner, index, index == 0 && !plan->has_tracker);
+                send_event(planner, index, reports_mappings(planner, plan, index));
     if (planner->method == WIRE_METHOD_INHERIT)
         send_guards(planner);
 }

@@ -13,7 +13,8 @@ scenario() {
 on_card() {
     local status=0
     rm -f card.json
-    CARD_SCENARIO=$PWD/card.scenario CARD_TRUTH=$PWD/card.json \
+    # The card's topology is mirrored in 1,500 temporary files, which a busy disk takes seconds over.
+    TMPDIR=/dev/shm CARD_SCENARIO=$PWD/card.scenario CARD_TRUTH=$PWD/card.json \
         micprof "$1" --agent "$CARD_AGENT" "${@:2}" || status=$?
     [[ -s card.json ]] || { echo "the card's agent did not end by itself" >&2; return 99; }
     return "$status"

@@ -98,8 +98,21 @@ record_program() {
     total_is_near "$CODE_FILLS" -e L2_CODE_READ_MISS_MEM_FILL
 }
 
-@test "more events than 1,024 descriptors hold are refused before the start, but not for root" {
-    busy_card 4
+@test "a mapping is found whenever it falls among the turns" {
+    for copy in {10..49}; do
+        cp "$BINARIES/gcc" "library$copy"
+        libraries+=("library library$copy 0.$copy" "at $(address_of main "$BINARIES/gcc") 1")
+    done
+    busy_card 244 "rate $PREFETCH_FILLS 1e7" "${libraries[@]}"
+    record_program -e "$FILLS_AND_PREFETCHES"
+    holds '.rows | all(.image) and any(.function == "main")' report --by function
+    holds '.rows | all(.image) and any(.function == "main")' report --by function -e HWP_L2MISS
+}
+
+@test "1,024 descriptors hold four events; more are refused before the start, but not for root" {
+    busy_card 4 "rate 0x10fe 1e8"
+    record_program --group prefetch
+    total_is_near 0x10fe
     refuses 1 "the hard limit (ulimit -Hn) is 1,024" record_program --group bandwidth
     is_true '.command.cpus == []'
     busy_card 4 "uid 0"
