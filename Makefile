@@ -2,6 +2,7 @@
 # make deps       installs the Debian packages that the goals after it need; alone, all of them
 # make demo       profiles the sparse product
 # make test       runs every test; with SANITIZE=1 and another BUILD, under ASan and UBSan
+# make test-244   records 244 threads in an emulated machine with as many CPUs
 # make lint       runs the linters
 VERSION := 0.1.0
 BUILD ?= build
@@ -56,7 +57,7 @@ demo:
 
 test:
 	@+$(IN_PARALLEL) test-programs
-	@tests/run $(BUILD)
+	@tests/run $(BUILD) $(MORE_TESTS)
 
 lint:
 	@+$(IN_PARALLEL) --keep-going linters

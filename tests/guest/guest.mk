@@ -1,0 +1,28 @@
+# A QEMU guest with a real kernel, and with little more than BusyBox, as a card has.
+GUEST := $(BUILD)/guest
+
+# The sanitizers would see no code there that the other tests of remote targets do not run.
+ifndef SANITIZE
+TEST_INPUTS += $(GUEST)/vmlinuz $(GUEST)/root.cpio
+MORE_TESTS += tests/guest
+endif
+
+# Debian's cloud kernel, unpacked and never installed. Lists of its own need no root to be fresh.
+GUEST_APT = -o Dir::State::Lists=$(abspath $(GUEST)/apt) -o Dir::Cache=$(abspath $(GUEST)/apt)
+$(GUEST)/vmlinuz:
+	rm -rf $(GUEST)/apt $(GUEST)/kernel
+	mkdir -p $(GUEST)/apt/partial
+	apt-get -qq $(GUEST_APT) update
+	cd $(GUEST)/apt && apt-get -qq $(GUEST_APT) download $$(apt-cache $(GUEST_APT) depends \
+		linux-image-cloud-amd64 | awk '$$1 == "Depends:" { print $$2 }')
+	dpkg-deb --extract $(GUEST)/apt/linux-image-*.deb $(GUEST)/kernel
+	rm -rf $(GUEST)/apt
+	cp $(GUEST)/kernel/boot/vmlinuz-* $@
+
+$(GUEST)/root.cpio: tests/guest/make_root.sh tests/guest/init.sh $(GUEST)/vmlinuz
+	$< $(GUEST)/kernel >$@
+
+.PHONY: test-244
+test-244: | $(filter deps,$(MAKECMDGOALS))
+	@+$(IN_PARALLEL) all $(GUEST)/root.cpio
+	MICPROF_BUILD=$(abspath $(BUILD)) GUEST_CORES=61 bats --timing --print-output-on-failure tests/guest
