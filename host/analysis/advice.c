@@ -78,7 +78,7 @@ static bool judge_balance(struct subject *subject)
     return subject->evidence->imbalance >= uneven_ratio &&
            advise(subject, ADVICE_REBALANCE,
                   "Rebalance the threads: split the loop by its work, or use schedule(dynamic).",
-                  "The busiest thread has %.2f times the mean %s here.",
+                  "The busiest thread has %.2f times the mean %s in this function.",
                   subject->evidence->imbalance, wording_noun(subject->profile->event));
 }
 
@@ -195,13 +195,20 @@ static double cache_size(const struct subject *subject, unsigned *level)
     return size ? (double)size : of_knc[*level - 1];
 }
 
+/* A table that takes little of the cache stays there, whatever else the loop reads. */
+static bool shares_cache(const struct subject *subject, double cache)
+{
+    double reach = subject->figures->reach;
+    return reach > cache / 8 && reach <= cache && subject->evidence->loop_reach > cache;
+}
+
 static bool judge_near(struct subject *subject)
 {
-    static const char step[] =
-        "Leave the indices alone: only running it less often would save much.";
+    static const char step[] = "Leave the indices alone; only running it less would save much.";
     const struct lane_figures *figures = subject->figures;
     unsigned level;
-    if (figures->reach <= cache_size(subject, &level))
+    double cache = cache_size(subject, &level);
+    if (figures->reach <= cache && !shares_cache(subject, cache))
         return advise(subject, ADVICE_LEAVE, step,
                       "Successive executions stay within about %s, which L%u holds.",
                       text_size(figures->reach).chars, level);
@@ -228,16 +235,18 @@ static bool judge_far(struct subject *subject)
     const struct lane_figures *figures = subject->figures;
     bool prefetches = subject->evidence->loop.prefetches;
     unsigned level;
-    struct figure cache = text_size(cache_size(subject, &level)), reach = text_size(figures->reach);
-    if (figures->pattern == SHAPE_CLUSTERED && !prefetches)
-        return advise(subject, ADVICE_PREFETCH, prefetch_step(subject),
-                      "It touches few lines at a time, but jumps over about %s, and L%u holds %s. "
-                      "No hardware prefetcher can foresee that.",
-                      reach.chars, level, cache.chars);
-    return advise(subject, ADVICE_REORDER, reorder_step,
-                  "It ranges over about %s, and L%u holds %s. %s", reach.chars, level, cache.chars,
-                  prefetches ? "Its loop prefetches already."
-                             : "If the order is fixed, prefetch instead.");
+    double cache = cache_size(subject, &level);
+    bool is_shared = shares_cache(subject, cache);
+    bool only_waits = figures->pattern == SHAPE_CLUSTERED && !prefetches;
+    return advise(subject, only_waits ? ADVICE_PREFETCH : ADVICE_REORDER,
+                  only_waits ? prefetch_step(subject) : reorder_step,
+                  "%s over about %s, and L%u holds %s. %s",
+                  is_shared ? "The sites of its loop jump" : "It jumps",
+                  text_size(is_shared ? subject->evidence->loop_reach : figures->reach).chars,
+                  level, text_size(cache).chars,
+                  only_waits ? "Its lanes share lines already, but no hardware foresees the jumps."
+                  : prefetches ? "Its loop prefetches already."
+                               : "If the order is fixed, prefetch instead.");
 }
 
 struct advice advice_for(const struct gather_evidence *evidence, const struct profile *profile)

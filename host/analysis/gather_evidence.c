@@ -39,9 +39,8 @@ static struct gather_evidence read_site(struct reader *reader, struct image *ima
                                     .imbalance = NAN};
 }
 
-void gather_evidence_add_image(GArray *all, struct image *image, const char *path)
+static void add_sites(GArray *all, struct image *image, const char *path, const GArray *sites)
 {
-    g_autoptr(GArray) sites = gathers_find(image);
     struct reader reader = {0};
     for (guint i = 0; i < sites->len; i++) {
         struct gather_evidence evidence =
@@ -51,11 +50,60 @@ void gather_evidence_add_image(GArray *all, struct image *image, const char *pat
     clear_reader(&reader);
 }
 
+void gather_evidence_add_image(GArray *all, struct image *image, const char *path)
+{
+    g_autoptr(GArray) sites = gathers_find(image);
+    add_sites(all, image, path, sites);
+}
+
 static bool is_indexed(const struct spot *spot)
 {
     return spot->code && (spot->kind == SITE_GATHER || spot->kind == SITE_SCATTER);
 }
 
+static int compare_loops(const struct gather_evidence *a, const struct gather_evidence *b)
+{
+    return ORDER((uintptr_t)a->image, (uintptr_t)b->image)
+               ?: ORDER(a->loop.head ?: a->site.address, b->loop.head ?: b->site.address);
+}
+
+static int compare_ranges(const void *left, const void *right)
+{
+    const struct gather_evidence *a = left, *b = right;
+    return compare_loops(a, b) ?: ORDER(a->figures.lowest, b->figures.lowest);
+}
+
+/* Sites whose addresses overlap are taken to share an array. */
+static void add_loop_reaches(GArray *all)
+{
+    g_array_sort(all, compare_ranges);
+    struct gather_evidence *sites = (struct gather_evidence *)all->data;
+    for (guint first = 0, end = 0; first < all->len; first = end) {
+        double sum = 0, of_array = 0;
+        for (uint64_t highest = 0; end < all->len && !compare_loops(&sites[first], &sites[end]);
+             end++) {
+            const struct lane_figures *figures = &sites[end].figures;
+            if (figures->lowest > highest) {
+                sum += of_array;
+                of_array = 0;
+            }
+            of_array = fmax(of_array, figures->reach);
+            highest = MAX(highest, figures->highest);
+        }
+        for (guint i = first; i < end; i++)
+            sites[i].loop_reach = sum + of_array;
+    }
+}
+
+static int compare_costs(const void *left, const void *right)
+{
+    const struct gather_evidence *a = left, *b = right;
+    return ORDER(b->cost.attributed, a->cost.attributed)
+               ?: ORDER(b->figures.vectors, a->figures.vectors)
+               ?: strcmp(a->path, b->path) ?: ORDER(a->site.address, b->site.address);
+}
+
+/* Leaves them dearest first. */
 static void add_run(GArray *all, const struct profile *profile, const struct blame *blame,
                     const struct costs *sites, const struct lane_records *records)
 {
@@ -78,14 +126,8 @@ static void add_run(GArray *all, const struct profile *profile, const struct bla
         if (lane_figures_are_firm(&seen) || !evidence->figures.origin)
             evidence->figures = seen;
     }
-}
-
-static int compare_costs(const void *left, const void *right)
-{
-    const struct gather_evidence *a = left, *b = right;
-    return ORDER(b->cost.attributed, a->cost.attributed)
-               ?: ORDER(b->figures.vectors, a->figures.vectors)
-               ?: strcmp(a->path, b->path) ?: ORDER(a->site.address, b->site.address);
+    add_loop_reaches(all);
+    g_array_sort(all, compare_costs);
 }
 
 GArray *gather_evidence_of_profile(const struct profile *profile, const struct blame *blame,
@@ -105,7 +147,6 @@ GArray *gather_evidence_of_profile(const struct profile *profile, const struct b
             gather_evidence_add_image(all, file->opened, file->path);
     }
     add_run(all, profile, blame, sites, records);
-    g_array_sort(all, compare_costs);
     return all;
 }
 
@@ -113,20 +154,20 @@ GArray *gather_evidence_of_top_sites(const struct profile *profile, const struct
                                      const struct costs *sites, unsigned most)
 {
     GArray *top = g_array_new(false, false, sizeof(struct gather_evidence));
-    struct reader reader = {0};
-    for (guint row = 0; row < sites->rows->len && top->len < most; row++) {
+    g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
+    for (guint row = 0, found = 0; row < sites->rows->len && found < most; row++) {
         const struct spot *spot = &costs_row(sites, row)->spot;
         if (!is_indexed(spot))
             continue;
-        struct gather_evidence evidence =
-            read_site(&reader, spot->image, spot->file->path,
-                      (struct gather_site){spot->address, spot->kind});
-        g_array_append_val(top, evidence);
+        found++;
+        if (g_hash_table_add(functions, (void *)spot->function)) {
+            g_autoptr(GArray) own = gathers_of_function(spot->image, spot->function);
+            add_sites(top, spot->image, spot->file->path, own);
+        }
     }
-    clear_reader(&reader);
     if (top->len) {
         AUTO(lane_records) *records = lane_records_read(profile);
         add_run(top, profile, blame, sites, records);
     }
-    return top;
+    return g_array_set_size(top, MIN(top->len, most));
 }

@@ -17,7 +17,8 @@ struct gather_evidence {
 
     /* From a profile only */
     struct cost cost;
-    double imbalance; /* see site_balance.h */
+    double loop_reach; /* that of its loop's sites together, each array counted once */
+    double imbalance;  /* see site_balance.h */
 };
 
 /* Appends an image's sites, as struct gather_evidence in address order. */

@@ -145,29 +145,33 @@ void gather_notes_of_binary(const GArray *all, struct table *table)
                  text_plural(all->len), text->str);
 }
 
+static bool have_one_verdict(const struct gather_evidence *a, const struct gather_evidence *b,
+                             const struct profile *profile)
+{
+    return advice_for(a, profile).step == advice_for(b, profile).step &&
+           a->figures.pattern == b->figures.pattern && a->figures.stride == b->figures.stride;
+}
+
 void gather_notes_verdicts(const struct profile *profile, const struct blame *blame,
                            const struct costs *sites, struct table *table)
 {
     g_autoptr(GArray) top = gather_evidence_of_top_sites(profile, blame, sites, VERDICTS);
-    g_autoptr(GString) places = g_string_new(NULL);
-    for (guint i = 0; i < top->len; i++) {
-        const struct gather_evidence *evidence = &g_array_index(top, struct gather_evidence, i),
-                                     *next = evidence + 1;
-        if (share_of(evidence, profile) < noticeable_share)
-            break;
-        g_autofree char *where = wording_spot(&evidence->cost.spot);
-        if (evidence->figures.pattern != SHAPE_UNKNOWN) {
-            g_autofree char *plain = where;
-            where =
-                g_strdup_printf("%s (%s)", plain, gather_notes_pattern(&evidence->figures).chars);
-        }
-        if (!strstr(places->str, where))
-            g_string_append_printf(places, "%s%s", places->len ? ", " : "", where);
-        const char *step = advice_for(evidence, profile).step;
-        if (i + 1 < top->len && share_of(next, profile) >= noticeable_share &&
-            advice_for(next, profile).step == step)
-            continue;
-        table_remark(table, REMARK_FINDING, "For %s: %s", places->str, step);
-        g_string_truncate(places, 0);
+    const struct gather_evidence *first = (struct gather_evidence *)top->data;
+    guint count = 0;
+    while (count < top->len && share_of(&first[count], profile) >= noticeable_share)
+        count++;
+    for (guint i = 0, alike; i < count; i += alike) {
+        for (alike = 1;
+             i + alike < count && have_one_verdict(&first[i], &first[i + alike], profile);)
+            alike++;
+        g_autofree char *where = wording_spot(&first[i].cost.spot);
+        g_autoptr(GString) text = g_string_new(where);
+        if (first[i].figures.pattern != SHAPE_UNKNOWN)
+            g_string_append_printf(text, " (%s)", gather_notes_pattern(&first[i].figures).chars);
+        if (alike > 1)
+            g_string_append_printf(text, " and %u more like it", alike - 1);
+        const char *step = advice_for(&first[i], profile).step;
+        table_remark(table, REMARK_FINDING, "For %s, %c%s", text->str, g_ascii_tolower(*step),
+                     step + 1);
     }
 }

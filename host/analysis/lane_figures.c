@@ -73,6 +73,8 @@ struct lane_figures lane_records_find(const struct lane_records *records, const 
         figures_of(shape, record->source == SHAPE_MODELLED ? ORIGIN_MODEL : ORIGIN_SAMPLED);
     figures.vectors = record->vectors;
     figures.span = record->span;
+    figures.lowest = shape->lowest;
+    figures.highest = shape->highest;
     figures.reach = reach_of(shape, record->span);
     figures.far_lines = mean(shape->far_lines, shape->followers);
     figures.new_pages = mean(shape->new_pages, shape->followers);

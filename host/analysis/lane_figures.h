@@ -15,8 +15,9 @@ struct lane_figures {
     double lines, pages, active_lanes;
 
     /* From a run only */
-    uint64_t vectors;            /* that were read */
-    uint64_t span;               /* bytes from the lowest address to the highest, in one process */
+    uint64_t vectors; /* that were read */
+    uint64_t span;    /* bytes from the lowest address to the highest, in one process */
+    uint64_t lowest, highest;
     double reach;                /* bytes over which successive executions range */
     double far_lines, new_pages; /* see struct shape */
     enum shape_backing backing;

@@ -54,6 +54,13 @@ static void add_sites(GArray *sites, const struct image *image, const struct fun
     }
 }
 
+GArray *gathers_of_function(const struct image *image, const struct function *function)
+{
+    GArray *sites = g_array_new(false, false, sizeof(struct gather_site));
+    add_sites(sites, image, function);
+    return sites;
+}
+
 static int compare_addresses(const void *a, const void *b)
 {
     return ORDER(((const struct gather_site *)a)->address,

@@ -11,3 +11,4 @@ struct gather_site {
 
 /* An array of struct gather_site in address order, which the caller frees. */
 GArray *gathers_find(struct image *image);
+GArray *gathers_of_function(const struct image *image, const struct function *function);

@@ -58,5 +58,9 @@ struct indices indices_of_site(const struct image *image, const struct code *cod
             (uint64_t)lanes_distance(&index, operand.index_size, lane, first) * operand.scale;
     }
     add_alignments(&indices.shape, &offsets);
+
+    /* Any part of an even pattern is that pattern, but an uneven one may owe it to idle lanes. */
+    if (!indices.knows_mask && shape_main_pattern(&indices.shape) > SHAPE_STRIDED)
+        indices.shape = (struct shape){0};
     return indices;
 }

@@ -178,9 +178,10 @@ static void find_inputs(struct lane_flow *flow, uint32_t number)
     struct node node = *node_at(flow, number);
     if (node.kind == NODE_DEFINITION) {
         struct operation operation = definition_of(flow, &node);
-        unsigned size = operation_source_size(&operation, node.size);
-        for (int i = 0; i < OPERATION_SOURCE_LIMIT; i++)
+        for (int i = 0; i < OPERATION_SOURCE_LIMIT; i++) {
+            unsigned size = operation_source_size(&operation, i, node.size);
             add_input(flow, number, node_of_operand(flow, node.index, &operation.sources[i], size));
+        }
         return;
     }
     struct index_list before = code_predecessors(flow->code, node.index);
@@ -241,9 +242,9 @@ static bool evaluate(const struct lane_flow *flow, struct node *node)
     if (node->kind != NODE_DEFINITION)
         return has_changed;
     struct operation operation = definition_of(flow, node);
-    unsigned size = operation_source_size(&operation, node->size);
     for (int i = 0; i < OPERATION_SOURCE_LIMIT; i++)
-        sources[i] = value_of_operand(flow, &operation.sources[i], &sources[i], size);
+        sources[i] = value_of_operand(flow, &operation.sources[i], &sources[i],
+                                      operation_source_size(&operation, i, node->size));
     struct lanes result = operation_apply(&operation, node->size, sources);
     return weaken(node, &result);
 }

@@ -131,6 +131,8 @@ static uint64_t compute(enum lane_math math, unsigned size, uint64_t a, uint64_t
         return shifts_all ? 0 : unsigned_part(a, size) >> b;
     case LANES_SHIFT_SIGNED:
         return (int64_t)a >> (shifts_all ? 63 : b);
+    case LANES_BLEND_HALVES:
+        return (a & UINT32_MAX) | b >> 32 << 32;
     case LANES_AND:
         return a & b;
     case LANES_OR:
@@ -165,6 +167,15 @@ static struct lanes shift_distances(const struct lanes *value, unsigned size, ui
     return result;
 }
 
+/* Compilers widen a 32-bit index by giving all its lanes the same upper half. */
+static bool widens(enum lane_math math, unsigned size, const struct lanes *b)
+{
+    if (size == LANES_WORD_SIZE || !is_uniform(b, size))
+        return false;
+    return math == LANES_BLEND_HALVES ||
+           (math == LANES_AND && b->is_exact && lanes_get(b, size, 0) == UINT32_MAX);
+}
+
 struct lanes lanes_apply(enum lane_math math, unsigned size, const struct lanes *a,
                          const struct lanes *b)
 {
@@ -183,6 +194,10 @@ struct lanes lanes_apply(enum lane_math math, unsigned size, const struct lanes 
                is_constant_factor(b, size) && lanes_knows(b, size, 0)) {
         result = shift_distances(a, size, lanes_get(b, size, 0));
         result.known &= b->known;
+    } else if (widens(math, size, b) && lanes_knows(b, size, 0)) {
+        result = lanes_resize(a, LANES_WORD_SIZE, size, size, false);
+        result.known &= b->known;
+        result.is_exact = false;
     }
     return result;
 }

@@ -24,6 +24,7 @@ enum lane_math {
     LANES_SHIFT_LEFT,
     LANES_SHIFT_RIGHT,
     LANES_SHIFT_SIGNED,
+    LANES_BLEND_HALVES, /* the low half of the first, and the high half of the second */
     LANES_AND,
     LANES_OR,
     LANES_XOR,

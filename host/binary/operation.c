@@ -30,6 +30,7 @@ static const struct recipe {
     {"vpsrld vpsrlq", OPERATION_MATH, LANES_SHIFT_RIGHT, NEEDS_NUMBER},
     {"vpsrad vpsraq", OPERATION_MATH, LANES_SHIFT_SIGNED, NEEDS_NUMBER},
     {"vpsllvd vpsllvq", OPERATION_MATH, LANES_SHIFT_LEFT},
+    {"vpblendd vblendps", OPERATION_MATH, LANES_BLEND_HALVES},
     {"vpand vpandd vpandq", OPERATION_MATH, LANES_AND},
     {"vpor vpord vporq", OPERATION_MATH, LANES_OR},
     {"xor vpxor* vxorp?", OPERATION_MATH, LANES_XOR, SELF_ZEROES},
@@ -103,7 +104,7 @@ static void take_sources(struct operation *operation, const struct raw_insn *raw
     unsigned count = 0, last_vector = 0;
     for (unsigned i = !reads_target; i < raw->decoded.operand_count_visible; i++) {
         const ZydisDecodedOperand *operand = &raw->operands[i];
-        if (operand->encoding == ZYDIS_OPERAND_ENCODING_MASK || count == OPERATION_SOURCE_LIMIT)
+        if (operand->encoding == ZYDIS_OPERAND_ENCODING_MASK || count == OPERATION_MASK)
             continue;
         last_vector = operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE ? last_vector : count;
         operation->sources[count++] = operand_of(operand, insn);
@@ -179,6 +180,12 @@ static void finish(struct operation *operation, const struct raw_insn *raw, unsi
         operation->element_size = size_named(raw, 2);
     } else if (operation->kind == OPERATION_PERMUTE) {
         operation->lane_size = LANES_WORD_SIZE;
+    } else if (operation->math == LANES_BLEND_HALVES) {
+        const unsigned odd_words = 0xaa,
+                       used = (1U << operation->target.size / LANES_WORD_SIZE) - 1;
+        operation->kind =
+            (sources[2].number ^ odd_words) & used ? OPERATION_UNKNOWN : OPERATION_MATH;
+        operation->lane_size = sizeof(uint64_t);
     } else if (operation->math >= LANES_AND) {
         operation->lane_size = 0;
     } else if (traits & SWAPS) {
@@ -195,25 +202,35 @@ struct operation operation_of(const struct image *image, const struct insn *insn
         return (struct operation){.target.reg = NO_REGISTER};
     const struct recipe *recipe = recipe_of(raw.decoded.mnemonic);
     struct operation operation = {.target = operand_of(&raw.operands[0], insn)};
-    if (raw.decoded.avx.mask.reg > ZYDIS_REGISTER_K0 || raw.decoded.avx.conversion.mode)
+    bool is_masked = raw.decoded.avx.mask.reg > ZYDIS_REGISTER_K0;
+    unsigned element_size = raw.operands[0].element_size / 8;
+    if (raw.decoded.avx.conversion.mode ||
+        (is_masked && (element_size < LANES_WORD_SIZE || operation.target.reg >= REGISTER_MASK)))
         return operation;
 
     bool has_two_operands =
         raw.decoded.operand_count_visible == 2 && recipe->traits & (SELF_ZEROES | SELF_ONES);
     take_sources(&operation, &raw, insn,
                  has_two_operands || recipe->kind == OPERATION_MULTIPLY_ADD);
-    if (shuffles_apply(&raw, &operation))
-        return operation;
-    operation.kind = recipe->kind;
-    operation.math = recipe->math;
-    operation.lane_size = size_named(&raw, 1);
-    operation.is_signed = recipe->traits & SIGNED;
-    finish(&operation, &raw, recipe->traits);
+    if (!shuffles_apply(&raw, &operation)) {
+        operation.kind = recipe->kind;
+        operation.math = recipe->math;
+        operation.lane_size = size_named(&raw, 1);
+        operation.is_signed = recipe->traits & SIGNED;
+        finish(&operation, &raw, recipe->traits);
+    }
+    operation.clears_rest = raw.decoded.encoding != ZYDIS_INSTRUCTION_ENCODING_LEGACY;
+    if (is_masked) {
+        operation.sources[OPERATION_MASK] = operand_of(&raw.operands[1], insn);
+        operation.masked_size = element_size;
+    }
     return operation;
 }
 
-unsigned operation_source_size(const struct operation *operation, unsigned size)
+unsigned operation_source_size(const struct operation *operation, int source, unsigned size)
 {
+    if (source == OPERATION_MASK)
+        return LANES_WORD_SIZE;
     if (operation->kind == OPERATION_RESIZE)
         return MAX(operation->element_size, LANES_WORD_SIZE);
     return operation->lane_size ?: size;
@@ -258,6 +275,16 @@ static struct lanes result_of(const struct operation *operation, unsigned size,
     }
 }
 
+static void cut_to_target(const struct operation *operation, struct lanes *result)
+{
+    unsigned words = operation->target.size / LANES_WORD_SIZE, within = (1U << words) - 1;
+    result->known &= within;
+    if (result->is_exact && operation->clears_rest) {
+        memset(result->words + words, 0, (LANES_WORDS - words) * sizeof *result->words);
+        result->known |= ~within;
+    }
+}
+
 struct lanes operation_apply(const struct operation *operation, unsigned size,
                              const struct lanes *sources)
 {
@@ -265,7 +292,12 @@ struct lanes operation_apply(const struct operation *operation, unsigned size,
     struct lanes result = result_of(operation, own_size, sources);
     if (own_size != size && !result.is_exact)
         return (struct lanes){0};
+    const struct lanes *mask = &sources[OPERATION_MASK];
+    uint32_t written = mask->is_exact && lanes_knows(mask, LANES_WORD_SIZE, 0) ? mask->words[0] : 0;
+    for (unsigned word = 0; operation->masked_size && word < LANES_WORDS; word++)
+        if (!(written >> word * LANES_WORD_SIZE / operation->masked_size & 1))
+            result.known &= ~(1U << word);
     if (operation->target.reg >= REGISTER_VECTOR && operation->target.reg < REGISTER_MASK)
-        result.known &= (1U << operation->target.size / LANES_WORD_SIZE) - 1;
+        cut_to_target(operation, &result);
     return result;
 }

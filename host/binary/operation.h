@@ -31,24 +31,26 @@ enum operation_kind {
     OPERATION_RESIZE,
 };
 
-enum { OPERATION_SOURCE_LIMIT = 3 };
+/* The last source is the mask, if there is one. */
+enum { OPERATION_MASK = 3, OPERATION_SOURCE_LIMIT };
 
 struct operation {
     enum operation_kind kind;
     enum lane_math math;
     unsigned lane_size;    /* of the result; 0 where any will do */
     unsigned element_size; /* of the source of OPERATION_RESIZE */
+    unsigned masked_size;  /* the bytes that one bit of the mask governs */
     bool is_signed;
+    bool clears_rest;      /* of a vector register, past the target's size */
     struct operand target; /* set for an unknown one too, if it is the first operand */
     struct operand sources[OPERATION_SOURCE_LIMIT];
 };
 
-/* An instruction under a mask is unknown. */
 struct operation operation_of(const struct image *image, const struct insn *insn);
 
-/* The lane size at which the sources are needed, for a result at `size`. */
-unsigned operation_source_size(const struct operation *operation, unsigned size);
+/* The lane size at which a source is needed, for a result at `size`. */
+unsigned operation_source_size(const struct operation *operation, int source, unsigned size);
 
-/* `sources` have been through their picks. */
+/* `sources` have been through their picks. Lanes that may be masked off are not known. */
 struct lanes operation_apply(const struct operation *operation, unsigned size,
                              const struct lanes *sources);

@@ -30,9 +30,14 @@ $(call compiled,gfortran,solver.f90,gfortran -O0 -g -fopenmp -J $(FIXTURES))
 $(call compiled,x86,x86.s,gcc -nostdlib -static)
 $(call compiled,knc-as-x86,knc.s knc.inc,gcc -nostdlib -static)
 $(call compiled,spmv-as-x86,spmv_knc.s knc.inc,gcc -nostdlib -static)
+$(call compiled,indices,indices.s,gcc -nostdlib -static)
+$(call compiled,knc-indices-as-x86,knc_indices.s knc.inc,gcc -nostdlib -static)
+$(foreach compiler,gcc clang,$(foreach cpu,skylake skylake-avx512,\
+	$(call compiled,strides-$(compiler)-$(cpu),strides.c,$(compiler) -O3 -march=$(cpu))))
 
 AS_K1OM = cp $$< $$@ && elfedit --output-mach k1om $$@
 $(call derived,knc,knc-as-x86,$(AS_K1OM))
+$(call derived,knc-indices,knc-indices-as-x86,$(AS_K1OM))
 $(call derived,spmv.mic,spmv-as-x86,$(AS_K1OM))
 $(call derived,stripped.so,gcc-dwarf3.so,strip $$< -o $$@)
 $(call derived,compressed,gcc,objcopy --compress-debug-sections=zlib $$< $$@)

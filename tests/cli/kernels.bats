@@ -3,7 +3,7 @@
 
 bats_require_minimum_version 1.5.0
 
-VECTOR_KERNELS=(spmv gather scatter pair force stream)
+VECTOR_KERNELS=(spmv gather scatter pair force particles sparse stream)
 KERNELS=("${VECTOR_KERNELS[@]}" inline outline)
 
 setup() {
@@ -17,7 +17,7 @@ setup() {
 # Runs a kernel on a small problem whose size is no multiple of any vector.
 small() {
     local options=(--size 1003 --repeat 2)
-    [[ $1 =~ ^(force|stream|inline|outline)$ ]] || options+=(--footprint 40K)
+    [[ $1 =~ ^(force|particles|stream|inline|outline)$ ]] || options+=(--footprint 40K)
     "$kernel" "$1" "${options[@]}" "${@:2}"
 }
 
@@ -169,7 +169,7 @@ thread_cpus() {
 }
 
 @test "244 threads give the results of one" {
-    for name in spmv gather pair force stream inline outline; do
+    for name in spmv gather pair force particles sparse stream inline outline; do
         expected=$(checksum small "$name" --threads 1)
         same_checksum "$expected" small "$name" --threads 244
     done
@@ -178,7 +178,7 @@ thread_cpus() {
 }
 
 @test "the smallest problems run" {
-    for name in spmv gather scatter pair; do
+    for name in spmv gather scatter pair sparse; do
         small "$name" --size 1 --footprint 8 --threads 1
     done
     same_checksum 0 small force --size 1
@@ -204,6 +204,23 @@ thread_cpus() {
     rows=("$kernel" spmv --size 2 --row-entries 4 --footprint 8 --repeat 1)
     same_checksum $((1 + 2 + 3 + 4 + 3 * (5 + 6 + 7 + 8))) "${rows[@]}"
     same_checksum $((1 + 2 + 3 + 3 * (4 + 5 + 6 + 7 + 8))) "${rows[@]}" --imbalance 3
+}
+
+@test "a mended form gives the slow one's result" {
+    forms=(scalar)
+    grep -qw avx2 /proc/cpuinfo && forms+=(avx2)
+    grep -qw avx512f /proc/cpuinfo && forms+=(avx512)
+    for case in "broadcast gather --pattern uniform" "load gather --pattern contiguous" \
+        "prefetch gather" "soa particles" "compact sparse" "rebalance spmv --imbalance 9 --threads 3"; do
+        read -ra words <<<"$case"
+        expected=$(checksum small "${words[@]:1}")
+        for form in "${forms[@]}"; do
+            same_checksum "$expected" small "${words[@]:1}" --mend "${words[0]}" --isa "$form"
+        done
+    done
+    # Reordering moves terms between blocks, so this has one block.
+    same_checksum "$(checksum small gather --size 256)" small gather --size 256 --mend reorder
+    same_checksum "$(checksum small gather)" small gather --pages huge
 }
 
 @test "the target form gives the same result" {
@@ -286,6 +303,9 @@ thread_cpus() {
     fails_with 2 "--footprint must be from 8 to" "$kernel" gather --footprint 17179869184G
     fails_with 2 "--pattern does not apply to stream" "$kernel" stream --pattern random
     fails_with 2 "has only the scalar form" "$kernel" inline --isa avx2
+    fails_with 2 "--mend soa does not apply to gather" "$kernel" gather --mend soa
+    fails_with 1 "--mend load needs --pattern contiguous" "$kernel" gather --mend load
+    fails_with 1 "--mend broadcast needs --pattern uniform" "$kernel" gather --mend broadcast
     fails_with 2 "--stride does not apply" "$kernel" gather --stride 2
     fails_with 2 "--size does not apply to a matrix" "$kernel" spmv --matrix a.mtx --size 5
 }

@@ -8,6 +8,8 @@
  *   others                        the totals include other processes
  *   image PATH                    embeds a file; the samples after it lie there
  *   samples EVENT TID CPU ADDRESS COUNT FIRST_TICK TICK_STEP
+ *   lanes TID TICK ADDRESS COUNT STRIDE STEP WEIGHT
+ *                                 executions on 8 doubles STRIDE bytes apart, each STEP bytes on
  *   life TID BORN_TICK ENDED_TICK after its samples, if it has any; thread 1000 is the main one
  *   total EVENT CPU COUNT         the counter's final value there
  *   running EVENT NS POSSIBLE_NS
@@ -74,6 +76,24 @@ static void add_samples(struct script *script, const uint64_t *numbers)
     script->counts[numbers[1]][sample.cpu] += numbers[5] * sample.weight;
 }
 
+static void add_lanes(struct script *script, const uint64_t *numbers)
+{
+    struct site_shape site = {location_of(script->image, offset_of(script->opened, numbers[3])),
+                              SHAPE_SAMPLED,
+                              (int32_t)numbers[1],
+                              NO_ID,
+                              numbers[2],
+                              .weight = numbers[7]};
+    struct shape_trail trail = {0};
+    struct shape_execution execution = {.mask = UINT8_MAX, .lanes = 8, .element_size = 8};
+    for (uint64_t i = 0; i < numbers[4]; i++) {
+        for (unsigned lane = 0; lane < execution.lanes; lane++)
+            execution.addresses[lane] = i * numbers[6] + lane * numbers[5];
+        shape_add(&site.shape, &trail, &execution);
+    }
+    writer_shape(script->writer, &site);
+}
+
 static bool describe_run(struct run *run, char **words, const uint64_t *numbers)
 {
     if (strcmp(words[0], "event") == 0) {
@@ -106,6 +126,8 @@ static void obey(struct script *script, int fd, char **words)
         add_image(script, words[1]);
     else if (strcmp(words[0], "samples") == 0)
         add_samples(script, numbers);
+    else if (strcmp(words[0], "lanes") == 0)
+        add_lanes(script, numbers);
     else if (strcmp(words[0], "life") == 0)
         writer_thread(script->writer, (int32_t)numbers[1],
                       &(struct capture_thread){1000, "app", numbers[2], numbers[3]});
