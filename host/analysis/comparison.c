@@ -6,10 +6,10 @@
 #include "host/base/order.h"
 
 /* How often equal runs may be called different: in their totals, and at any of their sites. */
-static const double total_chance = 0.015, sites_chance = 0.015;
+static const double total_chance = 0.02, sites_chance = 0.02;
 
 /* The standard deviation of a run's total, as a fraction of it. */
-static const double usual_noise = 0.033, steady_noise = 0.01;
+static const double usual_noise = 0.03, steady_noise = 0.01;
 
 /* Spinning takes up whatever the slowest thread leaves, so it varies this many times as much. */
 static const double waiting_factor = 6;

@@ -13,7 +13,7 @@ cd "$work"
 
 # measure NAME SIZE RECORD_ARGUMENT...: {} stands for the amount of work, a multiple of 5.
 measure() {
-    local name=$1 size=$2 pair run alarms=0 found=0 in_total=0 worst=0
+    local name=$1 size=$2 pair run alarms=0 found=0 at_site=0 worst=0
     for ((pair = 1; pair <= pairs; pair++)); do
         for run in "a $size" "b $size" "more $((size * 6 / 5))"; do
             local file=$name.$pair.${run% *} arguments=("${@:3}")
@@ -21,15 +21,16 @@ measure() {
         done
         read -r alarm change < <(micprof diff "$name.$pair".{a,b} --format json 2>/dev/null |
             jq -r '"\(if .changed then 1 else 0 end) \(.total_change * 100 | fabs | round)"')
-        # The planted site is the dearest.
-        read -r site total < <(micprof diff "$name.$pair".{b,more} --format json 2>/dev/null |
-            jq -r '[(.rows | max_by(.before).worse), .total_worse] | map(if . then 1 else 0 end) | @tsv')
-        ((alarms += alarm, found += site, in_total += total, worst = change > worst ? change : worst)) || true
+        # It is found if the total, or the dearest site, is called worse.
+        read -r site either < <(micprof diff "$name.$pair".{b,more} --format json 2>/dev/null |
+            jq -r '(.rows | max_by(.before).worse) as $site | [$site, $site or .total_worse]
+                | map(if . then 1 else 0 end) | @tsv')
+        ((alarms += alarm, found += either, at_site += site, worst = change > worst ? change : worst)) || true
     done
-    printf '%-16s %12s %14s %14s %17s%%\n' "$name" "$alarms/$pairs" "$found/$pairs" "$in_total/$pairs" "$worst"
+    printf '%-16s %12s %14s %14s %17s%%\n' "$name" "$alarms/$pairs" "$found/$pairs" "$at_site/$pairs" "$worst"
 }
 
-printf '%-16s %12s %14s %14s %18s\n' "" "false alarms" "found at site" "found in total" "largest equal gap"
+printf '%-16s %12s %14s %14s %18s\n' "" "false alarms" "found" "at its site" "largest equal gap"
 measure faults-exact 5000 -e page-faults -c 1 -- crew 4000 1 {}
 measure faults-sampled 50000 -e page-faults -c 101 -- crew 40000 1 {}
 for kernel in spmv gather pair force stream; do
