@@ -17,8 +17,8 @@
 enum {
     NS_PER_US = 1000,
     NS_PER_S = 1000000000,
-    PROMPT_NS = 200000, /* a thread that comes by within this was in the loop already */
-    APPROACHES = 3,
+    PROMPT_NS = 100000, /* a thread that comes by within this was in the loop already */
+    APPROACHES = 8,
     TICK_NS = 1000000,
     ABSENCE_NS = 2000000, /* of its own running time, after which the thread has left the loop */
     TICK_LIMIT = 100,
@@ -104,11 +104,12 @@ static bool wait_for_thread(struct tracing *tracing, uint64_t deadline_ns, uint6
 static bool approach(struct tracing *tracing)
 {
     uint64_t deadline_ns = sys_now_ns() + (uint64_t)tracing->visit->patience_us * NS_PER_US;
-    uint64_t waited_ns = 0;
+    uint64_t waited_ns = 0, gap_ns = 0;
     for (int attempt = 1; wait_for_thread(tracing, deadline_ns, &waited_ns); attempt++) {
         if (waited_ns < PROMPT_NS || attempt == APPROACHES)
             return true;
-        sleep_for(random_below(waited_ns));
+        gap_ns = waited_ns > gap_ns ? waited_ns : gap_ns;
+        sleep_for(random_below(2 * gap_ns));
     }
     return false;
 }
@@ -221,10 +222,19 @@ static void follow(struct tracing *tracing)
     }
 }
 
+/* On the thread's own CPU, the two take turns without waking another one. */
+static void move_to(int cpu)
+{
+    uint64_t cpus[WIRE_CPU_LIMIT / 64] = {0};
+    cpus[cpu % WIRE_CPU_LIMIT / 64] = 1ULL << cpu % 64;
+    SYS(sched_setaffinity, 0, sizeof cpus, cpus);
+}
+
 /* Returns how long the thread ran meanwhile. */
 static uint64_t trace(struct tracing *tracing)
 {
     const struct wire_visit *visit = tracing->visit;
+    move_to(thread_status_cpu(visit->tid));
     if (!open_breakpoint(tracing, visit->skip + 1))
         return 0;
     int timer = start_ticks();
@@ -240,14 +250,6 @@ static uint64_t trace(struct tracing *tracing)
     SYS(close, tracing->fd);
     SYS(timer_delete, timer);
     return armed_ns;
-}
-
-/* On the thread's own CPU, the two take turns without waking another one. */
-static void move_to(int cpu)
-{
-    uint64_t cpus[WIRE_CPU_LIMIT / 64] = {0};
-    cpus[cpu % WIRE_CPU_LIMIT / 64] = 1ULL << cpu % 64;
-    SYS(sched_setaffinity, 0, sizeof cpus, cpus);
 }
 
 /* Some programs start new threads for each step, which then do the same work. */

@@ -4,7 +4,7 @@
 
 #include "mic_agent/text.h"
 
-enum { LIBC_SIGNAL = 33, QUEUE_ROOM = 1024 };
+enum { LIBC_SIGNAL = 33, QUEUE_ROOM = 1024, CPU_FIELD = 39 };
 
 void thread_status_read(struct thread_status *status, int tid)
 {
@@ -16,6 +16,23 @@ void thread_status_read(struct thread_status *status, int tid)
 uint64_t thread_status_number(const struct thread_status *status, const char *label, unsigned base)
 {
     return text_field(text_past(status->text, label), base);
+}
+
+int thread_status_cpu(int tid)
+{
+    struct path path;
+    path_of_process(&path, tid, "/stat");
+    char line[1024];
+    sys_read_text(path.text, line, sizeof line);
+
+    /* The second field is the thread's name in brackets, which may hold anything. */
+    const char *cpu = NULL;
+    int field = 0;
+    for (const char *at = line; *at; at++) {
+        field = *at == ')' ? 2 : field + (*at == ' ');
+        cpu = field == CPU_FIELD - 1 ? at + 1 : cpu;
+    }
+    return text_field(cpu, 10);
 }
 
 bool thread_status_is_asleep(const struct thread_status *status)

@@ -14,6 +14,9 @@ void thread_status_read(struct thread_status *status, int tid);
 /* The number after a label such as "\nTgid:", or 0. */
 uint64_t thread_status_number(const struct thread_status *status, const char *label, unsigned base);
 
+/* Where the thread runs or last ran; 0 if it has gone. */
+int thread_status_cpu(int tid);
+
 /* Neither running, nor waiting for a CPU or for its tracer. */
 bool thread_status_is_asleep(const struct thread_status *status);
 
