@@ -96,13 +96,14 @@ reads_exactly() {
     for option in --quiet --indices; do
         rm -f micprof.data
         touch go
-        micprof record -F 4000 "$option" -- gather_forms avx2 >out 2>err 3>&- &
+        micprof record -F 10000 "$option" -- gather_forms avx2 >out 2>err 3>&- &
         recorder=$!
-        eventually holds '.samples > 2500' report >/dev/null
+        eventually holds '.samples > 6000' report >/dev/null
         finish 0
         shares+=("$(json '([.rows[] | select(.kind == "gather").samples] | add // 0) / .samples' report --by insn)")
     done
     equal "$(jq -n "${shares[1]} - ${shares[0]} < 0.1")" true
+    has_read 'map(.samples) | add < length / 4'
 }
 
 @test "the size of the pages is found out" {

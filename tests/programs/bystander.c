@@ -115,7 +115,7 @@ static void queues(void)
     expect(!is_out_of_order && handled % 256 == WEXITSTATUS(sent), "a signal lost or out of order");
 }
 
-/* Ignored signals wake only a thread that is traced. */
+/* Ignored signals wake only a thread that is traced. Most bursts last into the next sleep. */
 static void sleeps(void)
 {
     pid_t parent = getpid();
@@ -123,7 +123,8 @@ static void sleeps(void)
         for (;; usleep(100))
             kill(parent, SIGWINCH);
     for (int poller = epoll_create1(0), step = 0; goes_on(); step++) {
-        work(1 + step % PASSES * 4);
+        work(step % 4 ? 0 : PASSES * 2);
+        expect(gather_sum(table, table, 32) == 32 * 31 / 2, "a wrong sum");
         expect(epoll_wait(poller, &(struct epoll_event){0}, 1, 1) == 0, "epoll_wait failed");
     }
 }

@@ -14,6 +14,22 @@ static const char *function_of(struct capture *capture, uint64_t location)
     return image_function_name(image, image_function_at(image, address));
 }
 
+struct overlap {
+    const struct site_shape *burst;
+    unsigned samples; /* on its instruction and thread, in its first two ticks */
+};
+
+static void count_overlap(const struct block *block, void *context)
+{
+    struct overlap *overlap = context;
+    const struct site_shape *burst = overlap->burst;
+    uint32_t i = 0;
+    for (const struct block_run *run = block->runs; run < block->runs + block->run_count; run++)
+        for (uint32_t end = i + run->count; i < end; i++)
+            overlap->samples += run->tid == burst->tid && block->ticks[i] - burst->tick < 2 &&
+                                block->locations[block->location_indices[i]] == burst->location;
+}
+
 static void print_burst(struct capture *capture, const struct site_shape *burst)
 {
     const struct shape *shape = &burst->shape;
@@ -22,6 +38,9 @@ static void print_burst(struct capture *capture, const struct site_shape *burst)
     printf("{\"function\": \"%s\", \"offset\": %" PRIu64 ", \"tid\": %d, \"seconds\": %.3f, ",
            function_of(capture, burst->location), location_offset(burst->location), burst->tid,
            seconds);
+    struct overlap overlap = {burst};
+    capture_scan(capture, 0, count_overlap, &overlap);
+    printf("\"samples\": %u, ", overlap.samples);
     printf("\"vectors\": %" PRIu64 ", \"weight\": %" PRIu64 ", \"lanes\": %g, \"active\": %g, ",
            vectors, burst->weight, (double)shape->lanes / (double)vectors,
            (double)shape->active_lanes / (double)vectors);
