@@ -51,10 +51,11 @@ double pace_plan(struct pace *pace, struct site_pace *const *sites, unsigned cou
     unsigned grants[PACE_SITE_LIMIT] = {0};
     double coming_ns = budget * PACE_PERIOD_US * 1e3;
     for (int i; pace->credit_ns + coming_ns > 0 && (i = neediest(sites, count)) >= 0;) {
-        grants[i] += SMALL_BURST;
-        sites[i]->granted += SMALL_BURST;
-        sites[i]->owed -= SMALL_BURST;
-        pace->credit_ns -= SMALL_BURST * price_ns;
+        unsigned grant = sites[i]->owed >= USUAL_BURST ? USUAL_BURST : SMALL_BURST;
+        grants[i] += grant;
+        sites[i]->granted += grant;
+        sites[i]->owed -= grant;
+        pace->credit_ns -= grant * price_ns;
     }
     for (unsigned i = 0; i < count; i++) {
         sites[i]->bursts = CLAMP(grants[i] / USUAL_BURST, grants[i] > 0, PACE_BURST_LIMIT);

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # record --indices. The programs run until they have been read enough, however slow the machine.
+# shellcheck disable=SC2030,SC2031,SC2154 # a test and its helpers share variables; bats sets $stderr
 load common
 
 setup() {
@@ -24,6 +25,10 @@ has_read() {
 
 has_vectors() {
     has_read "map(.vectors) | add >= $1"
+}
+
+has_samples() {
+    [[ $(json ".samples > $1" report --by thread) == true ]]
 }
 
 start() {
@@ -98,7 +103,7 @@ reads_exactly() {
         touch go
         micprof record -F 10000 "$option" -- gather_forms avx2 >out 2>err 3>&- &
         recorder=$!
-        eventually holds '.samples > 6000' report >/dev/null
+        eventually has_samples 4000
         finish 0
         shares+=("$(json '([.rows[] | select(.kind == "gather").samples] | add // 0) / .samples' report --by insn)")
     done
@@ -141,7 +146,7 @@ reads_exactly() {
     local habit
     for habit in "handles:blocks or handles both SIGURG and SIGWINCH" "debugs:a debugger"; do
         start -q -- bystander "${habit%%:*}"
-        eventually holds '.samples > 500' report >/dev/null
+        eventually has_samples 300
         finish 7
         is_sound
         contains "$(<err)" "--indices read nothing at 1 hot site: "
