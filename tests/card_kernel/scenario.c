@@ -257,6 +257,8 @@ static bool read_life(struct reader *reader, const char *name)
         program->parent_pid = (int)number(reader);
     else if (g_str_equal(name, "exits"))
         program->exit_status = (int)number(reader);
+    else if (g_str_equal(name, "awaits"))
+        program->awaited_file = file_name(reader);
     else if (g_str_equal(name, "env"))
         g_string_append_c(g_string_append(program->environment, word(reader)), '\0');
     else

@@ -45,6 +45,7 @@ struct program {
     GArray *threads;
     GArray *spots[KIND_LIMIT], *other_spots; /* each as often as its weight says */
     GString *environment;
+    const char *awaited_file;
 };
 
 struct scenario {

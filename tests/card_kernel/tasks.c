@@ -59,7 +59,9 @@ static struct task *new_task(struct process *process, unsigned index)
     if (index)
         for (tid = card.last_pid + 1; is_taken(tid);)
             tid++;
-    card.last_pid = tid;
+    if (card.agent && tid < card.last_pid && tid != COMMAND_PID)
+        card_fail("process %d starts late, so it needs an id above %d", tid, card.last_pid);
+    card.last_pid = MAX(card.last_pid, tid);
 
     struct task *task = process->tasks[index] = card_allocate(sizeof *task);
     task->tid = tid;
@@ -170,12 +172,24 @@ static void live(struct process *process)
         tasks_end(process);
 }
 
+static bool has_its_file(struct program *program)
+{
+    g_autofree char *text = NULL;
+    size_t size;
+    if (!g_file_get_contents(program->awaited_file, &text, &size, NULL))
+        return is_due(card.now_ns, CARD_TICK_NS);
+    g_string_append_len(program->environment, text, (gssize)size);
+    return true;
+}
+
 /* The command is started by the agent, and its children count their time from then. */
 static bool is_time_to_start(const struct process *process)
 {
     const struct process *command = tasks_command();
     if (process->state != PROCESS_UNBORN || process == command)
         return false;
+    if (process->program->awaited_file)
+        return has_its_file(process->program);
     if (process->program->parent_pid != COMMAND_PID)
         return is_due(card.boot_ns, process->program->starts_ns);
     return command->state == PROCESS_RUNNING &&

@@ -80,3 +80,26 @@ only_700_is_sampled() {
     on_card record -q -a -e CPU_CLK_UNHALTED:uk -- "$CARD_PROGRAM"
     holds '.rows[0] | .core_value > 1.08e9 and .core_value < 1.12e9 and .raw > 4.3e9' report --by core
 }
+
+@test "an offloaded process of 244 threads is followed, for root and for its owner" {
+    cat >host_app <<'END'
+#!/usr/bin/env bash
+printf 'COI_SOURCE_PID=%d\0' $$ >coming && mv coming ours
+printf 'COI_SOURCE_PID=1\0' >coming && mv coming theirs
+until micprof report --by thread --format json 2>/dev/null | jq -e '.rows | map(select(.samples > 0)) | length == 244'; do
+    sleep 0.1
+done >/dev/null
+END
+    chmod +x host_app
+    for uid in 0 500; do
+        rm -f ours theirs micprof.data
+        scenario "uid $uid" "speed 1" "process 600 500 coi_daemon" "asleep" \
+            "process 4000 500 $CARD_PROGRAM" "parent 600" "awaits ours" "threads 1" "threads 243 0.05" \
+            "rate $FILLS 1e6" "rate $CODE_MISSES 1e4" \
+            "process 4500 500 $BINARIES/knc" "parent 600" "awaits theirs" "rate $FILLS 1e6"
+        on_card record -q --offload -- ./host_app
+        holds '.lost == 0 and ([.rows[].pid] | unique == [4000])' report --by thread
+        holds '.rows | all(.function == "_start")' report
+        is_true '.most_descriptors <= 1024 and any(.threads[]; .pid == 4500)'
+    done
+}
