@@ -68,10 +68,16 @@ static void report_name(const union record *record, uint64_t header, uint64_t ti
     LINK_SEND(WIRE_NAME, &name);
 }
 
-static void report_fork(const union record *record, uint64_t time)
+static void report_fork(const struct ring *ring, const union record *record, uint64_t time)
 {
     struct wire_fork fork = {time, record->task.pid, record->task.tid, record->task.parent_pid,
                              record->task.parent_tid};
+
+    /* A task with counters of its own has changed unseen: its memory and name come from /proc. */
+    if (ring->task != WIRE_NONE) {
+        fork.parent_pid = fork.pid;
+        fork.parent_tid = sampling_has_met(fork.tid) ? fork.tid : fork.parent_tid;
+    }
     LINK_SEND(WIRE_FORK, &fork);
     counters_unclone(fork.tid, fork.parent_tid);
     newcomers_expect(fork.tid);
@@ -108,7 +114,7 @@ static void report_record(struct ring *ring, uint64_t header, uint64_t sample_ty
         break;
     case PERF_RECORD_FORK:
         pack_keep_order_at(time);
-        report_fork(&record, time);
+        report_fork(ring, &record, time);
         break;
     case PERF_RECORD_EXIT:
         LINK_SEND(WIRE_EXIT, (&(struct wire_exit){time, record.task.pid, record.task.tid}));

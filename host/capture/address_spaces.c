@@ -79,6 +79,10 @@ static void add_change(struct address_spaces *spaces, int32_t pid, struct change
     struct history *history = numbering_at(&spaces->histories, (uint32_t)pid);
     if (!history->changes)
         history->changes = g_array_new(false, false, sizeof change);
+
+    /* What was read from /proc has no time, and is later than all that is known. */
+    if (!change.time && history->changes->len)
+        change.time = change_at(history, history->changes->len - 1)->time;
     uint32_t index = count_until(history, change.time);
     history->edition += index < history->changes->len;
     g_array_insert_val(history->changes, index, change);

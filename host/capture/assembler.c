@@ -238,9 +238,9 @@ void assembler_name_threads(struct assembler *assembler)
             memcpy(naming->name, parent->name, sizeof naming->name);
         }
         struct thread *thread = numbering_at(&assembler->threads, (uint32_t)naming->tid);
-        if (naming->time < thread->named)
+        if (naming->time && naming->time < thread->named)
             continue; /* a birth can be read a round after the rename that followed it */
-        thread->named = naming->time;
+        thread->named = MAX(thread->named, naming->time);
         memcpy(thread->name, naming->name, sizeof naming->name);
     }
     g_array_set_size(assembler->namings, 0);

@@ -9,7 +9,7 @@ enum {
     SOFTWARE_EVENTS_PER_SECOND = 2000000,
     SPARE_DESCRIPTORS = 64,
     MOST_INHERITED_COUNTERS = 16384, /* more take seconds to open */
-    LIKELY_THREADS = 256,
+    LIKELY_THREADS = 244,
 };
 
 static bool may_sample_cpus(struct target *target, const struct run *run)
@@ -86,7 +86,7 @@ static uint64_t pages_for_each_thread(struct target *target, const struct reques
     uint64_t pages =
         (UNPRIVILEGED_RING_PAGES + 1) * cpu_count + target->session->hello.locked_limit / PAGE_SIZE;
     uint64_t threads = MAX(MAX(cpu_count, LIKELY_THREADS), threads_of(target, request));
-    uint64_t each = pages / (threads + threads / 2) / rings;
+    uint64_t each = pages / (threads + threads / 20) / rings;
     return CLAMP(each, 2, UNPRIVILEGED_RING_PAGES + 1) - 1;
 }
 

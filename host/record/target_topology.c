@@ -1,5 +1,6 @@
 #include "host/record/target_topology.h"
 
+#include <errno.h>
 #include <ftw.h>
 #include <stdio.h>
 
@@ -63,9 +64,12 @@ struct topology *target_topology(struct target *target, GError **error)
         error_fail(error, "cannot read " CPU_FOLDER "/online on the target: is sysfs mounted?");
         return NULL;
     }
-    g_autofree char *root = g_dir_make_tmp("micprof-XXXXXX", error);
-    if (!root)
+    /* A card has 1,500 of these files, which a busy disk takes seconds to make. */
+    char root[] = "/dev/shm/micprof-XXXXXX";
+    if (!g_mkdtemp(root)) {
+        error_fail(error, "cannot make a folder in /dev/shm: %s", g_strerror(errno));
         return NULL;
+    }
     g_autoptr(GPtrArray) paths = files_for(online);
     struct topology *topology =
         mirror(target, paths, root, error) ? topology_discover(root, error) : NULL;

@@ -20,6 +20,8 @@ enum disguise {
 
 enum { OLD_FLAG_BITS = 19, BIG_CORE_TYPE = 4, SMALL_CORE_TYPE = 10 };
 
+enum { MACHINE_FIELD = 18, X86_64_MACHINE = 62 };
+
 static const enum disguise disguise = DISGUISE;
 
 static long refusal_of_old_kernel(const struct perf_event_attr *attr)
@@ -56,8 +58,17 @@ static long open_event(struct perf_event_attr attr, long tid, long cpu, long lea
     return __real_machine_syscall(__NR_perf_event_open, (long)&attr, tid, cpu, leader, 0, 0);
 }
 
+/* The k1om files that the tests send hold x86-64 code. */
+static void make_runnable(char *bytes, long size)
+{
+    if (size > MACHINE_FIELD && text_after(bytes, "\177ELF"))
+        bytes[MACHINE_FIELD] = X86_64_MACHINE;
+}
+
 long __wrap_machine_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
+    if (disguise == CARD && number == __NR_write)
+        make_runnable((char *)b, c);
     if (number == __NR_perf_event_open)
         return open_event(*(struct perf_event_attr *)a, b, c, d);
 
