@@ -43,15 +43,22 @@ static bool give_up(struct burst *burst, enum wire_outcome outcome, long result)
     return false;
 }
 
+/* A debugger may want the breakpoints for itself, so its threads get none. */
+static bool is_free(struct tracing *tracing, struct thread_status *status)
+{
+    thread_status_read(status, tracing->visit->tid);
+    if (thread_status_number(status, "\nTgid:", 10) != (uint64_t)tracing->visit->pid)
+        return give_up(tracing->burst, WIRE_OUTCOME_MISSED, 0);
+    return !thread_status_number(status, "\nTracerPid:", 10) ||
+           give_up(tracing->burst, WIRE_OUTCOME_TRACED, 0);
+}
+
 static bool seize(struct tracing *tracing)
 {
     const struct wire_visit *visit = tracing->visit;
     struct thread_status status;
-    thread_status_read(&status, visit->tid);
-    if (thread_status_number(&status, "\nTgid:", 10) != (uint64_t)visit->pid)
-        return give_up(tracing->burst, WIRE_OUTCOME_MISSED, 0);
-    if (thread_status_number(&status, "\nTracerPid:", 10))
-        return give_up(tracing->burst, WIRE_OUTCOME_TRACED, 0);
+    if (!is_free(tracing, &status))
+        return false;
     if (visit->count && thread_status_is_asleep(&status))
         return give_up(tracing->burst, WIRE_OUTCOME_MISSED, 0);
     tracing->signal = thread_status_harmless_signal(&status);
@@ -103,6 +110,9 @@ static bool wait_for_thread(struct tracing *tracing, uint64_t deadline_ns, uint6
  * a random moment is tried again. */
 static bool approach(struct tracing *tracing)
 {
+    struct thread_status status;
+    if (!is_free(tracing, &status))
+        return false;
     uint64_t deadline_ns = sys_now_ns() + (uint64_t)tracing->visit->patience_us * NS_PER_US;
     uint64_t waited_ns = 0, gap_ns = 0;
     for (int attempt = 1; wait_for_thread(tracing, deadline_ns, &waited_ns); attempt++) {

@@ -8,6 +8,7 @@
 enum {
     SHORTEST_PERIOD_NS = 80000000,
     SKIP_LIMIT = 8,
+    MISS_DISCOUNT = 8,
     WEIGHT_SCALE = 16,
     PAGING_GROWTH = 8,
     PAGING_KB_PER_SECOND = 512 << 10,
@@ -121,6 +122,14 @@ static void classify(struct indices *indices, const struct errand *errand,
     g_array_append_val(indices->unwritten, entry);
 }
 
+/* Bursts miss now and then in any program, so that is the weakest explanation. */
+static void note_failure(struct hot_site *site, const struct wire_burst *burst)
+{
+    site->failures[burst->outcome] += burst->outcome == WIRE_OUTCOME_MISSED ? 1 : MISS_DISCOUNT;
+    if (site->failures[burst->outcome] >= site->failures[site->failure.outcome])
+        site->failure = *burst;
+}
+
 bool indices_receive(struct indices *indices, struct cursor body)
 {
     struct wire_burst burst;
@@ -143,8 +152,8 @@ bool indices_receive(struct indices *indices, struct cursor body)
         site->backing = burst.huge_kb > burst.mapped_kb / 2 ? SHAPE_HUGE_PAGES : SHAPE_SMALL_PAGES;
     if (burst.count)
         classify(indices, errand, &burst, &body);
-    else if (burst.outcome >= site->failure.outcome)
-        site->failure = burst;
+    else
+        note_failure(site, &burst);
     pace_settle(&indices->pace, &site->pace,
                 &(struct pace_result){errand->visit.count, burst.count, errand->price_ns,
                                       (double)burst.cost_ns, burst.resident_kb > 0});

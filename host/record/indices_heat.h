@@ -26,7 +26,8 @@ struct hot_site {
     uint64_t data_address;
     int32_t data_pid;
     enum shape_backing backing;
-    struct wire_burst failure;
+    unsigned failures[WIRE_OUTCOME_COUNT];
+    struct wire_burst failure; /* of the commonest kind: tracers also get in each other's way */
 };
 
 struct heat;

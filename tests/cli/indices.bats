@@ -146,7 +146,7 @@ reads_exactly() {
     local habit
     for habit in "handles:blocks or handles both SIGURG and SIGWINCH" "debugs:a debugger"; do
         start -q -- bystander "${habit%%:*}"
-        eventually has_samples 300
+        eventually has_samples 400
         finish 7
         is_sound
         contains "$(<err)" "--indices read nothing at 1 hot site: "
