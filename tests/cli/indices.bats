@@ -2,6 +2,7 @@
 # record --indices. The programs run until they have been read enough, however slow the machine.
 # shellcheck disable=SC2030,SC2031,SC2154 # a test and its helpers share variables; bats sets $stderr
 load common
+load remote
 
 setup() {
     needs_cpu_feature avx2
@@ -11,6 +12,7 @@ setup() {
 
 teardown() {
     rm -f go
+    stop_server
     [[ -z ${public:-} ]] || rm -rf "$public"
 }
 
@@ -63,9 +65,9 @@ leaves_alone() {
     is_sound
 }
 
-# reads_exactly SET [VECTORS]: every burst shows the lanes that the program says it has.
+# reads_exactly SET [VECTORS [OPTION...]]: every burst shows the lanes that the program says it has.
 reads_exactly() {
-    start -- gather_forms "$1"
+    start "${@:3}" -- "$PROGRAMS/gather_forms" "$1"
     eventually test -s out
     eventually has_read "(map(.function) | unique | length) == $(wc -l <out)"
     eventually has_vectors "${2:-1}"
@@ -225,6 +227,12 @@ kill_recording() {
     is_sound || { kill -KILL -- "-$recorder" && false; }
     kill -CONT -- "-$recorder"
     finish 0
+}
+
+@test "it reads over ssh" {
+    make_account "$PWD/far"
+    start_server dropbear
+    reads_exactly avx2 1 "${on[@]}" --cwd "$PWD"
 }
 
 @test "it needs no root" {
