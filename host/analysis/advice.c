@@ -11,6 +11,7 @@ static const double negligible_share = 0.02, noticeable_share = 0.05;
 static const double uneven_ratio = 1.25;
 static const double sparse_mask = 0.3;  /* of the lanes */
 static const double typical_part = 0.5; /* of the executions, for a pattern to decide */
+static const double seldom = 0.25; /* times an execution */
 static const double nearly_all = 0.9;
 static const double widest_structure = 512; /* bytes; a longer stride is rather a matrix's row */
 
@@ -212,7 +213,7 @@ static bool judge_near(struct subject *subject)
         return advise(subject, ADVICE_LEAVE, step,
                       "Successive executions stay within about %s, which L%u holds.",
                       text_size(figures->reach).chars, level);
-    return figures->far_lines < typical_part &&
+    return figures->far_lines < seldom &&
            advise(subject, ADVICE_LEAVE, step,
                   "Each execution stays on or beside the lines of the one before.");
 }
@@ -223,7 +224,7 @@ static bool judge_pages(struct subject *subject)
     const struct lane_figures *figures = subject->figures;
     double beyond_tlb = subject->is_for_knc ? 16 * MIB : 192 * MIB;
     return figures->backing == SHAPE_SMALL_PAGES && figures->reach >= beyond_tlb &&
-           !(figures->new_pages < typical_part) &&
+           !(figures->new_pages < seldom) &&
            advise(subject, ADVICE_HUGE_PAGES, huge_pages_step,
                   "It ranges over about %s of 4 KiB pages%s, far more than the TLB maps.",
                   text_size(figures->reach).chars,
