@@ -1,5 +1,6 @@
 /* The agent: does what the host asks until the host goes away.
  * Usage: agent LINK_DESCRIPTOR, or `agent -` for a link on standard input and output. */
+#include <asm/stat.h>
 #include <linux/prctl.h>
 #include <linux/resource.h>
 #include <linux/utsname.h>
@@ -43,6 +44,12 @@ static void send_hello(void)
     LINK_SEND(WIRE_HELLO, &hello);
 }
 
+static int mode_of(const char *path)
+{
+    struct stat status = {0};
+    return SYS(stat, path, &status) ?: status.st_mode;
+}
+
 static int answer(struct wire_header header, const void *body)
 {
     const struct wire_number *mode = body;
@@ -51,6 +58,8 @@ static int answer(struct wire_header header, const void *body)
         return counters_probe(body);
     case WIRE_ACCESS:
         return -SYS(access, body, 0);
+    case WIRE_MODE:
+        return mode_of(body);
     case WIRE_FIND:
         return proc_find(body);
     case WIRE_CREATE:

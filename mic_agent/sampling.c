@@ -11,8 +11,7 @@
 #include "mic_agent/task_set.h"
 
 enum {
-    OWN_DESCRIPTORS = 16,
-    FEWEST_FILE_DESCRIPTORS = 8,
+    OWN_DESCRIPTORS = 16, /* the other spare ones are for mapped files */
     THREADS_TO_ALLOW_FOR = 4096,
     ATTACH_ATTEMPTS = 5,
 };
@@ -36,7 +35,7 @@ static uint64_t raise_limit(int resource)
 static bool reserve_descriptors(size_t task_count, struct wire_failed *failure)
 {
     uint64_t for_counters = task_count * counters_per_task();
-    uint64_t needed = for_counters + OWN_DESCRIPTORS + FEWEST_FILE_DESCRIPTORS;
+    uint64_t needed = for_counters + WIRE_SPARE_DESCRIPTORS;
     uint64_t limit = raise_limit(RLIMIT_NOFILE);
     if (needed > limit) {
         /* Only root may raise the hard limit. */

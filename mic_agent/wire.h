@@ -10,7 +10,7 @@
 #include "mic_agent/wire_bursts.h"
 
 /* Host and agent ship together, so any change to this file changes the greeting. */
-#define WIRE_GREETING "micprof agent 5\n"
+#define WIRE_GREETING "micprof agent 6\n"
 
 enum {
     WIRE_MESSAGE_LIMIT = 4 << 20, /* bytes after the header; twice Linux's usual argument space */
@@ -21,6 +21,7 @@ enum {
     WIRE_NAME_SIZE = 16,
     WIRE_ATTR_SIZE = 72, /* all that the card's kernel knows of perf_event_attr */
     WIRE_HOME_CPUS = 4,
+    WIRE_SPARE_DESCRIPTORS = 24,   /* the fewest that the agent needs beside its counters */
     WIRE_OUTPUT_WINDOW = 4 << 20,  /* bytes of a stream that may be sent and not yet taken */
     WIRE_INPUT_WINDOW = 256 << 10, /* few, since signals queue behind them */
     WIRE_NONE = -1,
@@ -34,6 +35,7 @@ enum wire_type {
     /* From the host. A question, marked ?, gets a WIRE_ANSWER: unless said, an error or 0. */
     WIRE_PROBE = 1, /* ? wire_probe */
     WIRE_ACCESS,    /* ? a path: is something there? */
+    WIRE_MODE,      /* ? a path; the answer is its st_mode, or a negated error */
     WIRE_FIND,      /* ? a program's name; the answer is a process of that name, or 0 */
     WIRE_CREATE,    /* ? wire_number: a new file's or folder's mode; its path */
     WIRE_APPEND,    /* bytes for that file */

@@ -33,6 +33,7 @@ struct cell {
 enum cut {
     CUT_LAST, /* after all others, and in the middle */
     CUT_END,
+    CUT_WRAP,     /* never: the last column may go on over more lines */
     CUT_FUNCTION, /* parameters and scopes first */
 };
 

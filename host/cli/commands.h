@@ -8,3 +8,4 @@ int command_heatmap(int argc, char **argv);
 int command_gathers(int argc, char **argv);
 int command_diff(int argc, char **argv);
 int command_events(int argc, char **argv);
+int command_doctor(int argc, char **argv);

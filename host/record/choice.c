@@ -155,8 +155,9 @@ static bool choose_events(const struct chooser *chooser, int *refusal, GError **
     struct choice *choice = chooser->choice;
     const struct request *request = chooser->request;
     g_clear_pointer(&choice->events, g_ptr_array_unref);
-    choice->events =
-        events_select(&chooser->target->processor, request->events, request->group, error);
+    choice->events = request->chosen ? g_ptr_array_ref(request->chosen)
+                                     : events_select(&chooser->target->processor, request->events,
+                                                     request->group, error);
     if (!choice->events)
         return false;
     if (choice->events->len > WIRE_EVENT_LIMIT)
@@ -176,7 +177,7 @@ struct choice *choice_make(struct target *target, const struct request *request,
     AUTO(choice) *choice = g_new0(struct choice, 1);
     choice->core_type_count = target->processor.core_type_count;
     struct chooser chooser = {target, request, run, choice};
-    bool is_default = !request->events && !request->group;
+    bool is_default = !request->events && !request->group && !request->chosen;
     if (is_default && !target->processor.has_pmu)
         run_notice(run, "No PMU is available, so the timer was sampled: the figures are time, not "
                         "cache misses.");

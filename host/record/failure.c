@@ -6,13 +6,6 @@
 #include "host/base/error.h"
 #include "host/base/text.h"
 
-static int64_t read_setting(struct target *target, const char *name, int64_t otherwise)
-{
-    g_autofree char *path = g_strconcat("/proc/sys/kernel/", name, NULL);
-    g_autofree char *text = target_read_text(target, path);
-    return text ? g_ascii_strtoll(text, NULL, 10) : otherwise;
-}
-
 /* The least that any user may be allowed. A filter refuses even that. */
 static int probe_own_timer(struct target *target)
 {
@@ -27,7 +20,7 @@ static bool explain_denial(struct target *target, const struct request *request,
                            const struct event *event, int number, GError **error)
 {
     const struct wire_hello *hello = &target->session->hello;
-    int64_t paranoid = read_setting(target, "perf_event_paranoid", INT64_MIN);
+    int64_t paranoid = target_read_setting(target, "perf_event_paranoid", INT64_MIN);
     bool all_refused = probe_own_timer(target) != 0;
 
     /* perf_event_paranoid always answers EACCES; filters answer as they are told, mostly EPERM. */
@@ -85,7 +78,7 @@ bool failure_of_open(struct target *target, const struct request *request,
     default:
         break;
     }
-    int64_t highest_rate = read_setting(target, "perf_event_max_sample_rate", INT64_MAX);
+    int64_t highest_rate = target_read_setting(target, "perf_event_max_sample_rate", INT64_MAX);
     if (number == EINVAL && request->frequency > (uint64_t)highest_rate)
         return error_usage(error, "-F %" PRIu64 " is above perf_event_max_sample_rate, %" PRId64,
                            request->frequency, highest_rate);

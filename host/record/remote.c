@@ -66,10 +66,11 @@ static void explain_silence(struct channel *channel, const struct endpoint *endp
         g_strndup((char *)channel->inbox->data, MIN(channel->inbox->len, QUOTED_LIMIT));
     int status = channel_close(channel);
     g_clear_error(error);
-    error_fail(error, "cannot reach a shell on %s: %s ended with status %d%s%s", channel->name,
-               endpoint->rsh ? endpoint->rsh[0] : "ssh",
-               WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
-               *g_strstrip(said) ? ", after printing: " : "", said);
+    g_set_error(error, REMOTE_UNREACHABLE, ERROR_FAILED,
+                "cannot reach a shell on %s: %s ended with status %d%s%s", channel->name,
+                endpoint->rsh ? endpoint->rsh[0] : "ssh",
+                WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
+                *g_strstrip(said) ? ", after printing: " : "", said);
 }
 
 static GBytes *agent_for(const struct endpoint *endpoint, const char *machine, const char *folder,

@@ -7,6 +7,7 @@
 
 struct request {
     const char *events, *group; /* both NULL for the default */
+    GPtrArray *chosen;          /* struct event, in place of those two; or NULL */
     uint64_t period, frequency; /* both 0 for each event's default */
     uint32_t ring_pages;        /* a power of two, or 0 to size them from the rate */
     bool reads_indices;

@@ -44,6 +44,13 @@ char *target_read_text(struct target *target, const char *path)
     return text ? g_strstrip(g_strdup(text->str)) : NULL;
 }
 
+int64_t target_read_setting(struct target *target, const char *name, int64_t otherwise)
+{
+    g_autofree char *path = g_strconcat("/proc/sys/kernel/", name, NULL);
+    g_autofree char *text = target_read_text(target, path);
+    return text ? g_ascii_strtoll(text, NULL, 10) : otherwise;
+}
+
 char *target_read_word(struct target *target, const char *path, const char *prefix)
 {
     target_request_file(target, path);
@@ -112,6 +119,7 @@ static void find_pmu(struct target *target)
 
     /* A PMU that is forbidden or busy is still there, and opening the events will say which. */
     target->denial = error == EACCES || error == EPERM || error == ENOSYS ? error : 0;
+    target->is_reserved = error == EBUSY;
     target->processor.has_pmu =
         error != ENOENT && error != ENODEV && error != EOPNOTSUPP && error != ENXIO;
 }

@@ -12,6 +12,7 @@ struct target {
     bool is_plainly_local; /* the agent sees what micprof itself does */
     struct processor processor;
     int denial; /* the errno of a ban on perf events, which hides whether there is a PMU; or 0 */
+    bool is_reserved; /* another profiler's driver holds the counters */
     struct id_set *core_type_cpus[CORE_TYPE_LIMIT]; /* NULL for all */
 };
 
@@ -32,6 +33,9 @@ GString *target_receive_file(struct target *target);
 
 /* A short file's text without the white space around it, or NULL. Free with g_free. */
 char *target_read_text(struct target *target, const char *path);
+
+/* A number in /proc/sys/kernel. */
+int64_t target_read_setting(struct target *target, const char *name, int64_t otherwise);
 
 /* In a file of NUL-ended words, the rest of the first that has the prefix; or NULL. */
 char *target_read_word(struct target *target, const char *path, const char *prefix);

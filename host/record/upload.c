@@ -35,6 +35,11 @@ static int send_content(struct session *session, GBytes *content)
     return abs(session_ask(session, WIRE_CLOSE, NULL, 0, ""));
 }
 
+int upload_bytes(struct session *session, unsigned mode, const char *copy, GBytes *content)
+{
+    return create(session, mode, copy) ?: send_content(session, content);
+}
+
 static bool upload_entries(struct session *session, const char *path, const char *copy,
                            struct origins *origins, GError **error)
 {
@@ -61,9 +66,8 @@ bool upload(struct session *session, const char *path, const char *folder, struc
     g_autofree char *whole_path = g_canonicalize_filename(path, NULL);
     g_autofree char *name = g_path_get_basename(whole_path);
     g_autofree char *copy = g_build_filename(folder, name, NULL);
-    int refusal = create(session, status.st_mode | (is_folder ? S_IRWXU : 0), copy);
-    if (!refusal && content)
-        refusal = send_content(session, content);
+    int refusal = is_folder ? create(session, status.st_mode | S_IRWXU, copy)
+                            : upload_bytes(session, status.st_mode, copy, content);
     if (refusal)
         return error_fail(error, "cannot copy %s to %s:%s: %s", path, session->destination, copy,
                           refusal == EEXIST ? "something has that name, and is not replaced"

@@ -26,7 +26,7 @@ static size_t margin_of(const char *text)
     return indent && text[label - 1] == ':' ? label + strspn(text + label, " ") : indent;
 }
 
-static void wrap(GString *text, unsigned width)
+void terminal_wrap(GString *text, unsigned width)
 {
     size_t margin = MIN(margin_of(text->str), width / 2), line = 0, space = 0;
     for (size_t at = margin; at < text->len; at++) {
@@ -54,7 +54,7 @@ static void write_remark(const struct terminal *terminal, const struct remark *r
     g_autofree char *cut = shorten_end(whole, is_cut ? terminal->width : SIZE_MAX);
     g_autoptr(GString) text = g_string_new(cut);
     if (terminal->width && !is_cut)
-        wrap(text, terminal->width);
+        terminal_wrap(text, terminal->width);
     if (terminal->has_colour)
         fprintf(terminal->out, "\033[%sm%s\033[0m\n", styles[remark->kind], text->str);
     else

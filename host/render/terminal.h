@@ -14,6 +14,9 @@ struct terminal {
 
 struct terminal terminal_of(FILE *out);
 
+/* Turns spaces into line breaks. */
+void terminal_wrap(GString *text, unsigned width);
+
 /* Writes a table's remarks of one kind, after an empty line if `is_apart`. */
 void terminal_remarks(const struct terminal *terminal, const struct table *table,
                       enum remark_kind kind, bool is_apart);

@@ -85,10 +85,19 @@ static void fit(const struct table *table, GArray *columns, size_t room)
     narrow(columns, excess, NARROWEST_WIDTH, true);
 }
 
+static char *wrapped(const char *text, size_t width)
+{
+    GString *lines = g_string_new(text);
+    terminal_wrap(lines, MIN(width, UINT_MAX));
+    return g_string_free(lines, false);
+}
+
 static void add_row(const struct cell *cells, const GArray *columns, struct libscols_table *layout)
 {
-    static char *(*const shorteners[])(const char *, size_t) = {
-        [CUT_LAST] = shorten_middle, [CUT_END] = shorten_end, [CUT_FUNCTION] = shorten_function};
+    static char *(*const shorteners[])(const char *, size_t) = {[CUT_LAST] = shorten_middle,
+                                                                [CUT_END] = shorten_end,
+                                                                [CUT_WRAP] = wrapped,
+                                                                [CUT_FUNCTION] = shorten_function};
     struct libscols_line *line = scols_table_new_line(layout, NULL);
     for (guint i = 0; i < columns->len; i++) {
         const struct shown *shown = &g_array_index(columns, struct shown, i);
@@ -115,8 +124,13 @@ static void write_rows(const struct table *table, const struct terminal *termina
         fit(table, columns, terminal->width);
     for (guint i = 0; i < columns->len; i++) {
         const struct shown *shown = &g_array_index(columns, struct shown, i);
-        scols_table_new_column(layout, shown->column->title, 0,
-                               shown->holds_figures ? SCOLS_FL_RIGHT : 0);
+        struct libscols_column *column = scols_table_new_column(
+            layout, shown->column->title, 0, shown->holds_figures ? SCOLS_FL_RIGHT : 0);
+        if (shown->column->cut == CUT_WRAP) {
+            scols_column_set_flags(column, SCOLS_FL_WRAP);
+            scols_column_set_wrapfunc(column, scols_wrapnl_chunksize, scols_wrapnl_nextchunk, NULL);
+            scols_column_set_safechars(column, "\n");
+        }
     }
     for (size_t row = 0; row < rows_shown(table); row++)
         add_row(table_row(table, row), columns, layout);

@@ -94,6 +94,14 @@ static bool is_excluded(const struct event *event, const struct slice *slice)
     return slice->mode == IN_USER ? event->attr->exclude_user : event->attr->exclude_kernel;
 }
 
+static bool other_counter_samples(const struct event *event, const struct cpu *cpu)
+{
+    for (unsigned i = 0; i < cpu->active_count; i++)
+        if (cpu->active[i] != event && cpu->active[i]->is_hardware && is_sampling(cpu->active[i]))
+            return true;
+    return false;
+}
+
 /* How far one event has come through the slice. */
 struct progress {
     struct event *event;
@@ -115,7 +123,9 @@ static struct progress progress_of(struct event *event, const struct slice *slic
             event->counter && (scenario->kinds[event->kind].config >> 8 & 0xff) == L2_UNIT;
         double gain = is_astray ? 0 : scenario->gains[event->counter];
         progress.total = (uint64_t)(int64_t)((double)(int64_t)progress.total * gain);
-        progress.interrupts = !scenario->never_overflows[event->counter];
+        progress.interrupts = !scenario->never_overflows[event->counter] &&
+                              !(scenario->overflows_only_alone[event->counter] &&
+                                other_counter_samples(event, slice->cpu));
     }
     return progress;
 }

@@ -195,6 +195,8 @@ static void read_counter(struct reader *reader)
         reader->scenario->gains[counter] = number(reader);
     else if (counter < COUNTERS && g_str_equal(fault, "never-overflows"))
         reader->scenario->never_overflows[counter] = true;
+    else if (counter < COUNTERS && g_str_equal(fault, "overflows-only-alone"))
+        reader->scenario->overflows_only_alone[counter] = true;
     else
         refuse(reader);
 }

@@ -52,7 +52,7 @@ struct scenario {
     double cores, uid, paranoid, mlock_kb, max_sample_rate, soft_descriptors, hard_descriptors,
         memlock_kb, mhz, link_rate, skew_ms, jitter, ipi_us, speed, seed, busy, rival;
     double gains[COUNTERS];
-    bool never_overflows[COUNTERS];
+    bool never_overflows[COUNTERS], overflows_only_alone[COUNTERS];
     uint64_t stall_from_ns, stall_until_ns;
     struct kind kinds[KIND_LIMIT];
     unsigned kind_count, rated_kind_count;

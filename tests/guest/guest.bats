@@ -4,6 +4,7 @@
 # interrupt, so only page faults and context switches are expected of every CPU.
 # shellcheck disable=SC2154 # bats sets $output and $stderr
 load ../cli/common
+load ../cli/doctor
 load guest
 
 WORK=(--footprint 1M --passes 200)
@@ -70,6 +71,15 @@ attach_as() {
     run -0 attach_as root
     equal "$(sampled cpu) $(sampled thread)" "$CPUS $CPUS"
     holds '.samples > 0' report -e cpu-clock
+}
+
+@test "doctor finds no fault for the user, and sees a limit that root lowers" {
+    in_guest root 'echo 250 >/proc/sys/kernel/perf_event_max_sample_rate'
+    examine 0 micprof doctor --on user@guest --rsh "$RSH"
+    says processor warning "$CORES cores, $CPUS CPUs; no PMU"
+    says permissions ok "is 1; this account may sample its own programs, kernel mode included"
+    says sample-rate warning "is 250"
+    says workload ok "gather: $CPUS threads"
 }
 
 @test "the recordings have left nothing behind" {
