@@ -187,10 +187,14 @@ void sampling_pass_turn(void)
 {
     if (settings->turns < 2)
         return;
-    /* A group that waits for the counters reports mappings too, so none falls between turns. */
+    /* A group that waits for the counters reports mappings too, so none falls between turns. But
+     * it waits for a tick, and an idle CPU has none, so turns overlap only where they must. */
     int next = (turn + 1) % (int)settings->turns;
-    counters_switch(COUNTERS_ALL_TASKS, next, true);
+    if (!settings->has_tracker)
+        counters_switch(COUNTERS_ALL_TASKS, next, true);
     counters_switch(COUNTERS_ALL_TASKS, turn, false);
+    if (settings->has_tracker)
+        counters_switch(COUNTERS_ALL_TASKS, next, true);
     turn = next;
 }
 

@@ -149,6 +149,7 @@ struct wire_start {
     uint32_t turns;
     uint32_t home_count; /* the CPUs that the agent moves to, once the command is forked */
     uint32_t home_cpus[WIRE_HOME_CPUS];
+    uint32_t has_tracker; /* mappings are reported by a counter that takes no turns */
 };
 
 struct wire_started {

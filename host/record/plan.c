@@ -232,8 +232,8 @@ bool plan_start(struct plan *plan, struct target *target, const struct request *
         request->ring_pages
             ?: method_ring_pages(target, request, run, plan->method, plan->has_tracker);
 
-    struct wire_start start = {request->scope, plan->method, request->pid, plan->ring_pages,
-                               plan->turns};
+    struct wire_start start = {request->scope,   plan->method, request->pid,
+                               plan->ring_pages, plan->turns,  .has_tracker = plan->has_tracker};
     int32_t home_core = choose_home(target, run->topology, &start);
     struct wire_started started;
     if (!start_agent(target, request, choice->events, &start, &started, error))
