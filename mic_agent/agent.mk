@@ -25,3 +25,5 @@ $(BUILD)/lib/micprof/agent-x86_64: $(AGENT_OBJECTS)
 $(BUILD)/lib/micprof/agent-k1om: $(BUILD)/lib/micprof/agent-x86_64
 	cp $< $@
 	elfedit --output-mach k1om $@
+
+include mic_agent/model/model.mk

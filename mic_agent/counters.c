@@ -85,7 +85,7 @@ static struct id_slot *slot_of(uint64_t id)
 
 int counters_event_of(uint64_t id)
 {
-    return slot_of(id)->event;
+    return id_slots ? slot_of(id)->event : (int)id; /* the model has no counters */
 }
 
 static struct reading read_counter(const struct counter *counter)

@@ -1,5 +1,6 @@
 #include "mic_agent/exec.h"
 
+#include "mic_agent/modelling.h"
 #include "mic_agent/runtime.h"
 #include "mic_agent/text.h"
 
@@ -7,6 +8,8 @@
 static long exec_file(char *file, char **argv, char **environment)
 {
     static char shell[] = "/bin/sh";
+    if (modelling_is_on())
+        return modelling_exec(file, argv, environment);
     long error = SYS(execve, file, argv, environment);
     if (error == -ENOEXEC) {
         char start[8];

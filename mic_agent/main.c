@@ -10,6 +10,7 @@
 #include "mic_agent/counters.h"
 #include "mic_agent/files.h"
 #include "mic_agent/link.h"
+#include "mic_agent/modelling.h"
 #include "mic_agent/proc.h"
 #include "mic_agent/recording.h"
 #include "mic_agent/runtime.h"
@@ -66,6 +67,8 @@ static int answer(struct wire_header header, const void *body)
         return copies_create(mode->value, (const char *)(mode + 1));
     case WIRE_CLOSE:
         return copies_close();
+    case WIRE_MODEL:
+        return modelling_prepare(body, (const char *)body + sizeof(struct model_settings));
     case WIRE_TIDY:
         return copies_remove();
     default:

@@ -5,6 +5,7 @@
 
 #include "mic_agent/child.h"
 #include "mic_agent/link.h"
+#include "mic_agent/modelling.h"
 #include "mic_agent/newcomers.h"
 #include "mic_agent/proc.h"
 #include "mic_agent/rings.h"
@@ -49,7 +50,9 @@ static bool start_all(char **environment, struct wire_started *started, struct w
     SYS(setpriority, PRIO_PROCESS, 0, AGENT_NICENESS);
 
     newcomers_start(&settings);
-    if (!sampling_start(&settings, command, epoll_fd, failure))
+    if (modelling_is_on())
+        modelling_start(epoll_fd);
+    else if (!sampling_start(&settings, command, epoll_fd, failure))
         return false;
     start_ns = sys_now_ns();
     started->ring_pages = settings.ring_pages;
@@ -105,9 +108,16 @@ int recording_timeout_ms(void)
     return now < due_ns ? (int)((due_ns - now) / NS_PER_MS + 1) : 0;
 }
 
-static void report_round(uint64_t now)
+static void run_round(uint64_t now, bool is_last)
 {
-    LINK_SEND(WIRE_ROUND, &(struct wire_round){now - start_ns});
+    struct wire_round round = {now - start_ns};
+    if (modelling_is_on()) {
+        round.elapsed_ns = modelling_relay(is_last);
+    } else {
+        tracers_collect();
+        (is_last ? sampling_stop : sampling_drain)();
+    }
+    LINK_SEND(WIRE_ROUND, &round);
 }
 
 /* A change of turn interrupts each thread once for each of its counters, which on a full card is
@@ -134,17 +144,15 @@ void recording_advance(bool was_woken)
         newcomers_look();
     uint64_t now = sys_now_ns();
     bool is_due = now >= due_ns && !newcomers_await_verdict();
-    if (is_due || (was_woken && rings_are_filling())) {
-        tracers_collect();
-        sampling_drain();
-        report_round(now);
-    }
+    if (is_due || (was_woken && (modelling_is_on() || rings_are_filling())))
+        run_round(now, false);
     if (!is_due)
         return;
 
     round_ms = round_ms * 4 < ROUND_MS ? round_ms * 4 : ROUND_MS;
     due_ns = now + round_ms * NS_PER_MS;
-    pass_turn();
+    if (!modelling_is_on())
+        pass_turn();
     if (settings.scope == WIRE_SCOPE_PROCESS && !child_is_running() && proc_has_ended(settings.pid))
         recording_finish(0);
 }
@@ -154,10 +162,7 @@ void recording_finish(int wait_status)
     if (epoll_fd < 0)
         return;
     epoll_fd = -1;
-    uint64_t now = sys_now_ns();
-    tracers_collect();
-    sampling_stop();
-    report_round(now);
+    run_round(sys_now_ns(), true);
     streams_finish();
     link_send_number(WIRE_DONE, wait_status);
 }

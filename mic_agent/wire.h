@@ -41,6 +41,7 @@ enum wire_type {
     WIRE_APPEND,    /* bytes for that file */
     WIRE_CLOSE,     /* ? it is whole */
     WIRE_TIDY,      /* ? remove what was created, if unchanged; the answer is how many stay */
+    WIRE_MODEL,     /* ? model_settings, the tool's path: the command is to run on the model */
     WIRE_FETCH,     /* wire_fetch, a path; answered by WIRE_CHUNKs, then WIRE_FETCHED */
     WIRE_COUNTER,   /* wire_counter, then an int32_t for each of its CPUs, or one WIRE_NONE */
     WIRE_COMMAND,   /* wire_command, then NUL-ended words: its folder, variables and arguments */
@@ -73,6 +74,8 @@ enum wire_type {
     WIRE_ROUND,      /* wire_round: every ring has been drained */
     WIRE_TOTAL,      /* wire_total */
     WIRE_BURST,      /* wire_burst, its wire_vectors */
+    WIRE_SHAPE,      /* wire_shape, a struct shape */
+    WIRE_OBSTACLE,   /* wire_obstacle, a path */
     WIRE_DONE,       /* wire_number: the command's wait status. The counters have stopped. */
 };
 
@@ -230,6 +233,26 @@ struct wire_loss {
 
 struct wire_round {
     uint64_t elapsed_ns;
+};
+
+/* What a thread's gather has done on the model, since the last of these. */
+struct wire_shape {
+    uint64_t time, address;
+    int32_t pid, tid;
+    int64_t cpu;
+};
+
+enum wire_obstacle_kind {
+    WIRE_OBSTACLE_AVX512,
+    WIRE_OBSTACLE_K1OM,
+    WIRE_OBSTACLE_THREADS,
+    WIRE_OBSTACLE_INSTRUCTION, /* any other that is unknown; the program gets SIGILL */
+};
+
+/* What the model cannot run. */
+struct wire_obstacle {
+    uint64_t kind;
+    uint64_t offset; /* of an instruction in its file */
 };
 
 struct wire_total {

@@ -3,6 +3,7 @@
 #include <linux/perf_event.h>
 
 #include "events_knc/groups.h"
+#include "events_knc/model_events.h"
 #include "events_knc/select.h"
 
 static const char *counters_of(const struct event *event)
@@ -46,12 +47,9 @@ static void describe_choices(const struct processor *processor, struct table *ta
         table_remark(table, REMARK_DETAIL, "  %-12s %s", group->name, group->description);
 }
 
-struct table *event_list_build(const struct processor *processor, const char *denial,
-                               const char *search, GError **error)
+static struct table *tabulate(const struct processor *processor, const GPtrArray *events,
+                              const char *search)
 {
-    g_autoptr(GPtrArray) events = events_list(processor, search, error);
-    if (!events)
-        return NULL;
     struct table *table = table_new();
     put_row(processor, &(struct event){0}, table);
     for (guint i = 0; i < events->len; i++) {
@@ -61,6 +59,27 @@ struct table *event_list_build(const struct processor *processor, const char *de
         if (search || !processor_is_knc(processor) || event->codes[0].type == PERF_TYPE_RAW)
             put_row(processor, event, table);
     }
+    return table;
+}
+
+struct table *event_list_of_model(const char *search, GError **error)
+{
+    g_autoptr(GPtrArray) events = model_events_list(search, error);
+    if (!events)
+        return NULL;
+    struct table *table = tabulate(processor_knc(), events, search);
+    table_remark(table, REMARK_HEADING,
+                 "The card's events that the model counts. Any of them can be recorded together.");
+    return table;
+}
+
+struct table *event_list_build(const struct processor *processor, const char *denial,
+                               const char *search, GError **error)
+{
+    g_autoptr(GPtrArray) events = events_list(processor, search, error);
+    if (!events)
+        return NULL;
+    struct table *table = tabulate(processor, events, search);
     if (denial)
         table_remark(table, REMARK_WARNING,
                      "Nothing can be recorded here, and whether there is a PMU is not known: %s.",

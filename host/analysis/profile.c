@@ -31,6 +31,8 @@ double profile_running_share(const struct capture *capture, uint32_t event)
 bool profile_may_hold_promotions(const struct profile *profile)
 {
     const struct run *run = profile->capture->run;
+    if (profile->event->source == SOURCE_MODEL)
+        return false;
     return run_find_event(run, "L2_DATA_READ_MISS_MEM_FILL") == (int)profile->event_index ||
            run_find_event(run, "L2_DATA_READ_MISS_CACHE_FILL") == (int)profile->event_index;
 }

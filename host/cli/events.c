@@ -47,6 +47,8 @@ static const struct argp argp = {
 static struct table *list_target_events(const struct endpoint *endpoint, const char *search,
                                         GError **error)
 {
+    if (endpoint->model)
+        return event_list_of_model(search, error);
     AUTO(signals) *signals = signals_hold();
     AUTO(target) *target = target_open(endpoint, signals, error);
     if (!target)

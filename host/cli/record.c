@@ -145,6 +145,7 @@ static const struct argp argp = {
            "  micprof record -e page-faults -c 1 -o faults.data -- ./app\n"
            "  micprof record -p 4100 -- sleep 10\n"
            "  mpirun -n 8 micprof record -- ./app\n"
+           "  micprof record --on model -- ./app\n"
            "  micprof record --on mic0 -- ./app.mic\n"
            "  micprof record --on mic0 --offload -- ./host_app",
     .children = (const struct argp_child[]){{&endpoint_argp}, {&launch_argp}, {0}}};

@@ -6,6 +6,7 @@
 
 #include "host/cli/arguments.h"
 #include "host/cli/installation.h"
+#include "host/record/model_options.h"
 
 enum {
     OPTION_ON = OPTION_OWN,
@@ -25,9 +26,12 @@ static error_t parse_endpoint(int key, char *argument, struct argp_state *state)
     switch (key) {
     case OPTION_ON:
         if (!*argument || *argument == '-')
-            argp_error(state, "--on takes local or an ssh destination such as mic0, not '%s'",
+            argp_error(state,
+                       "--on takes local, model or an ssh destination such as mic0, not '%s'",
                        argument);
-        endpoint->destination = g_ascii_strcasecmp(argument, "local") ? argument : NULL;
+        endpoint->model = model_is_named(argument) ? argument : NULL;
+        endpoint->destination =
+            g_ascii_strcasecmp(argument, "local") && !endpoint->model ? argument : NULL;
         break;
     case OPTION_RSH:
         g_clear_pointer(&endpoint->rsh, g_strfreev);
@@ -52,7 +56,8 @@ const struct argp endpoint_argp = {
     .options =
         (const struct argp_option[]){
             {"on", OPTION_ON, "TARGET", 0,
-             "local (the default), or an ssh destination such as mic0"},
+             "local (the default), an ssh destination such as mic0, or a model of the card: "
+             "model[:cores=61,placement=balanced|compact|scatter,prefetch=on|off,skid=1-3]"},
             {"rsh", OPTION_RSH, "'CMD ARGS'", 0, "Use this in place of ssh"},
             {"agent", OPTION_AGENT, "PATH", 0, "Use this agent, which is on the target already"},
             {0}},

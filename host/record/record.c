@@ -7,6 +7,7 @@
 #include "host/record/follow.h"
 #include "host/record/indices_refusal.h"
 #include "host/record/launch.h"
+#include "host/record/model.h"
 #include "host/record/offload_daemon.h"
 #include "host/record/target_topology.h"
 
@@ -74,7 +75,22 @@ static bool write_capture(const struct recording *recording, struct parties part
     else if (recording->progress->write_error)
         return error_fail(error, "%s is incomplete: cannot write it: %s", output->path,
                           g_strerror(recording->progress->write_error));
+    else if (*recording->progress->obstacle)
+        return error_fail(error, "%s", recording->progress->obstacle);
     return finished;
+}
+
+static bool start_counters(struct plan *plan, struct target *target, const struct request *request,
+                           struct run *run, struct origins *origins, GError **error)
+{
+    if (request->reads_indices && !indices_check(target, request, error))
+        return false;
+    AUTO(choice) *choice = choice_make(target, request, run, error);
+    return choice &&
+           (request->scope == WIRE_SCOPE_OFFLOAD
+                ? offload_daemon_check(target, error)
+                : launch_prepare(target, request, origins, error)) &&
+           plan_start(plan, target, request, choice, run, error);
 }
 
 static bool record_on(const struct recording *recording, struct target *target, GError **error)
@@ -82,16 +98,12 @@ static bool record_on(const struct recording *recording, struct target *target, 
     const struct request *request = recording->request;
     const struct record_observer *observer = recording->observer;
     bool offloads = request->scope == WIRE_SCOPE_OFFLOAD;
-    if (request->reads_indices && !indices_check(target, request, error))
-        return false;
     AUTO(run) *run = describe_run(target, request, error);
-    AUTO(choice) *choice = run ? choice_make(target, request, run, error) : NULL;
     AUTO(origins) *origins = origins_new();
     struct plan plan;
-    if (!choice ||
-        !(offloads ? offload_daemon_check(target, error)
-                   : launch_prepare(target, request, origins, error)) ||
-        !plan_start(&plan, target, request, choice, run, error))
+    if (!run || !(recording->endpoint->model
+                      ? model_start(&plan, target, recording->endpoint, request, run, error)
+                      : start_counters(&plan, target, request, run, origins, error)))
         return false;
     AUTO(offloader) *offloader =
         offloads ? offloader_start(recording->endpoint, request, recording->signals, error) : NULL;

@@ -4,6 +4,7 @@
 
 #include "host/record/fetcher.h"
 #include "host/record/lateness.h"
+#include "host/record/model.h"
 #include "host/record/totals.h"
 #include "host/record/unpack.h"
 
@@ -129,6 +130,17 @@ static bool take_task_change(struct recorder *recorder, struct message *message)
     return !body->failed;
 }
 
+static bool take_obstacle(struct recorder *recorder, struct cursor body)
+{
+    bool is_fatal = false;
+    g_autofree char *text = model_word_obstacle(body, &is_fatal);
+    if (text && is_fatal)
+        g_strlcpy(recorder->progress.obstacle, text, sizeof recorder->progress.obstacle);
+    else if (text)
+        recorder_notice(recorder, text);
+    return text;
+}
+
 static bool take_message(struct recorder *recorder, struct message *message)
 {
     struct cursor *body = &message->body;
@@ -150,6 +162,10 @@ static bool take_message(struct recorder *recorder, struct message *message)
         return fetcher_receive(recorder->fetcher, message);
     case WIRE_BURST:
         return recorder->indices && indices_receive(recorder->indices, *body);
+    case WIRE_SHAPE:
+        return model_take_shape(*body, recorder->assembler, recorder->writer);
+    case WIRE_OBSTACLE:
+        return take_obstacle(recorder, *body);
     case WIRE_TOTAL:
         return TAKE(body, total) && totals_add(recorder->totals, &total);
     case WIRE_ORIGINS:

@@ -7,10 +7,11 @@
 
 struct progress {
     uint64_t elapsed_ns, samples, lost, bytes;
-    bool has_ended;  /* the counters have stopped; images may still be on their way */
-    int exit_status; /* the command's, or 128 plus the signal that ended it */
-    int signal;      /* that signal, or 0 */
-    int write_error; /* an errno; the recording goes on, so that the command can finish */
+    bool has_ended;     /* the counters have stopped; images may still be on their way */
+    int exit_status;    /* the command's, or 128 plus the signal that ended it */
+    int signal;         /* that signal, or 0 */
+    char obstacle[512]; /* why the model ended a process, or empty */
+    int write_error;    /* an errno; the recording goes on, so that the command can finish */
     struct indices_tally indices;
 };
 

@@ -1,0 +1,76 @@
+/* The card's caches: L1I, L1D and an inclusive L2 for each core, kept coherent by a directory.
+ *
+ * An access adds to `counts`, an array by enum model_count, and returns the ns for which it stalls
+ * its thread. The stalls only decide how threads interleave, and the time axis. */
+#pragma once
+
+#include "mic_agent/model/set.h"
+#include "mic_agent/model/settings.h"
+
+enum {
+    LINE_SIZE = 64,
+    PAGE_LINES = 4096 / LINE_SIZE,
+    L1_SETS = L1_SIZE / LINE_SIZE / SET_WAYS,
+    L2_SETS = L2_SIZE / LINE_SIZE / SET_WAYS,
+    DIRECTORY_PAGE_LINES = 1 << 20,
+    DIRECTORY_PAGES = 1 << 11,
+};
+
+enum { INSTRUCTION_NS = 2, L2_NS = 20, OTHER_L2_NS = 250, MEMORY_NS = 300 };
+
+struct core {
+    struct set data[L1_SETS]; /* a way's state says whether it may be written without more ado */
+    struct set code[L1_SETS];
+    struct set l2[L2_SETS];
+    uint32_t latest_code[L1_SETS]; /* the most recent line of each set, or 0 for unknown */
+    struct card *card;
+    uint32_t fills;
+    uint8_t number;
+};
+
+/* It starts as zeroes, but for `prefetches`. */
+struct card {
+    bool prefetches;
+    struct core *cores[MODEL_CORE_LIMIT];
+    uint8_t *directory[DIRECTORY_PAGES];
+};
+
+/* Valgrind keeps a program below 128 GiB; anything above shares its lines with what lies there. */
+static inline uint32_t line_of(uint64_t address)
+{
+    return (uint32_t)(address / LINE_SIZE) | 1U << 31;
+}
+
+/* Makes the core at its first use. */
+struct core *card_core(struct card *card, unsigned number);
+void card_clear(struct card *card);
+
+/* Most accesses end in one of these. Where it is false, the function of that name below follows. */
+
+static inline bool card_read_hits(struct core *core, uint32_t line)
+{
+    return set_hit(&core->data[line % L1_SETS], line);
+}
+
+static inline bool card_write_hits(struct core *core, uint32_t line)
+{
+    struct set *set = &core->data[line % L1_SETS];
+    unsigned match = set_match(set, line);
+    if (!match || !set->states[set_way(match)])
+        return false;
+    set_touch(set, set_way(match));
+    return true;
+}
+
+static inline bool card_fetch_hits(struct core *core, uint32_t line)
+{
+    return core->latest_code[line % L1_SETS] == line;
+}
+
+unsigned card_read(struct core *core, uint32_t line, uint64_t *counts);
+unsigned card_write(struct core *core, uint32_t line, uint64_t *counts);
+unsigned card_fetch(struct core *core, uint32_t line, uint64_t *counts);
+
+/* Software prefetches, which stall nothing. */
+void card_prefetch_to_l1(struct core *core, uint32_t line, uint64_t *counts);
+void card_prefetch_to_l2(struct core *core, uint32_t line, uint64_t *counts);

@@ -1,0 +1,55 @@
+#include "mic_agent/model/valgrind/quiet.h"
+
+#include "mic_agent/model/valgrind/core.h"
+
+extern UWord *VG_(client_auxv);
+
+/* The auxiliary vector follows the environment directly, and ends with a key of 0. */
+static void remove_variable(HChar **entry)
+{
+    UWord *end = VG_(client_auxv);
+    while (*end)
+        end += 2;
+    VG_(memmove)(entry, entry + 1, (char *)(end + 2) - (char *)(entry + 1));
+    VG_(client_auxv)--;
+}
+
+void quiet_restore_environment(void)
+{
+    static const char name[] = "LD_PRELOAD=";
+    for (HChar **entry = VG_(client_envp); *entry; entry++) {
+        if (VG_(strncmp)(*entry, name, sizeof name - 1) != 0)
+            continue;
+        const char *colon = VG_(strchr)(*entry, ':');
+        if (colon)
+            VG_(memmove)(*entry + sizeof name - 1, colon + 1, VG_(strlen)(colon));
+        else
+            remove_variable(entry--);
+    }
+}
+
+void quiet_restore_name(const char *name)
+{
+    /* A script has its interpreter's words before these, and gets its path in any case. */
+    Word count = 1 + VG_(sizeXA)(VG_(args_for_client));
+    HChar **words = VG_(client_envp) - 1 - count;
+    SizeT room = VG_(strlen)(words[0]), length = VG_(strlen)(name);
+    if ((Word)words[-1] == count && length <= room)
+        words[0] = VG_(memcpy)(words[0] + room - length, name, length);
+}
+
+/* The tool is its own launcher, also for the programs that this one runs. */
+const HChar *WRAP(vgPlain_getenv)(const HChar *name), *REAL(vgPlain_getenv)(const HChar *name);
+const HChar *WRAP(vgPlain_getenv)(const HChar *name)
+{
+    if (VG_(strcmp)(name, "VALGRIND_LAUNCHER") == 0)
+        return "/proc/self/exe";
+    return VG_(strcmp)(name, "VALGRIND_LIB") == 0 ? NULL : REAL(vgPlain_getenv)(name);
+}
+
+/* What model.mk has the linker call in place of the functions that are to do nothing. */
+UWord quiet_nothing(void);
+UWord quiet_nothing(void)
+{
+    return 0;
+}

@@ -1,0 +1,9 @@
+/* Keeps Valgrind out of the program's sight: no variables, preloaded library, messages or core
+ * files. It also needs nothing of Valgrind's installation, and reads no debug information. */
+#pragma once
+
+/* Takes Valgrind's library out of the environment that the program is about to see. */
+void quiet_restore_environment(void);
+
+/* Valgrind gives a program its path for argv[0]. This puts the name back, if there is room. */
+void quiet_restore_name(const char *name);
