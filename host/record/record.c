@@ -98,6 +98,9 @@ static bool record_on(const struct recording *recording, struct target *target, 
     const struct request *request = recording->request;
     const struct record_observer *observer = recording->observer;
     bool offloads = request->scope == WIRE_SCOPE_OFFLOAD;
+    if (request->reads_indices && recording->endpoint->model)
+        return error_fail(error, "--indices is not available on the model, which needs none: it "
+                                 "sees every index vector anyway");
     AUTO(run) *run = describe_run(target, request, error);
     AUTO(origins) *origins = origins_new();
     struct plan plan;

@@ -250,6 +250,7 @@ kill_recording() {
         micprof record --indices --agent "$AGENTS/CARD" -- touch ran
     refuses 1 "--indices is not available: ptrace is refused" \
         micprof record --indices --agent "$AGENTS/NO_PTRACE" -- touch ran
+    refuses 1 "--indices is not available on the model" micprof record --indices --on model -- touch ran
     refuses 2 "excludes -a and -C" micprof record --indices -a -- touch ran
     [[ ! -e ran && ! -e micprof.data ]]
 }

@@ -1,4 +1,4 @@
-$(addprefix $(BUILD)/tests/programs/,bystander two_phases): tests/programs/gather_sum.h
+$(addprefix $(BUILD)/tests/programs/,bystander two_phases stalls): tests/programs/gather_sum.h
 
 # The real agent, under a kernel that restricts ptrace or kills tracers.
 TRACING_AGENTS := $(addprefix $(BUILD)/tests/agents/,YAMA NO_PTRACE DOOMED_TRACERS)
