@@ -30,7 +30,7 @@ BUILD_PACKAGES := gcc g++ binutils pkg-config libglib2.0-dev libhwloc-dev libpfm
 	libmuparser-dev valgrind
 TEST_PACKAGES := libcmocka-dev bats jq procps tmux gfortran clang libomp-dev dwz linux-perf \
 	libclang-rt-dev clang-format clang-tidy shellcheck python3 flake8 qemu-user \
-	openssh-server openssh-client dropbear-bin busybox-static openmpi-bin qemu-system-x86 \
+	libwrap0 openssh-client dropbear-bin busybox-static openmpi-bin qemu-system-x86 \
 	libnss-wrapper tcsh
 PACKAGES := $(BUILD_PACKAGES) \
 	$(if $(filter-out deps all demo,$(MAKECMDGOALS))$(if $(filter-out deps,$(MAKECMDGOALS)),,yes),$(TEST_PACKAGES))

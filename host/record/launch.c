@@ -149,12 +149,15 @@ bool launch_prepare(struct target *target, const struct request *request, struct
     return is_ready;
 }
 
-char *launch_tidy(struct target *target, const struct request *request)
+char *launch_tidy(struct target *target, const struct request *request, bool is_linked)
 {
     struct session *session = target->session;
-    if (!session->destination || session_ask(session, WIRE_TIDY, NULL, 0, "") <= 0)
+    if (!is_linked && session->uses_scratch && !request->folder)
+        return g_strdup_printf("if the command wrote files, they are in %s:%s",
+                               session->destination, session->scratch);
+    if (!is_linked || !session->destination || session_ask(session, WIRE_TIDY, NULL, 0, "") <= 0)
         return NULL;
-    bool keeps_scratch = session->scratch && target_has_file(target, session->scratch);
+    bool keeps_scratch = session->uses_scratch && target_has_file(target, session->scratch);
     return g_strdup_printf("what the command wrote is in %s:%s", session->destination,
                            keeps_scratch ? session->scratch : request->folder ?: "");
 }

@@ -10,7 +10,7 @@ bool launch_prepare(struct target *target, const struct request *request, struct
                     GError **error);
 
 /* Removes the copies. Returns a sentence on what stays because the command wrote it, or NULL. */
-char *launch_tidy(struct target *target, const struct request *request);
+char *launch_tidy(struct target *target, const struct request *request, bool is_linked);
 
 /* The command's OpenMP settings, as a command line. The rest of its environment may hold secrets.
  */

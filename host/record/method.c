@@ -85,7 +85,8 @@ static uint64_t pages_for_each_thread(struct target *target, const struct reques
 {
     uint64_t pages =
         (UNPRIVILEGED_RING_PAGES + 1) * cpu_count + target->session->hello.locked_limit / PAGE_SIZE;
-    uint64_t threads = MAX(MAX(cpu_count, LIKELY_THREADS), threads_of(target, request));
+    uint64_t present = threads_of(target, request);
+    uint64_t threads = MAX(MAX(cpu_count, present), LIKELY_THREADS);
     uint64_t each = pages / (threads + threads / 20) / rings;
     return CLAMP(each, 2, UNPRIVILEGED_RING_PAGES + 1) - 1;
 }

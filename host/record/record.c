@@ -118,7 +118,7 @@ static bool record_on(const struct recording *recording, struct target *target, 
         recorder_new(target->session, run, &plan, origins, recording->output->fd);
     bool is_written = write_capture(
         recording, (struct parties){target->session, recorder, NULL, offloader, observer}, error);
-    g_autofree char *kept = recorder_is_finished(recorder) ? launch_tidy(target, request) : NULL;
+    g_autofree char *kept = launch_tidy(target, request, recorder_is_finished(recorder));
     if (kept)
         observer->noted(kept, observer->context);
     return is_written;

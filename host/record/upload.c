@@ -18,6 +18,7 @@ static int create(struct session *session, unsigned mode, const char *path)
 bool upload_make_scratch(struct session *session, GError **error)
 {
     int refusal = session->scratch ? create(session, S_IFDIR | S_IRWXU, session->scratch) : EROFS;
+    session->uses_scratch = !refusal;
     return !refusal || error_fail(error, "cannot make a temporary folder on %s: %s",
                                   session->destination, g_strerror(refusal));
 }
@@ -40,20 +41,19 @@ int upload_bytes(struct session *session, unsigned mode, const char *copy, GByte
     return create(session, mode, copy) ?: send_content(session, content);
 }
 
-static bool upload_entries(struct session *session, const char *path, const char *copy,
-                           struct origins *origins, GError **error)
+static bool list_entries(const char *path, const char *copy, GPtrArray *pending, GError **error)
 {
     g_autoptr(GDir) folder = g_dir_open(path, 0, error);
     for (const char *name; folder && (name = g_dir_read_name(folder));) {
-        g_autofree char *entry = g_build_filename(path, name, NULL);
-        if (!upload(session, entry, copy, origins, error))
-            return false;
+        g_ptr_array_add(pending, g_build_filename(path, name, NULL));
+        g_ptr_array_add(pending, g_strdup(copy));
     }
     return folder;
 }
 
-bool upload(struct session *session, const char *path, const char *folder, struct origins *origins,
-            GError **error)
+/* A folder adds to `pending` each entry, and where that goes. */
+static bool upload_one(struct session *session, const char *path, const char *folder,
+                       struct origins *origins, GPtrArray *pending, GError **error)
 {
     struct stat status;
     if (stat(path, &status) < 0)
@@ -73,7 +73,18 @@ bool upload(struct session *session, const char *path, const char *folder, struc
                           refusal == EEXIST ? "something has that name, and is not replaced"
                                             : g_strerror(refusal));
     if (is_folder)
-        return upload_entries(session, path, copy, origins, error);
+        return list_entries(path, copy, pending, error);
     origins_add_copy(origins, copy, whole_path);
     return true;
+}
+
+bool upload(struct session *session, const char *path, const char *folder, struct origins *origins,
+            GError **error)
+{
+    g_autoptr(GPtrArray) pending = g_ptr_array_new_with_free_func(g_free);
+    bool is_going = upload_one(session, path, folder, origins, pending, error);
+    for (guint i = 0; is_going && i < pending->len; i += 2)
+        is_going =
+            upload_one(session, pending->pdata[i], pending->pdata[i + 1], origins, pending, error);
+    return is_going;
 }

@@ -2,7 +2,6 @@
 # shellcheck disable=SC2034,SC2154 # the tests use these variables, and common.bash sets others
 
 REMOTE=$MICPROF_BUILD/tests/remote
-SSHD=/usr/sbin/sshd
 
 # make_account FOLDER. Sets $far, and $on to the options that reach it with no ssh.
 make_account() {
@@ -29,7 +28,7 @@ with_account() {
 run_openssh() {
     [[ -e $far/host_key ]] || ssh-keygen -q -t ed25519 -N '' -f "$far/host_key"
     ((EUID != 0)) || mkdir -p /run/sshd
-    with_account "$SSHD" -D -e -f /dev/null -h "$far/host_key" -o "ListenAddress=127.0.0.1:$port" \
+    with_account "$REMOTE/sshd" -D -e -f /dev/null -h "$far/host_key" -o "ListenAddress=127.0.0.1:$port" \
         -o PidFile=none -o StrictModes=no -o PasswordAuthentication=no
 }
 

@@ -62,21 +62,23 @@ replace_applet() {
     refuses 2 "--env UNSET: it is not set here" micprof record --env UNSET -- true
 }
 
+launches_as_asked() {
+    equal "$(micprof record -q "$@" --cwd "$far/bin" --stack 3M --env A=1 -- \
+        sh -c 'echo $(pwd -P) $(ulimit -s) $A' 2>/dev/null)" "$(realpath "$far/bin") 3072 1"
+    refuses 1 "cannot start the command in /no/such" micprof record "$@" --cwd /no/such -- true
+}
+
 @test "--cwd, --stack and --env work here and there" {
-    for target in "" remote; do
-        [[ $target ]] || saved=("${on[@]}") on=()
-        equal "$(far_output --cwd "$far/bin" --stack 3M --env A=1 -- sh -c 'echo $(pwd -P) $(ulimit -s) $A')" \
-            "$(realpath "$far/bin") 3072 1"
-        refuses 1 "cannot start the command in /no/such" micprof record "${on[@]}" --cwd /no/such -- true
-        on=("${saved[@]}")
-    done
+    launches_as_asked
+    launches_as_asked "${on[@]}"
     refuses 2 "give a unit" micprof record --stack 8192 -- true
     refuses 2 "such as 512M" micprof record --stack big -- true
 }
 
 @test "large streams pass in both directions, apart or together" {
     head -c 30000000 /dev/urandom >input
-    far_output -- cat <input | cmp - input
+    far_output -- cat <input >output
+    cmp input output
     equal "$(micprof record -q "${on[@]}" -e page-faults -- sh -c 'echo 1; echo 2 >&2; echo 3' 2>&1 | tail -n 3 | xargs)" "1 2 3"
     far_output -- true <input
 }

@@ -65,6 +65,7 @@ survives_a_cut() {
     wait "$recorder" || status=$?
     equal "$status" 1
     contains "$(<log)" "micprof.data is incomplete: the link to far was lost"
+    contains "$(<log)" "if the command wrote files, they are in far:"
     holds '.samples > 0 and (.complete | not)' report
     read -r shell grandchild <"$far/home/pids"
     eventually has_ended "$shell"

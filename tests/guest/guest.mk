@@ -7,16 +7,10 @@ TEST_INPUTS += $(GUEST)/vmlinuz $(GUEST)/root.cpio
 MORE_TESTS += tests/guest
 endif
 
-# Debian's cloud kernel, unpacked and never installed. Lists of its own need no root to be fresh.
-GUEST_APT = -o Dir::State::Lists=$(abspath $(GUEST)/apt) -o Dir::Cache=$(abspath $(GUEST)/apt)
+# Debian's cloud kernel, whose name is that of the metapackage's one dependency.
+KERNEL_PACKAGE = $$(apt-cache $(OWN_APT) depends linux-image-cloud-amd64 | awk '$$1 == "Depends:" { print $$2 }')
 $(GUEST)/vmlinuz:
-	rm -rf $(GUEST)/apt $(GUEST)/kernel
-	mkdir -p $(GUEST)/apt/partial
-	apt-get -qq $(GUEST_APT) update
-	cd $(GUEST)/apt && apt-get -qq $(GUEST_APT) download $$(apt-cache $(GUEST_APT) depends \
-		linux-image-cloud-amd64 | awk '$$1 == "Depends:" { print $$2 }')
-	dpkg-deb --extract $(GUEST)/apt/linux-image-*.deb $(GUEST)/kernel
-	rm -rf $(GUEST)/apt
+	$(call unpack_package,$(call KERNEL_PACKAGE,,$(GUEST)/kernel),$(GUEST)/kernel)
 	cp $(GUEST)/kernel/boot/vmlinuz-* $@
 
 $(GUEST)/root.cpio: tests/guest/make_root.sh tests/guest/init.sh $(GUEST)/vmlinuz

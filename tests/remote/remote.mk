@@ -19,3 +19,9 @@ TEST_INPUTS += $(REMOTE)/relay
 $(REMOTE)/relay: tests/programs/relay.c
 	@mkdir -p $(@D)
 	$(REMOTE_CC) -static $< -o $@
+
+# Installed, OpenSSH's server would start listening on the developer's machine.
+TEST_INPUTS += $(REMOTE)/sshd
+$(REMOTE)/sshd:
+	$(call unpack_package,openssh-server,$(REMOTE)/openssh)
+	cp $(REMOTE)/openssh/usr/sbin/sshd $@
