@@ -15,6 +15,7 @@
 #include "mic_agent/runtime.h"
 #include "mic_agent/streams.h"
 #include "mic_agent/sys.h"
+#include "mic_agent/tracers.h"
 
 enum { GRACE_MS = 2000, EXEC_FAILED = 127, LAST_SIGNAL = 64 };
 
@@ -89,9 +90,17 @@ static struct wire_failed set_up_and_exec(char **environment)
     return (struct wire_failed){.step = WIRE_STEP_EXEC, .error = -error};
 }
 
+/* A program whose indices are read must come to no harm, whatever happens to micprof. A relayed
+ * one would lose its streams. */
+static bool outlives_agent(void)
+{
+    return tracers_are_wanted() && !streams_are_relayed();
+}
+
 static _Noreturn void become_command(char **environment)
 {
-    SYS(prctl, PR_SET_PDEATHSIG, SIGTERM);
+    if (!outlives_agent())
+        SYS(prctl, PR_SET_PDEATHSIG, SIGTERM);
     SYS(close, release_pipe[1]);
     if (streams_are_relayed()) {
         SYS(setsid);
@@ -178,6 +187,9 @@ void child_signal(int signal)
 
 void child_end(void)
 {
+    if (released && outlives_agent())
+        return;
+
     /* On another machine, nobody would notice what the command leaves running. */
     int status, session = streams_are_relayed() ? child : 0;
     if (child && released) {

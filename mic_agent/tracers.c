@@ -126,6 +126,11 @@ void tracers_rehearse(int pid)
     report(tracers);
 }
 
+bool tracers_are_wanted(void)
+{
+    return tracers;
+}
+
 void tracers_visit(const struct wire_visit *visit)
 {
     for (int i = 0; i < WIRE_TRACER_LIMIT; i++) {

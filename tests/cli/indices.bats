@@ -204,12 +204,12 @@ kill_recording() {
     is_sound
 }
 
-@test "a launched command that outlives its killed agent runs on" {
-    local agent
-    for agent in "$MICPROF_BUILD/lib/micprof/agent-x86_64" "$AGENTS/YAMA"; do
-        start --agent "$agent" -- bystander traps
+@test "so does a launched command" {
+    local plain=$MICPROF_BUILD/lib/micprof/agent-x86_64 case
+    for case in "host $plain" "agent $plain" "all $plain" "all $AGENTS/YAMA"; do
+        start --agent "${case#* }" -- bystander traps
         eventually has_vectors 1
-        kill_recording all
+        kill_recording "${case%% *}"
         rm -f go
         is_sound
     done

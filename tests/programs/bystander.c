@@ -1,6 +1,5 @@
 /* bystander HABIT: gathers while a file "go" exists, and checks its sums and its signals all the
- * while. It writes its pid to "pid" at the start, and "sound" or what went wrong to "verdict".
- * SIGTERM does not end it, so that it can be watched after micprof has been killed. */
+ * while. It writes its pid to "pid" at the start, and "sound" or what went wrong to "verdict". */
 #include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -194,7 +193,6 @@ int main(int argc, char **argv)
         table[i] = i;
         indices[i] = i * 17 % COUNT;
     }
-    signal(SIGTERM, SIG_IGN);
     prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY); /* for -p under Yama */
     char pid[16];
     snprintf(pid, sizeof pid, "%d\n", getpid());
