@@ -193,6 +193,7 @@ static void fill_time(struct heatmap *heatmap, const struct profile *profile,
                       const struct rows *rows)
 {
     heatmap->column_title = "seconds";
+    heatmap->labels_starts = true;
     for (unsigned bin = 0; bin < profile->bin_count; bin++)
         g_ptr_array_add(heatmap->column_labels, g_strdup_printf("%g", bin_start(profile, bin)));
     allocate_values(heatmap, 0);
@@ -282,6 +283,7 @@ struct heatmap *heatmap_build(const struct profile *profile, enum heatmap_kind k
     heatmap->column_labels = g_ptr_array_new_with_free_func(g_free);
     heatmap->marks = g_array_new(false, false, sizeof(struct heatmap_mark));
     heatmap->value_type = wording_amount_cell(profile->event, 0).type;
+    heatmap->noun = wording_noun(profile->event);
     provenance_describe(profile, heatmap->table);
     AUTO(team) *team = team_find(profile);
     balance_describe_team(profile, team, heatmap->table);
@@ -308,6 +310,20 @@ struct heatmap *heatmap_build(const struct profile *profile, enum heatmap_kind k
         kind == HEATMAP_TIME ? text_duration((double)profile->bin_ns).chars : "site", NULL);
     heatmap->cell_title = g_string_chunk_insert(heatmap->table->strings, title);
     return heatmap;
+}
+
+double heatmap_largest(const struct heatmap *heatmap)
+{
+    double largest = 0;
+    for (guint row = 0; row < heatmap->row_labels->len; row++)
+        for (guint column = 0; column < heatmap->column_labels->len - heatmap->has_rest; column++)
+            largest = fmax(largest, *heatmap_cell(heatmap, row, column));
+    return largest;
+}
+
+struct cell heatmap_amount(const struct heatmap *heatmap, double value)
+{
+    return cell_integer(heatmap->value_type, wording_rounded(value).integer, true);
 }
 
 void heatmap_free(struct heatmap *heatmap)

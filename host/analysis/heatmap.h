@@ -15,12 +15,14 @@ struct heatmap_mark {
 struct heatmap {
     struct table *table; /* a row for each CPU's or thread's cell, with the facts and remarks */
     const char *row_title, *column_title, *cell_title;
+    const char *noun; /* of the values */
     GPtrArray *row_labels, *column_labels;
     double *values;            /* row after row; NAN where a core lacks that hardware thread */
     enum cell_type value_type; /* CELL_COUNT or CELL_DURATION */
     GArray *marks;             /* struct heatmap_mark, by rising row */
     bool has_row_totals;
     bool has_bare_labels; /* a row's label needs the row title before it */
+    bool labels_starts;   /* a column's label names where it starts, as a time does */
     bool has_rest;        /* the last column sums many others, so it does not set the scale */
 };
 
@@ -30,6 +32,11 @@ void heatmap_prepare(struct query *query, enum heatmap_kind kind);
 struct heatmap *heatmap_build(const struct profile *profile, enum heatmap_kind kind);
 void heatmap_free(struct heatmap *heatmap);
 DEFINE_AUTO(heatmap)
+
+/* The top of the scale. */
+double heatmap_largest(const struct heatmap *heatmap);
+
+struct cell heatmap_amount(const struct heatmap *heatmap, double value);
 
 static inline double *heatmap_cell(const struct heatmap *heatmap, size_t row, size_t column)
 {

@@ -39,12 +39,13 @@ static const struct argp argp = {
            "Examples:\n"
            "  micprof heatmap\n"
            "  micprof heatmap --by time --time 0,0.5\n"
+           "  micprof heatmap --by time -o figure.svg\n"
            "  micprof heatmap --by site --format csv",
     .children = (const struct argp_child[]){{&input_argp}, {&results_argp}, {0}}};
 
 int command_heatmap(int argc, char **argv)
 {
-    struct options options = {.input.takes_many = true};
+    struct options options = {.input.takes_many = true, .results.own_formats = 1 << FORMAT_SVG};
     argp_parse(&argp, argc, argv, 0, NULL, &options);
     heatmap_prepare(&options.input.query, options.kind);
     g_autoptr(GError) error = NULL;

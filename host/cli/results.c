@@ -10,23 +10,51 @@
 #include "host/import/import.h"
 #include "host/render/render.h"
 
+static const char *const format_names[FORMAT_COUNT] = {"text", "csv", "json", "html", "svg"};
+
+static enum format choose_format(const struct argp_state *state, const char *text, unsigned own)
+{
+    const char *names[FORMAT_COUNT + 1] = {0};
+    enum format formats[FORMAT_COUNT];
+    for (unsigned format = 0, count = 0; format < FORMAT_COUNT; format++) {
+        if (format <= FORMAT_JSON || own >> format & 1) {
+            names[count] = format_names[format];
+            formats[count++] = format;
+        }
+    }
+    return formats[argument_choice(state, "--format", text, names)];
+}
+
+static void follow_suffix(struct results *results)
+{
+    const char *dot = results->path ? strrchr(results->path, '.') : NULL;
+    for (unsigned format = 0; dot && !results->has_format && format < FORMAT_COUNT; format++)
+        if (results->own_formats >> format & 1 &&
+            g_ascii_strcasecmp(dot + 1, format_names[format]) == 0)
+            results->format = format;
+}
+
 static error_t parse_option(int key, char *argument, struct argp_state *state)
 {
-    static const char *const formats[] = {"text", "csv", "json", NULL};
     struct results *results = state->input;
-    if (key == OPTION_FORMAT)
-        results->format = argument_choice(state, "--format", argument, formats);
-    else if (key == 'o')
+    if (key == OPTION_FORMAT) {
+        results->format = choose_format(state, argument, results->own_formats);
+        results->has_format = true;
+    } else if (key == 'o') {
         results->path = strcmp(argument, "-") != 0 ? argument : NULL;
-    else
+    } else if (key == ARGP_KEY_END) {
+        follow_suffix(results);
+    } else {
         return ARGP_ERR_UNKNOWN;
+    }
     return 0;
 }
 
 const struct argp results_argp = {
     .options =
         (const struct argp_option[]){
-            {"format", OPTION_FORMAT, "FORMAT", 0, "text (the default), csv or json"},
+            {"format", OPTION_FORMAT, "FORMAT", 0,
+             "text (the default), csv or json; report also has html, and heatmap svg"},
             {"output", 'o', "FILE", 0, "Write to FILE instead of standard output"},
             {0}},
     .parser = parse_option};
@@ -41,25 +69,16 @@ static bool holds_input(const char *path)
            (size >= 4 && memcmp(start, "\177ELF", 4) == 0);
 }
 
-static void render(enum format format, const struct table *table, const struct heatmap *heatmap,
-                   FILE *out)
+static void repeat_warnings(const struct table *table)
 {
-    if (format == FORMAT_CSV)
-        render_csv(table, out);
-    else if (format == FORMAT_JSON)
-        render_json(table, out);
-    else if (heatmap)
-        render_heatmap_text(heatmap, out);
-    else
-        render_text(table, out);
-
-    for (guint i = 0; format != FORMAT_TEXT && i < table->remarks->len; i++)
+    for (guint i = 0; i < table->remarks->len; i++)
         if (g_array_index(table->remarks, struct remark, i).kind == REMARK_WARNING)
             message("%s", g_array_index(table->remarks, struct remark, i).text);
 }
 
-static bool write_result(const struct results *results, const struct table *table,
-                         const struct heatmap *heatmap, GError **error)
+bool results_write_with(const struct results *results, const struct table *table,
+                        void (*draw)(const void *subject, FILE *out), const void *subject,
+                        GError **error)
 {
     const char *path = results->path;
     if (path && holds_input(path))
@@ -67,7 +86,9 @@ static bool write_result(const struct results *results, const struct table *tabl
             error, "-o would overwrite %s, which is a capture, an input or a program", path);
     FILE *out = path ? fopen(path, "we") : stdout;
     if (out)
-        render(results->format, table, heatmap, out);
+        draw(subject, out);
+    if (out && results->format != FORMAT_TEXT)
+        repeat_warnings(table);
     bool written = out && fflush(out) == 0 && !ferror(out);
     if (out && path && fclose(out) != 0)
         written = false;
@@ -75,13 +96,36 @@ static bool write_result(const struct results *results, const struct table *tabl
            error_fail(error, "cannot write %s: %s", path ?: "the result", g_strerror(errno));
 }
 
+struct drawing {
+    enum format format;
+    const struct table *table;
+    const struct heatmap *heatmap;
+};
+
+static void render(const void *subject, FILE *out)
+{
+    const struct drawing *drawing = subject;
+    if (drawing->format == FORMAT_CSV)
+        render_csv(drawing->table, out);
+    else if (drawing->format == FORMAT_JSON)
+        render_json(drawing->table, out);
+    else if (!drawing->heatmap)
+        render_text(drawing->table, out);
+    else if (drawing->format == FORMAT_SVG)
+        render_heatmap_svg(drawing->heatmap, out);
+    else
+        render_heatmap_text(drawing->heatmap, out);
+}
+
 bool results_write(const struct results *results, const struct table *table, GError **error)
 {
-    return write_result(results, table, NULL, error);
+    struct drawing drawing = {results->format, table};
+    return results_write_with(results, table, render, &drawing, error);
 }
 
 bool results_write_heatmap(const struct results *results, const struct heatmap *heatmap,
                            GError **error)
 {
-    return write_result(results, heatmap->table, heatmap, error);
+    struct drawing drawing = {results->format, heatmap->table, heatmap};
+    return results_write_with(results, heatmap->table, render, &drawing, error);
 }

@@ -2,19 +2,28 @@
 #pragma once
 
 #include <argp.h>
+#include <stdio.h>
 
 #include "host/analysis/heatmap.h"
 
-enum format { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON };
+enum format { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON, FORMAT_HTML, FORMAT_SVG, FORMAT_COUNT };
 
 struct results {
     enum format format;
-    const char *path; /* NULL for standard output */
+    const char *path;     /* NULL for standard output */
+    unsigned own_formats; /* a bit for each that the command has after FORMAT_JSON */
+    bool has_format;
 };
 
-/* --format and -o, into a struct results. */
+/* --format and -o, into a struct results. A file named after one of the command's own formats gets
+ * that. */
 extern const struct argp results_argp;
 
 bool results_write(const struct results *results, const struct table *table, GError **error);
 bool results_write_heatmap(const struct results *results, const struct heatmap *heatmap,
                            GError **error);
+
+/* For a format with a writer of its own. The table's warnings go to standard error. */
+bool results_write_with(const struct results *results, const struct table *table,
+                        void (*draw)(const void *subject, FILE *out), const void *subject,
+                        GError **error);

@@ -22,8 +22,7 @@ struct canvas {
 
 static struct figure figure_of(const struct canvas *canvas, double value)
 {
-    return terminal_figure(
-        cell_integer(canvas->heatmap->value_type, (uint64_t)fmin(round(value), 0x1p63), true));
+    return terminal_figure(heatmap_amount(canvas->heatmap, value));
 }
 
 static struct figure row_total(const struct canvas *canvas, guint row)
@@ -36,8 +35,10 @@ static struct figure row_total(const struct canvas *canvas, guint row)
 
 static struct canvas lay_out(const struct heatmap *heatmap, FILE *out)
 {
-    struct canvas canvas = {
-        .heatmap = heatmap, .terminal = terminal_of(out), .total_width = LEAST_TOTAL_WIDTH};
+    struct canvas canvas = {.heatmap = heatmap,
+                            .terminal = terminal_of(out),
+                            .total_width = LEAST_TOTAL_WIDTH,
+                            .largest = heatmap_largest(heatmap)};
     canvas.label_width = MAX(
         strlen(heatmap->column_title),
         heatmap->has_bare_labels || heatmap->has_row_totals ? strlen(heatmap->row_title) + 2 : 0);
@@ -46,8 +47,6 @@ static struct canvas lay_out(const struct heatmap *heatmap, FILE *out)
         if (heatmap->has_row_totals)
             canvas.total_width =
                 MAX(canvas.total_width, (int)strlen(row_total(&canvas, row).chars) + 1);
-        for (guint column = 0; column < heatmap->column_labels->len - heatmap->has_rest; column++)
-            canvas.largest = fmax(canvas.largest, *heatmap_cell(heatmap, row, column));
     }
     int room = (int)(canvas.terminal.width ?: USUAL_WIDTH) - canvas.label_width - 2 -
                (heatmap->has_row_totals ? canvas.total_width : 0);
@@ -147,7 +146,7 @@ static void draw_scale(const struct canvas *canvas)
         paint(canvas, level, (char[]){(char)('0' + level), '\0'});
     fprintf(out, "] %s, in tenths\n", figure_of(canvas, canvas->largest).chars);
     if (canvas->heatmap->has_rest)
-        fputs("The rest, all other sites together, may be off the scale.\n", out);
+        fputs(HEATMAP_REST_NOTE "\n", out);
 }
 
 void render_heatmap_text(const struct heatmap *heatmap, FILE *out)

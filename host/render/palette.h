@@ -1,4 +1,5 @@
-/* The heat scale. It rises in lightness, so it reads with any colour vision and in grey. */
+/* The heat scales. Lightness runs one way in each, so it reads with any colour vision and in grey.
+ */
 #pragma once
 
 enum { HEAT_LEVELS = 10 };
@@ -16,3 +17,6 @@ static inline int palette_terminal_colour(int level)
     static const int colours[HEAT_LEVELS] = {53, 54, 60, 24, 30, 36, 71, 113, 184, 226};
     return colours[level];
 }
+
+/* For paper and the page: 0xRRGGBB, from pale yellow at 0 through red to dark violet at 1. */
+unsigned palette_heat(double fraction);

@@ -10,4 +10,7 @@ void render_text(const struct table *table, FILE *out);
 void render_csv(const struct table *table, FILE *out);
 void render_json(const struct table *table, FILE *out);
 
+#define HEATMAP_REST_NOTE "The rest, all other sites together, may be off the scale."
+
 void render_heatmap_text(const struct heatmap *heatmap, FILE *out);
+void render_heatmap_svg(const struct heatmap *heatmap, FILE *out);
