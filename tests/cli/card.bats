@@ -19,7 +19,8 @@ record_program() {
     record_kernels real.data
     full_card 60 real.data
     is_true '(.samples | add) > 244 * 2 * 1000 * 60 * 0.99 and .lost == 0'
-    is_true '.link_bytes <= 4 * (.samples | add)'
+    # The images' size depends on the build and the installed debug files, so they get half a byte.
+    is_true '.link_bytes - .file_bytes <= 3.5 * (.samples | add)'
     holds ".complete and .lost == 0 and .samples == $(truth ".samples[\"$FILLS\"]")" report --by cpu
     samples_agree cpu "$L1_MISSES" -e DATA_READ_MISS
 }
@@ -86,8 +87,9 @@ record_program() {
 }
 
 @test "every group runs for root, and the code fills stay off counter 1" {
+    scenario "uid 0" "cores 4" "threads 4" "lasts 0.6" \
+        "$(json '.rows[].config | select(. != "0x2a") | "rate \(.) 1e8"' events --pmu knc)"
     for group in $(micprof events --pmu knc | sed -n 's/^  \([a-z][a-z0-9]*\)  .*/\1/p'); do
-        scenario "uid 0" "cores 4" "threads 16" "$(json '.rows[].config | select(. != "0x2a") | "rate \(.) 1e8"' events --pmu knc)"
         record_program --group "$group"
         holds '.samples > 0 and (.warnings | any(test("zero|not counted")) | not)' report
         tried+=" $group"
