@@ -25,7 +25,7 @@ static bool set_up(struct workload *workload, const struct options *options,
 
 #pragma omp parallel for
     for (size_t k = 0; k < count; k++) {
-        if (particles.structures) {
+        if (options->mend != MEND_SOA) {
             particles.structures[k] = particle_at(k);
         } else {
             particles.x[k] = particle_at(k).x;

@@ -11,7 +11,7 @@ static const double negligible_share = 0.02, noticeable_share = 0.05;
 static const double uneven_ratio = 1.25;
 static const double sparse_mask = 0.3;  /* of the lanes */
 static const double typical_part = 0.5; /* of the executions, for a pattern to decide */
-static const double seldom = 0.25; /* times an execution */
+static const double seldom = 0.25;      /* times an execution */
 static const double nearly_all = 0.9;
 static const double widest_structure = 512; /* bytes; a longer stride is rather a matrix's row */
 
@@ -51,10 +51,20 @@ static bool event_is_named(const struct profile *profile, const char *words)
     return false;
 }
 
+/* A gather that hits, or whose misses are of another kind, still costs cycles. The model has no
+ * figure for those, but it knows that a site touched more lines than the run had events. */
+static bool is_busy(const struct subject *subject)
+{
+    const struct lane_figures *figures = subject->figures;
+    return figures->origin == ORIGIN_MODEL && subject->counts_misses && !subject->counts_pages &&
+           !subject->evidence->loop.prefetches &&
+           (double)figures->vectors * figures->lines > (double)subject->profile->total.events;
+}
+
 static bool judge_cost(struct subject *subject)
 {
     const struct profile *profile = subject->profile;
-    if (!profile)
+    if (!profile || is_busy(subject))
         return false;
     const struct cost *cost = &subject->evidence->cost;
     double total = (double)MAX(profile->total.events, 1), share = (double)cost->attributed / total;
@@ -76,7 +86,7 @@ static bool judge_cost(struct subject *subject)
 
 static bool judge_balance(struct subject *subject)
 {
-    return subject->evidence->imbalance >= uneven_ratio &&
+    return subject->profile && subject->evidence->imbalance >= uneven_ratio &&
            advise(subject, ADVICE_REBALANCE,
                   "Rebalance the threads: split the loop by its work, or use schedule(dynamic).",
                   "The busiest thread has %.2f times the mean %s in this function.",

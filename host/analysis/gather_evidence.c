@@ -5,55 +5,50 @@
 #include "host/analysis/site_balance.h"
 #include "host/base/order.h"
 
-/* Keeps what it found of one function for that function's next site. */
-struct reader {
-    const struct code *code;
-    struct lane_flow *flow;
-    struct gather_loops *loops;
-};
-
-static void clear_reader(struct reader *reader)
+/* Takes the sites from `first` on that lie in its function, and returns the one after them. */
+static guint add_function(GArray *all, struct image *image, const char *path, const GArray *sites,
+                          guint first)
 {
-    lane_flow_free(reader->flow);
-    gather_loops_free(reader->loops);
-}
-
-static struct gather_evidence read_site(struct reader *reader, struct image *image,
-                                        const char *path, struct gather_site site)
-{
-    const struct code *code = code_of(image, image_function_at(image, site.address));
-    if (code != reader->code) {
-        clear_reader(reader);
-        *reader = (struct reader){code, lane_flow_new(image, code), gather_loops_find(code)};
+    const struct gather_site *site = &g_array_index(sites, struct gather_site, first);
+    const struct code *code = code_of(image, image_function_at(image, site->address));
+    AUTO(lane_flow) *flow = lane_flow_new(image, code);
+    AUTO(gather_loops) *loops = gather_loops_find(code);
+    guint next = first;
+    for (; next < sites->len && site->address < code->function->end; next++, site++) {
+        int64_t index = code_find(code, site->address);
+        if (index < 0) /* data among the code, which decoding in full cuts differently */
+            continue;
+        struct indices indices = indices_of_site(image, code, flow, index);
+        struct gather_evidence evidence = {
+            .image = image,
+            .path = path,
+            .cost.spot = spot_at_insn((struct spot){.image = image}, code, index),
+            .site = *site,
+            .loop = gather_loops_around(loops, index),
+            .lanes = indices.lanes,
+            .element_size = indices.element_size,
+            .figures = lane_figures_of_code(&indices),
+            .imbalance = NAN};
+        g_array_append_val(all, evidence);
     }
-    uint32_t index = code_find(code, site.address);
-    struct indices indices = indices_of_site(image, code, reader->flow, index);
-    return (struct gather_evidence){.image = image,
-                                    .path = path,
-                                    .insn = &code->insns[index],
-                                    .site = site,
-                                    .loop = gather_loops_around(reader->loops, index),
-                                    .lanes = indices.lanes,
-                                    .element_size = indices.element_size,
-                                    .figures = lane_figures_of_code(&indices),
-                                    .imbalance = NAN};
+    return next;
 }
 
 static void add_sites(GArray *all, struct image *image, const char *path, const GArray *sites)
 {
-    struct reader reader = {0};
-    for (guint i = 0; i < sites->len; i++) {
-        struct gather_evidence evidence =
-            read_site(&reader, image, path, g_array_index(sites, struct gather_site, i));
-        g_array_append_val(all, evidence);
-    }
-    clear_reader(&reader);
+    for (guint next = 0; next < sites->len;)
+        next = add_function(all, image, path, sites, next);
 }
 
 void gather_evidence_add_image(GArray *all, struct image *image, const char *path)
 {
     g_autoptr(GArray) sites = gathers_find(image);
     add_sites(all, image, path, sites);
+}
+
+static const struct insn *insn_of(const struct spot *spot)
+{
+    return &spot->code->insns[spot->index];
 }
 
 static bool is_indexed(const struct spot *spot)
@@ -112,17 +107,16 @@ static void add_run(GArray *all, const struct profile *profile, const struct bla
     for (guint row = 0; row < sites->rows->len; row++) {
         const struct spot *spot = &costs_row(sites, row)->spot;
         if (is_indexed(spot))
-            g_hash_table_insert(rows, (void *)&spot->code->insns[spot->index],
-                                GUINT_TO_POINTER(row));
+            g_hash_table_insert(rows, (void *)insn_of(spot), GUINT_TO_POINTER(row));
     }
     for (guint i = 0; i < all->len; i++) {
         struct gather_evidence *evidence = &g_array_index(all, struct gather_evidence, i);
         void *row;
-        if (g_hash_table_lookup_extended(rows, evidence->insn, NULL, &row)) {
+        if (g_hash_table_lookup_extended(rows, insn_of(&evidence->cost.spot), NULL, &row)) {
             evidence->cost = *costs_row(sites, GPOINTER_TO_UINT(row));
             evidence->imbalance = imbalances[GPOINTER_TO_UINT(row)];
         }
-        struct lane_figures seen = lane_records_find(records, evidence->insn);
+        struct lane_figures seen = lane_records_find(records, insn_of(&evidence->cost.spot));
         if (lane_figures_are_firm(&seen) || !evidence->figures.origin)
             evidence->figures = seen;
     }
@@ -143,8 +137,11 @@ GArray *gather_evidence_of_profile(const struct profile *profile, const struct b
     g_autoptr(GHashTable) added = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < files->len; i++) {
         const struct capture_image *file = files->pdata[i];
+        guint next = all->len;
         if (g_hash_table_add(added, file->opened))
             gather_evidence_add_image(all, file->opened, file->path);
+        for (; next < all->len; next++)
+            g_array_index(all, struct gather_evidence, next).cost.spot.file = file;
     }
     add_run(all, profile, blame, sites, records);
     return all;

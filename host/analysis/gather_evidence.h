@@ -9,14 +9,13 @@
 struct gather_evidence {
     struct image *image;
     const char *path;
-    const struct insn *insn;
     struct gather_site site;
     struct gather_loop loop;
     unsigned lanes, element_size;
     struct lane_figures figures;
 
     /* From a profile only */
-    struct cost cost;
+    struct cost cost;  /* its spot is set for every site */
     double loop_reach; /* that of its loop's sites together, each array counted once */
     double imbalance;  /* see site_balance.h */
 };

@@ -101,9 +101,10 @@ void gather_notes_of_profile(const GArray *all, const struct profile *profile,
     for (guint i = 0; i < MIN(all->len, PARAGRAPHS); i++) {
         const struct gather_evidence *evidence = &g_array_index(all, struct gather_evidence, i);
         struct advice advice = advice_for(evidence, profile);
-        if (!evidence->cost.attributed ||
+        bool is_idle = !evidence->cost.attributed && !evidence->figures.vectors;
+        if (is_idle ||
             (advice.kind == ADVICE_LEAVE && share_of(evidence, profile) < noticeable_share))
-            break;
+            continue;
         note_place(evidence, profile, sources, table);
         note_lanes(evidence, table);
         if (advice.step == last.step && strcmp(advice.reason, last.reason) == 0) {

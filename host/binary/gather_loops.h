@@ -13,5 +13,6 @@ struct gather_loops;
 
 struct gather_loops *gather_loops_find(const struct code *code);
 void gather_loops_free(struct gather_loops *all);
+DEFINE_AUTO(gather_loops)
 
 struct gather_loop gather_loops_around(const struct gather_loops *all, uint32_t index);

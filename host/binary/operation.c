@@ -137,7 +137,7 @@ static uint64_t ones_of(const struct operation *operation, const struct raw_insn
         return UINT64_MAX;
     if (source->reg >= REGISTER_MASK)
         return mask_bits(raw);
-    return UINT64_MAX >> (64 - source->size / size_named(raw, 1)); /* one for each lane compared */
+    return UINT64_MAX >> (64 - source->size / (size_named(raw, 1) ?: 1)); /* a bit for each lane */
 }
 
 static void finish_move(struct operation *operation, const struct raw_insn *raw)

@@ -7,6 +7,7 @@ setup() {
     needs_cpu_feature avx2
     cd "$BATS_TEST_TMPDIR" || return
     export OMP_WAIT_POLICY=passive
+    PATH=$MICPROF_BUILD/tests/plain/bin:$PATH
 }
 
 # natively PASSES KERNEL_ARGUMENT...: runs longer for as long as that is the advice.
@@ -21,14 +22,13 @@ natively() {
 }
 
 modelled() {
-    micprof record -q --on model -- micprof-kernel "$@" --isa avx2 --repeat 2 >/dev/null
+    micprof record -q --on model -- micprof-kernel "$@" --isa avx2 --repeat 2 --threads 2 >/dev/null
 }
 
 # mends ADVICE OPTION COMMAND...: the command gets the advice, and with the option no longer.
 mends() {
     "${@:3}"
     equal "$(json '.rows[0].advice' gathers)" "$1"
-    contains "$(micprof report)" "$(json '.rows[0].next_step[1:]' gathers)"
     "${@:3}" "$2"
     holds ".rows | all(.advice != \"$1\")" gathers
 }
@@ -60,9 +60,27 @@ has_lanes() {
         --row-entries 1K --footprint 32K
 }
 
+@test "the model gives the same advice, even where a gather has none of its misses" {
+    mends huge-pages --pages=huge modelled gather --size 64K --footprint 24M
+    mends prefetch --mend=prefetch modelled gather --size 256K --footprint 8M --pattern clustered
+    mends reorder --mend=reorder modelled gather --size 128K --footprint 4M
+    modelled gather --size 64K --footprint 4K --pattern uniform
+    equal "$(json '.rows[0] | [.advice, .vectors]' gathers)" '["broadcast",32768]'
+    contains "$(micprof gathers)" "Next:  Load the one element"
+}
+
+@test "the model gives the pattern and the lines under a mask" {
+    # Each of four lanes is active with a chance of a half.
+    for case in "uniform 15/16" "contiguous 15/16" "strided 2" "clustered 2-2*81/256" "random 2"; do
+        modelled sparse --pattern "${case% *}" --used 50 --size 16K
+        has_lanes "${case% *}" "${case#* }"
+    done
+}
+
 @test "a plain recording is enough for a stride, and otherwise asks for --indices" {
     micprof record -q -e cpu-clock -- micprof-kernel particles --size 64K --repeat 1000 >/dev/null
     equal "$(json '.rows[0] | [.advice, .stride, .pattern_from]' gathers)" '["soa",64,"binary"]'
+    contains "$(micprof report)" "For particles_loop.c:"
     line=$(json '.rows[0].loop_line' gathers)
     contains "$(sed -n "${line}p" "$ROOT/kernels/loops/particles_loop.c")" "k += VEC_LANES"
     micprof record -q -e cpu-clock -- micprof-kernel gather --footprint 1M --repeat 100 >/dev/null

@@ -13,15 +13,8 @@ line_of() {
     grep -n -m 1 "$1" "$ROOT/kernels/loops/$2" | cut -d : -f 1
 }
 
-# Sanitizers put checks of their own between the gathers, so this takes a plain build.
-plain_kernel() {
-    make -s -C "$ROOT" BUILD="$BATS_FILE_TMPDIR/plain" SANITIZE= "$BATS_FILE_TMPDIR/plain/bin/micprof-kernel"
-    echo "$BATS_FILE_TMPDIR/plain/bin/micprof-kernel"
-}
-
 blames_the_missing_gather() {
-    local missing first kernel
-    kernel=$(plain_kernel)
+    local missing first kernel=$MICPROF_BUILD/tests/plain/bin/micprof-kernel
     missing=$(grep -n 'missing =' "$ROOT/kernels/loops/pair_loop.c" | cut -d : -f 1 | jq -sc .)
     for first in large small; do
         micprof record -q -e cpu-clock -- "$kernel" pair --isa "$1" --first "$first" --repeat 30
@@ -42,7 +35,7 @@ blames_the_missing_gather() {
 
 @test "the default view leads with the gather and its source, on one screen" {
     needs_cpu_feature avx2
-    micprof record -q -e cpu-clock -- "$(plain_kernel)" spmv --repeat 30
+    micprof record -q -e cpu-clock -- "$MICPROF_BUILD/tests/plain/bin/micprof-kernel" spmv --repeat 30
     cp micprof.data "$BATS_TEST_TMPDIR/kept"
     cd "$ROOT"
     run -0 micprof report "$BATS_TEST_TMPDIR/kept"
