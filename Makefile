@@ -27,11 +27,11 @@ include tests/lint.mk
 
 BUILD_PACKAGES := gcc g++ binutils pkg-config libglib2.0-dev libhwloc-dev libpfm4-dev libzydis-dev \
 	libdw-dev libelf-dev libzstd-dev libxxhash-dev libsmartcols-dev libjansson-dev libcsv-dev \
-	libmuparser-dev valgrind
+	libmuparser-dev zlib1g-dev valgrind
 TEST_PACKAGES := libcmocka-dev bats jq procps tmux gfortran clang libomp-dev dwz linux-perf \
 	libclang-rt-dev clang-format clang-tidy shellcheck python3 flake8 qemu-user \
 	libwrap0 openssh-client dropbear-bin busybox-static openmpi-bin qemu-system-x86 \
-	libnss-wrapper tcsh
+	libnss-wrapper tcsh chromium nodejs $(if $(shell command -v npm),,npm)
 PACKAGES := $(BUILD_PACKAGES) \
 	$(if $(filter-out deps all demo,$(MAKECMDGOALS))$(if $(filter-out deps,$(MAKECMDGOALS)),,yes),$(TEST_PACKAGES))
 

@@ -1,5 +1,5 @@
 # The host tool, and the archive that it shares with the unit tests.
-HOST_PACKAGES := glib-2.0 hwloc libdw libelf libzstd libxxhash smartcols jansson
+HOST_PACKAGES := glib-2.0 hwloc libdw libelf libzstd libxxhash smartcols jansson zlib
 HOST_FLAGS = $(LANGUAGE) -ffp-contract=off -DMICPROF_VERSION='"$(VERSION)"' \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(HOST_PACKAGES)))
 HOST_LIBS = $(shell pkg-config --libs $(HOST_PACKAGES)) -lZydis -lpfm -lcsv -lstdc++ -lm
@@ -14,6 +14,8 @@ $(BUILD)/obj/%.o: %.c
 $(HOST_ARCHIVE): $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out host/cli/main.c,$(HOST_SOURCES)))
 	rm -f $@
 	$(AR) qcs $@ $^
+
+include host/render/page/page.mk
 
 PRODUCTS += $(BUILD)/bin/micprof
 

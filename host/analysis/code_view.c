@@ -118,8 +118,7 @@ static void warn_of_blind_spots(const struct profile *profile, const struct cost
                      text_base_name(top->file->path));
 }
 
-/* The dearest rows, but none that shows as 0.0%, and always the one where most samples landed. */
-static GArray *rows_to_show(const struct code_view *view, size_t limit)
+GArray *code_view_rows(const struct code_view *view, size_t limit)
 {
     const struct costs *costs = view->costs;
     uint64_t negligible = limit == SIZE_MAX ? 0 : view->profile->total.events / NEGLIGIBLE_PART;
@@ -143,7 +142,7 @@ void code_view_fill(const struct code_view *view, size_t row_limit, struct sourc
 {
     const struct profile *profile = view->profile;
     const struct costs *costs = view->costs;
-    g_autoptr(GArray) rows = rows_to_show(view, row_limit);
+    g_autoptr(GArray) rows = code_view_rows(view, row_limit);
     bool shows_doubts = false;
     uint64_t rest = profile->total.events;
     for (guint i = 0; i < rows->len; i++) {

@@ -12,5 +12,9 @@ struct code_view {
     const uint64_t *ceilings; /* on each row's promoted fills; NULL if there are none */
 };
 
+/* The rows of the costs that the table will have, as uint32_t: the dearest, but none that shows as
+ * 0.0%, and always the one where most samples landed. */
+GArray *code_view_rows(const struct code_view *view, size_t limit);
+
 void code_view_fill(const struct code_view *view, size_t row_limit, struct sources *sources,
                     struct table *table);

@@ -240,6 +240,15 @@ static void explain_blamed(const struct explainer *explainer, uint32_t row)
                  parts->len > NAMED_LIMIT ? " and others" : "");
 }
 
+static void explain_instruction(const struct explainer *explainer)
+{
+    const struct spot *spot = explainer->spot;
+    g_autofree char *text = code_format(spot->image, &spot->code->insns[spot->index]);
+    g_autofree char *place = name_site(spot);
+    table_remark(explainer->table, REMARK_FINDING, "The instruction at %s is `%s`.", place, text);
+    explain_landed(explainer);
+}
+
 void explanation_add(const struct profile *profile, const struct blame *blame,
                      const struct spot *spot, struct table *table)
 {
@@ -248,10 +257,7 @@ void explanation_add(const struct profile *profile, const struct blame *blame,
     g_autofree uint64_t *ceilings = promotions_of_rows(promotions, blame, sites);
     struct explainer explainer = {profile, blame, sites, ceilings, spot, table};
 
-    g_autofree char *text = code_format(spot->image, &spot->code->insns[spot->index]);
-    g_autofree char *place = name_site(spot);
-    table_remark(table, REMARK_FINDING, "The instruction at %s is `%s`.", place, text);
-    explain_landed(&explainer);
+    explain_instruction(&explainer);
 
     struct spot site = spot_site(spot);
     for (guint row = 0; blame->method != BLAME_NONE && row < sites->rows->len; row++) {
@@ -263,4 +269,20 @@ void explanation_add(const struct profile *profile, const struct blame *blame,
     }
     if (!ceilings)
         promotions_describe(promotions, table);
+}
+
+void explanation_of_site(const struct code_view *view, const struct blame *blame, uint32_t row,
+                         struct table *table)
+{
+    const struct spot *site = &costs_row(view->costs, row)->spot;
+    struct explainer explainer = {view->profile, blame, view->costs, view->ceilings, site, table};
+    if (!site->code)
+        return;
+    g_autoptr(GArray) parts = find_parts(&explainer, row);
+    if (blame->method != BLAME_NONE && costs_row(view->costs, row)->attributed && parts->len) {
+        explain_blamed(&explainer, row);
+        explainer.spot = spots_get(&blame->spots, g_array_index(parts, struct flow_part, 0).other);
+    }
+    if (explainer.spot->code)
+        explain_instruction(&explainer);
 }

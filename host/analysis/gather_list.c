@@ -170,3 +170,10 @@ struct table *gather_list_of_profile(const struct profile *profile, struct sourc
     gather_notes_of_profile(all, profile, sources, table);
     return table;
 }
+
+void gather_list_of_top_sites(const struct profile *profile, const struct blame *blame,
+                              const struct costs *sites, unsigned most, struct table *table)
+{
+    g_autoptr(GArray) top = gather_evidence_of_top_sites(profile, blame, sites, most);
+    put_rows(profile, top, false, table);
+}

@@ -1,7 +1,7 @@
 /* The table of `micprof gathers`: a row for each gather and scatter site. */
 #pragma once
 
-#include "host/analysis/profile.h"
+#include "host/analysis/costs.h"
 #include "host/analysis/sources.h"
 #include "host/base/table.h"
 
@@ -10,3 +10,7 @@ struct table *gather_list_of_image(struct image *image, struct image *card, cons
 
 /* Those of every sampled image, dearest first. */
 struct table *gather_list_of_profile(const struct profile *profile, struct sources *sources);
+
+/* Only the rows of that table, for the `most` dearest of `sites`. */
+void gather_list_of_top_sites(const struct profile *profile, const struct blame *blame,
+                              const struct costs *sites, unsigned most, struct table *table);

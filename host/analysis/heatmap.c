@@ -139,9 +139,7 @@ static void label_threads(struct heatmap *heatmap, const struct profile *profile
 {
     heatmap->row_title = "thread";
     heatmap->has_row_totals = true;
-    g_autoptr(GArray) loads = loads_by(profile, UNIT_THREAD);
-    g_array_append_vals(loads, team->unsampled->data, team->unsampled->len);
-    g_array_sort(loads, loads_compare);
+    g_autoptr(GArray) loads = team_with_all_threads(team, profile);
     for (guint i = 0; i < loads->len; i++) {
         int32_t tid = (int32_t)g_array_index(loads, struct load, i).id;
         numbering_add(&rows->tids, (uint32_t)tid);

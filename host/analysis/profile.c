@@ -77,15 +77,17 @@ static void number_locations(struct scanner *scanner, const struct block *block)
     }
 }
 
-static void add_cell(const struct scanner *scanner, const struct block_run *run, uint64_t tick,
-                     uint32_t location, uint64_t events)
+static void add_cell(struct profile *profile, struct placed_sample sample, uint64_t tick)
 {
-    struct profile *profile = scanner->profile;
-    int32_t row = profile->breakdown == BREAKDOWN_CPU_LOCATION ? run->cpu : run->tid;
-    uint32_t column = profile->breakdown != BREAKDOWN_TIME
-                          ? scanner->numbers[location]
-                          : MIN(tick * TICK_NS / profile->bin_ns, profile->bin_count - 1);
-    *(uint64_t *)numbering_at(&profile->cells, profile_cell_key(row, column)) += events;
+    if (profile->breakdown == BREAKDOWN_TIME || profile->breakdown == BREAKDOWN_VISIT)
+        sample.bin = MIN(tick * TICK_NS / profile->bin_ns, profile->bin_count - 1);
+    if (profile->breakdown == BREAKDOWN_VISIT) {
+        profile->query.visit(&sample, profile->query.context);
+        return;
+    }
+    int32_t row = profile->breakdown == BREAKDOWN_CPU_LOCATION ? sample.cpu : sample.tid;
+    uint32_t column = profile->breakdown == BREAKDOWN_TIME ? sample.bin : sample.location;
+    *(uint64_t *)numbering_at(&profile->cells, profile_cell_key(row, column)) += sample.events;
 }
 
 static void add_main_cell(const struct scanner *scanner, int32_t tid, uint32_t location,
@@ -126,7 +128,10 @@ static void scan_run(struct scanner *scanner, const struct block *block, uint32_
         if (scanner->is_waiting[location])
             tally_add(&waiting, one);
         if (scanner->profile->breakdown != BREAKDOWN_NONE)
-            add_cell(scanner, run, tick, location, one.events);
+            add_cell(scanner->profile,
+                     (struct placed_sample){run->tid, run->cpu, 0, scanner->numbers[location],
+                                            one.events},
+                     tick);
     }
     if (!all.samples)
         return;
@@ -170,11 +175,8 @@ static void add_sums(struct profile *profile, unsigned member, const GArray *sum
         tally_add(&tally->whole, more);
         tally_add(&tally->kept, more);
         tally_add(whole, more);
-        if (profile->breakdown != BREAKDOWN_NONE) {
-            int32_t row = profile->breakdown == BREAKDOWN_CPU_LOCATION ? NO_ID : tid;
-            *(uint64_t *)numbering_at(&profile->cells, profile_cell_key(row, number)) +=
-                more.events;
-        }
+        if (profile->breakdown != BREAKDOWN_NONE)
+            add_cell(profile, (struct placed_sample){tid, NO_ID, 0, number, more.events}, 0);
     }
     tally_add(&profile->total, *whole);
     *(struct seat *)numbering_at(&profile->seats, profile_cell_key(tid, (uint32_t)NO_ID)) =

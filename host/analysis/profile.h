@@ -12,6 +12,13 @@ enum breakdown {
     BREAKDOWN_TIME,
     BREAKDOWN_LOCATION,
     BREAKDOWN_CPU_LOCATION, /* for each CPU instead, and only where fills may have been promoted */
+    BREAKDOWN_VISIT,        /* nothing: the query's `visit` gets each sample */
+};
+
+struct placed_sample {
+    int32_t tid, cpu;
+    uint32_t bin, location; /* a time bin, and a location's number */
+    uint64_t events;
 };
 
 struct query {
@@ -21,6 +28,8 @@ struct query {
     const struct skid *known_skid;    /* NULL leaves it to blame */
     enum breakdown breakdown;
     unsigned most_time_bins;
+    void (*visit)(const struct placed_sample *sample, void *context);
+    void *context;
 };
 
 struct tally {

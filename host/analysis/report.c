@@ -1,17 +1,30 @@
 #include "host/analysis/report.h"
 
 #include "host/analysis/balance.h"
-#include "host/analysis/code_view.h"
 #include "host/analysis/findings.h"
 #include "host/analysis/gather_notes.h"
 #include "host/analysis/load_view.h"
-#include "host/analysis/promotions.h"
 #include "host/analysis/provenance.h"
 #include "host/analysis/shared_lines.h"
 
 void report_prepare(struct query *query, enum view view)
 {
     query->breakdown = view == VIEW_SITE ? BREAKDOWN_CPU_LOCATION : BREAKDOWN_NONE;
+}
+
+void report_describe(const struct code_view *view, const struct blame *blame,
+                     const struct promotions *promotions, bool gives_advice, struct table *table)
+{
+    const struct profile *profile = view->profile;
+    findings_of_skid(blame, table);
+    if (view->grouping != GROUP_SITE)
+        return;
+    findings_of_sites(profile, view->costs, table);
+    if (gives_advice)
+        gather_notes_verdicts(profile, blame, view->costs, table);
+    promotions_describe(promotions, table);
+    shared_lines_describe(profile, view->costs, table);
+    balance_describe(profile, table);
 }
 
 static void add_code_view(const struct profile *profile, enum grouping grouping, size_t row_limit,
@@ -21,15 +34,8 @@ static void add_code_view(const struct profile *profile, enum grouping grouping,
     AUTO(costs) *costs = costs_group(profile, blame, grouping);
     AUTO(promotions) *promotions = grouping == GROUP_SITE ? promotions_bound(profile) : NULL;
     g_autofree uint64_t *ceilings = promotions_of_rows(promotions, blame, costs);
-    findings_of_skid(blame, table);
-    if (grouping == GROUP_SITE) {
-        findings_of_sites(profile, costs, table);
-        gather_notes_verdicts(profile, blame, costs, table);
-        promotions_describe(promotions, table);
-        shared_lines_describe(profile, costs, table);
-        balance_describe(profile, table);
-    }
     struct code_view view = {profile, costs, grouping, ceilings};
+    report_describe(&view, blame, promotions, true, table);
     code_view_fill(&view, row_limit, sources, table);
 }
 

@@ -1,7 +1,8 @@
 /* The tables of `micprof report`. */
 #pragma once
 
-#include "host/analysis/profile.h"
+#include "host/analysis/code_view.h"
+#include "host/analysis/promotions.h"
 #include "host/analysis/sources.h"
 #include "host/base/table.h"
 
@@ -18,6 +19,10 @@ enum view {
 
 /* Sets the breakdown that the profile will need. */
 void report_prepare(struct query *query, enum view view);
+
+/* The findings that a code view leads with. */
+void report_describe(const struct code_view *view, const struct blame *blame,
+                     const struct promotions *promotions, bool gives_advice, struct table *table);
 
 /* Code views hold the `row_limit` dearest rows; the others hold all. */
 struct table *report_build(const struct profile *profile, enum view view, size_t row_limit,

@@ -109,12 +109,22 @@ static const struct source_file *find_file(struct sources *sources, const char *
     return file;
 }
 
-char *sources_quote(struct sources *sources, const char *path, unsigned line)
+const char *sources_line(struct sources *sources, const char *path, unsigned line, bool *is_newer)
 {
     const struct source_file *file = find_file(sources, path);
     if (!file || !line || line > file->line_count)
         return NULL;
-    g_autofree char *text = g_strdelimit(g_strdup(file->lines[line - 1]), "\t", ' ');
-    return g_strconcat(file->is_newer ? " (file is newer than the capture)  " : "  ",
-                       g_strstrip(text), NULL);
+    *is_newer = file->is_newer;
+    return file->lines[line - 1];
+}
+
+char *sources_quote(struct sources *sources, const char *path, unsigned line)
+{
+    bool is_newer;
+    const char *whole = sources_line(sources, path, line, &is_newer);
+    if (!whole)
+        return NULL;
+    g_autofree char *text = g_strdelimit(g_strdup(whole), "\t", ' ');
+    return g_strconcat(is_newer ? " (file is newer than the capture)  " : "  ", g_strstrip(text),
+                       NULL);
 }

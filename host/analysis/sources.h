@@ -15,6 +15,10 @@ struct sources *sources_new(char *const *folders, uint64_t recorded_us, GError *
 void sources_free(struct sources *sources);
 DEFINE_AUTO(sources)
 
+/* A line, which `sources` owns, and whether its file is newer than the capture. NULL if it is in
+ * no source folder. */
+const char *sources_line(struct sources *sources, const char *path, unsigned line, bool *is_newer);
+
 /* A line as it stands after its place: "  x = a[i];", with a mark if the file is newer than the
  * capture. NULL if it is in no source folder. Free with g_free. */
 char *sources_quote(struct sources *sources, const char *path, unsigned line);

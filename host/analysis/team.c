@@ -193,3 +193,11 @@ void team_free(struct team *team)
     g_array_unref(team->unsampled);
     g_free(team);
 }
+
+GArray *team_with_all_threads(const struct team *team, const struct profile *profile)
+{
+    GArray *loads = loads_by(profile, UNIT_THREAD);
+    g_array_append_vals(loads, team->unsampled->data, team->unsampled->len);
+    g_array_sort(loads, loads_compare);
+    return loads;
+}

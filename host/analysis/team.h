@@ -17,3 +17,6 @@ struct team {
 struct team *team_find(const struct profile *profile);
 void team_free(struct team *team);
 DEFINE_AUTO(team)
+
+/* The profile's sampled threads and the team's unsampled ones, as loads_by would order them. */
+GArray *team_with_all_threads(const struct team *team, const struct profile *profile);

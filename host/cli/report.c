@@ -1,10 +1,14 @@
 #include "host/analysis/report.h"
 
+#include <unistd.h>
+
+#include "host/base/error.h"
 #include "host/cli/arguments.h"
 #include "host/cli/commands.h"
 #include "host/cli/input.h"
 #include "host/cli/messages.h"
 #include "host/cli/results.h"
+#include "host/render/html.h"
 
 enum { SITES_ON_A_SCREEN = 8, OTHER_ROWS_ON_A_SCREEN = 12 };
 
@@ -50,14 +54,36 @@ static const struct argp argp = {
            "of the last MPI job). Several inputs are merged.\v"
            "Examples:\n"
            "  micprof report\n"
+           "  micprof report -o report.html\n"
            "  micprof report --by thread --time 2,3\n"
            "  micprof report --by rank results/*.data\n"
            "  micprof report run.data --by line --format csv -o lines.csv",
     .children = (const struct argp_child[]){{&input_argp}, {&results_argp}, {0}}};
 
+static void draw_page(const void *overview, FILE *out)
+{
+    render_html(overview, out);
+}
+
+static bool write_page(struct options *options, GError **error)
+{
+    if (options->view != VIEW_SITE)
+        return error_usage(error, "the HTML report has all its views at once: leave out --by");
+    if (!options->results.path && isatty(STDOUT_FILENO))
+        return error_usage(error, "HTML is for a browser: add -o report.html");
+    if (!input_load(&options->input, error))
+        return false;
+    AUTO(overview) *overview = overview_build(options->input.profile, options->input.sources);
+    return results_write_with(&options->results,
+                              overview->events[overview->first_shown].tables[OVERVIEW_SITES],
+                              draw_page, overview, error);
+}
+
 static bool report(struct options *options, GError **error)
 {
     report_prepare(&options->input.query, options->view);
+    if (options->results.format == FORMAT_HTML)
+        return write_page(options, error);
     if (!input_load(&options->input, error))
         return false;
     size_t rows = options->top
@@ -71,7 +97,7 @@ static bool report(struct options *options, GError **error)
 
 int command_report(int argc, char **argv)
 {
-    struct options options = {.input.takes_many = true};
+    struct options options = {.input.takes_many = true, .results.own_formats = 1 << FORMAT_HTML};
     argp_parse(&argp, argc, argv, 0, NULL, &options);
     g_autoptr(GError) error = NULL;
     report(&options, &error);

@@ -49,6 +49,7 @@ void render_json(const struct table *table, FILE *out)
         const struct fact *fact = &g_array_index(table->facts, struct fact, i);
         json_object_set_new(head, fact->key, value_of(fact->cell));
     }
+    json_object_set_new(head, "headings", remarks_of(table, REMARK_HEADING));
     json_object_set_new(head, "findings", remarks_of(table, REMARK_FINDING));
     json_object_set_new(head, "warnings", remarks_of(table, REMARK_WARNING));
     fputc('{', out);

@@ -1,0 +1,87 @@
+// Figures and names, worded as the text reports word them.
+
+/** @import {Facts, Gather, Recording} from './data.js' */
+
+const WHOLE = new Intl.NumberFormat('en-US', {maximumFractionDigits: 0});
+const ROUNDED = new Intl.NumberFormat('en-US', {maximumSignificantDigits: 4});
+
+/** @param {number} ns */
+export function duration(ns) {
+    const units = ['ns', 'us', 'ms', 's'];
+    let unit = 0;
+    for (; ns >= 999.5 && unit < units.length - 1; unit++)
+        ns /= 1000;
+    return ns ? `${ns.toFixed(!unit || ns >= 99.95 ? 0 : ns >= 9.995 ? 1 : 2)} ${units[unit]}` : '0';
+}
+
+/**
+ * @param {Facts} facts
+ * @param {number} value From one of the host's tables.
+ */
+export function amount(facts, value) {
+    return facts.unit === 'ns' ? duration(value) : WHOLE.format(value);
+}
+
+/**
+ * @param {Facts} facts
+ * @param {number} value A sum of cells, whose last digits mean nothing.
+ */
+export function roughAmount(facts, value) {
+    return facts.unit === 'ns' ? duration(value) : ROUNDED.format(Math.round(value));
+}
+
+/**
+ * What follows an amount.
+ * @param {Facts} facts
+ */
+export function noun(facts) {
+    return `${facts.unit === 'ns' ? 'of CPU ' : facts.source === 'model' ? 'modelled ' : ''}${facts.noun}`;
+}
+
+/**
+ * "1,600 fills" or "2.50 s of CPU time".
+ * @param {Facts} facts
+ * @param {number} value
+ */
+export function amountOfNoun(facts, value) {
+    return `${roughAmount(facts, value)} ${noun(facts)}`;
+}
+
+/** @param {number} fraction */
+export function percent(fraction) {
+    return fraction > 0 && fraction < 0.0005 ? '<0.1%' : `${(100 * (fraction || 0)).toFixed(1)}%`;
+}
+
+/**
+ * "core 4" or "cores 4 to 7".
+ * @param {string} thing
+ * @param {string|number} first
+ * @param {string|number} last
+ */
+export function span(thing, first, last) {
+    return first === last ? `${thing} ${first}` : `${thing}s ${first} to ${last}`;
+}
+
+/**
+ * The start of a time bin, in seconds; past the last bin, the end of the run.
+ * @param {Recording} recording
+ * @param {number} bin
+ */
+export function binStart({facts, tables}, bin) {
+    return Math.min(facts.from_ns + bin * tables.cube.bin_ns, facts.until_ns) / 1e9;
+}
+
+/**
+ * @param {Recording} recording
+ * @param {number} index
+ */
+export function threadName({tables}, index) {
+    const {tid, member} = tables.threads.rows[index], members = tables.members.rows;
+    const own = tid === null ? 'unknown' : tid === 0 ? '[idle]' : String(tid);
+    return members.length > 1 ? `${members[member].name.replace(/^rank /, '')}/${own}` : own;
+}
+
+/** @param {Gather} gather */
+export function patternName(gather) {
+    return gather.stride ? `${gather.pattern} ${gather.stride} B` : gather.pattern;
+}
