@@ -60,11 +60,11 @@ measure "sparse product, 1 s" micprof-kernel spmv
 # Speeds are too noisy on a shared machine. Time lost at real-time priority is not.
 ((EUID == 0)) || exit 0
 lost() {
-    chrt --fifo 2 micprof record -q -e cpu-clock "$@" -- chrt --fifo 1 stalls 0.9 2>/dev/null
+    chrt --fifo 2 micprof record -q -e cpu-clock "$@" -- chrt --fifo 1 stalls 0.8 2>/dev/null
     sleep 1 # for everybody else
 }
 for ((i = 0; i < pairs; i++)); do
     echo "{\"plain\": $(lost --quiet), \"indices\": $(lost --indices), \"sites\": $(coverage)}"
-done | jq -rs 'map([.indices - .plain | . * 100 | round / 100, .sites[0].vectors]) | transpose | map(sort)
+done | jq -rs 'map([((.indices - .plain) * 100 | round / 100), .sites[0].vectors]) | transpose | map(sort)
     | map("\(.[length / 2 | floor]) (\(first) to \(last))")
-    | "\nIn 0.9 s, two threads together lose \(.[0]) % more, for \(.[1]) vectors."'
+    | "\nIn 0.8 s, two threads together lose \(.[0]) % more of the time, for \(.[1]) vectors."'

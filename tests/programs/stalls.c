@@ -8,7 +8,11 @@
 
 #include "tests/programs/gather_sum.h"
 
-enum { COUNT = 2048, LINE_INTS = 16, STALL_NS = 4000 /* several times a pass */ };
+enum { COUNT = 2048, LINE_INTS = 16 };
+
+/* A stall is several times a pass. Longer gaps are the turns that the kernel takes from real-time
+ * threads for the machine's other work. */
+enum { STALL_NS = 4000, OTHERS_TURN_NS = 5000000 };
 
 static int table[COUNT], indices[COUNT];
 static long run_ns;
@@ -37,7 +41,8 @@ static void *work(void *context)
         if (gather_sum(table, indices, COUNT))
             abort();
         after = now_ns();
-        worker->lost_ns += after - before > STALL_NS ? after - before : 0;
+        long gap_ns = after - before;
+        worker->lost_ns += gap_ns > STALL_NS && gap_ns < OTHERS_TURN_NS ? gap_ns : 0;
     }
     return NULL;
 }
