@@ -13,7 +13,7 @@ static GPtrArray *new_events(void)
     return g_ptr_array_new_with_free_func((GDestroyNotify)event_free);
 }
 
-static gboolean count_the_same(const void *left, const void *right)
+gboolean events_count_the_same(const void *left, const void *right)
 {
     const struct event *a = left, *b = right;
     for (unsigned i = 0; i < CORE_TYPE_LIMIT; i++) {
@@ -36,7 +36,7 @@ static bool add_events(GPtrArray *events, const struct processor *processor, con
         if (!event)
             return false;
         event->sampled = sampled;
-        if (g_ptr_array_find_with_equal_func(events, event, count_the_same, NULL))
+        if (g_ptr_array_find_with_equal_func(events, event, events_count_the_same, NULL))
             event_free(event);
         else
             g_ptr_array_add(events, event);

@@ -12,3 +12,6 @@ GPtrArray *events_select(const struct processor *processor, const char *names, c
  * one of that name, or else those whose name or description holds it; an error with the nearest
  * names if there is none. */
 GPtrArray *events_list(const struct processor *processor, const char *search, GError **error);
+
+/* Whether two of struct event have the same codes and modes. */
+gboolean events_count_the_same(const void *left, const void *right);

@@ -14,11 +14,6 @@ struct planned {
     size_t first; /* in `counters`, for the task being opened */
 };
 
-/* The host sets read_format to match. */
-struct reading {
-    uint64_t value, enabled_ns, running_ns, id;
-};
-
 struct id_slot {
     uint64_t id;
     int event;
@@ -30,6 +25,7 @@ static size_t plan_count;
 static struct counter *counters;
 static size_t counter_count, counter_limit;
 static int first_task;
+static int open_turn = WIRE_NONE; /* or the only one whose counters are open */
 
 static struct id_slot *id_slots;
 static uint64_t id_mask;
@@ -67,12 +63,26 @@ void counters_plan(const struct wire_counter *plan, const int32_t *cpus, size_t 
     planned->cpus = memcpy(sys_allocate(cpu_count * sizeof *cpus), cpus, cpu_count * sizeof *cpus);
 }
 
+void counters_open_by_turn(void)
+{
+    open_turn = 0;
+}
+
+static bool is_open_in(const struct wire_counter *plan, int turn)
+{
+    return open_turn == WIRE_NONE || plan->turn == WIRE_NONE || plan->turn == turn;
+}
+
 size_t counters_per_task(void)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < plan_count; i++)
-        count += plans[i].cpu_count;
-    return count;
+    size_t most = 0;
+    for (size_t with = 0; with < plan_count; with++) {
+        size_t count = 0;
+        for (size_t i = 0; i < plan_count; i++)
+            count += is_open_in(&plans[i].plan, plans[with].plan.turn) ? plans[i].cpu_count : 0;
+        most = count > most ? count : most;
+    }
+    return most;
 }
 
 static struct id_slot *slot_of(uint64_t id)
@@ -88,11 +98,16 @@ int counters_event_of(uint64_t id)
     return id_slots ? slot_of(id)->event : (int)id; /* the model has no counters */
 }
 
-static struct reading read_counter(const struct counter *counter)
+static struct counter_reading read_counter(const struct counter *counter)
 {
-    struct reading reading = {0};
+    struct counter_reading reading = counter->reported;
     SYS(read, counter->fd, &reading, sizeof reading);
-    return reading;
+
+    /* The card counts an exiting thread twice for a moment, so the sum may seem to fall. */
+    bool has_fallen = reading.value < counter->reported.value ||
+                      reading.running_ns < counter->reported.running_ns ||
+                      reading.enabled_ns < counter->reported.enabled_ns;
+    return has_fallen ? counter->reported : reading;
 }
 
 static bool is_guard(const struct wire_counter *plan)
@@ -132,11 +147,12 @@ static long open_counter(const struct planned *planned, size_t cpu_index, int ti
     return 0;
 }
 
-bool counters_open(int tid, struct wire_failed *failure)
+static bool open_plans(int tid, bool only_turn, struct wire_failed *failure)
 {
-    if (!counter_count)
-        first_task = tid;
     for (struct planned *planned = plans; planned < plans + plan_count; planned++) {
+        if (!is_open_in(&planned->plan, open_turn) ||
+            (only_turn && planned->plan.turn == WIRE_NONE))
+            continue;
         planned->first = counter_count;
         for (size_t i = 0; i < planned->cpu_count; i++) {
             long error = open_counter(planned, i, tid);
@@ -145,12 +161,21 @@ bool counters_open(int tid, struct wire_failed *failure)
                                                 .error = -error,
                                                 .event = planned->plan.event,
                                                 .cpu = planned->cpus[i]};
-                counters_close(tid);
                 return false;
             }
         }
     }
     return true;
+}
+
+bool counters_open(int tid, struct wire_failed *failure)
+{
+    if (!counter_count)
+        first_task = tid;
+    bool is_open = open_plans(tid, false, failure);
+    if (!is_open)
+        counters_close(tid);
+    return is_open;
 }
 
 static bool is_of(const struct counter *counter, int tid)
@@ -166,16 +191,33 @@ bool counters_has_task(int tid)
     return false;
 }
 
-void counters_close(int tid)
+static void close_counters(int tid, bool only_turn)
 {
     size_t kept = 0;
     for (const struct counter *counter = counters; counter < counters + counter_count; counter++) {
-        if (is_of(counter, tid))
+        if (is_of(counter, tid) && !(only_turn && counter->plan->turn == WIRE_NONE))
             SYS(close, counter->fd);
         else
             counters[kept++] = *counter;
     }
     counter_count = kept;
+}
+
+void counters_close(int tid)
+{
+    close_counters(tid, false);
+}
+
+void counters_reopen(int next_turn)
+{
+    close_counters(COUNTERS_ALL_TASKS, true);
+    open_turn = next_turn;
+
+    /* What is left always runs, and lies task by task. One that fails has ended, or sits out. */
+    struct wire_failed failure;
+    for (size_t i = 0, kept = counter_count; i < kept; i++)
+        if (!i || counters[i].task != counters[i - 1].task)
+            open_plans(counters[i].task, true, &failure);
 }
 
 const struct counter *counters_all(size_t *count)
@@ -209,19 +251,24 @@ void counters_unclone(int tid, int parent_tid)
     if (parent_tid == first_task)
         return; /* it holds the guard itself */
     for (size_t i = 0; i < plan_count; i++)
-        if (plans[i].plan.role == WIRE_ROLE_UNCLONE)
+        if (plans[i].plan.role == WIRE_ROLE_UNCLONE && plans[i].cpu_count)
             open_briefly(plans[i].plan.attr, tid, plans[i].cpus[0]);
 }
 
 void counters_report_totals(int tid, int (*cpu_of_task)(int tid))
 {
-    for (const struct counter *counter = counters; counter < counters + counter_count; counter++) {
+    for (struct counter *counter = counters; counter < counters + counter_count; counter++) {
         if (is_guard(counter->plan) || !is_of(counter, tid))
             continue;
-        struct reading reading = read_counter(counter);
-        struct wire_total total = {
-            reading.value, reading.enabled_ns, reading.running_ns, counter->plan->event,
-            counter->cpu == WIRE_NONE ? cpu_of_task(counter->task) : counter->cpu};
+        struct counter_reading last = counter->reported, now = read_counter(counter);
+        struct wire_total total = {now.value - last.value,
+                                   now.enabled_ns - last.enabled_ns,
+                                   now.running_ns - last.running_ns,
+                                   counter->plan->event,
+                                   counter->cpu == WIRE_NONE ? cpu_of_task(counter->task)
+                                                             : counter->cpu,
+                                   counter->task};
+        counter->reported = now;
         LINK_SEND(WIRE_TOTAL, &total);
     }
 }

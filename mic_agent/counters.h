@@ -8,18 +8,30 @@
 
 enum { COUNTERS_ALL_TASKS = 0 };
 
+/* The host sets read_format to match. */
+struct counter_reading {
+    uint64_t value, enabled_ns, running_ns, id;
+};
+
 /* One open perf event. */
 struct counter {
     const struct wire_counter *plan;
     uint64_t id; /* in its records; 0 if it writes none */
     int fd;
     int task, cpu; /* either may be WIRE_NONE, for any */
+    struct counter_reading reported;
 };
 
 /* Returns 0 or an errno. */
 int counters_probe(const struct wire_probe *probe);
 
 void counters_plan(const struct wire_counter *plan, const int32_t *cpus, size_t cpu_count);
+
+/* From now on only one turn's counters are open at a time, which saves descriptors. */
+void counters_open_by_turn(void);
+
+/* Then this puts those of the next turn in their place, stopped, on every task. */
+void counters_reopen(int next_turn);
 
 /* The descriptors that the plan takes for each task. */
 size_t counters_per_task(void);

@@ -117,8 +117,17 @@ static void report_maps_line(int pid, const char *line)
     files_report_map(&map, path);
 }
 
+static bool omits_maps;
+
+void proc_omit_maps(void)
+{
+    omits_maps = true;
+}
+
 bool proc_report_maps(int pid, int tid)
 {
+    if (omits_maps)
+        return true;
     struct path path;
     path_of_process(&path, tid, "/maps");
     long fd = sys_open_for_reading(path.text);

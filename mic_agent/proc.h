@@ -29,6 +29,9 @@ void proc_signal_session(int session, int signal);
 
 void proc_report_name(int pid, int tid);
 
+/* From now on the next three report no mappings. */
+void proc_omit_maps(void);
+
 /* False if the thread has no memory map, as when the main thread has exited before the others. */
 bool proc_report_maps(int pid, int tid);
 

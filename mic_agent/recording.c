@@ -18,13 +18,14 @@ enum {
     NS_PER_MS = 1000000,
     FIRST_ROUND_MS = 6, /* soon, to open the files of a short-lived program while they exist */
     ROUND_MS = 100,
+    COUNTING_TURN_MS = 20,
     TURN_TO_CHANGE_RATIO = 4,
     AGENT_NICENESS = -10,
 };
 
 static struct wire_start settings;
 static int epoll_fd = -1;
-static uint64_t start_ns, due_ns, turn_due_ns, round_ms;
+static uint64_t start_ns, due_ns, turn_due_ns, reading_due_ns, round_ms;
 
 static bool move_home(void)
 {
@@ -49,12 +50,16 @@ static bool start_all(char **environment, struct wire_started *started, struct w
     /* Among hundreds of busy threads the agent needs more than an equal share. Root only. */
     SYS(setpriority, PRIO_PROCESS, 0, AGENT_NICENESS);
 
+    if (settings.only_counts)
+        proc_omit_maps();
     newcomers_start(&settings);
     if (modelling_is_on())
         modelling_start(epoll_fd);
     else if (!sampling_start(&settings, command, epoll_fd, failure))
         return false;
     start_ns = sys_now_ns();
+    reading_due_ns =
+        settings.interval_ms ? start_ns + (uint64_t)settings.interval_ms * NS_PER_MS : UINT64_MAX;
     started->ring_pages = settings.ring_pages;
     return !command || child_release(failure);
 }
@@ -79,7 +84,7 @@ void recording_start(const struct wire_start *start, char **environment)
     LINK_SEND(WIRE_STARTED, &started);
     if (settings.scope == WIRE_SCOPE_PROCESS)
         proc_report_process(settings.pid);
-    else if (settings.scope == WIRE_SCOPE_CPUS)
+    else if (settings.scope == WIRE_SCOPE_CPUS && !settings.only_counts)
         proc_report_all();
     hurry();
 }
@@ -104,8 +109,8 @@ int recording_timeout_ms(void)
         return -1;
     if (newcomers_are_sought())
         return NEWCOMERS_LOOK_MS;
-    uint64_t now = sys_now_ns();
-    return now < due_ns ? (int)((due_ns - now) / NS_PER_MS + 1) : 0;
+    uint64_t now = sys_now_ns(), next = due_ns < reading_due_ns ? due_ns : reading_due_ns;
+    return now < next ? (int)((next - now) / NS_PER_MS + 1) : 0;
 }
 
 static void run_round(uint64_t now, bool is_last)
@@ -132,6 +137,15 @@ static void pass_turn(void)
     turn_due_ns = after + (after - before) * TURN_TO_CHANGE_RATIO;
 }
 
+/* Intervals keep to their beat, and one that is missed joins the next. */
+static void end_interval(uint64_t now)
+{
+    sampling_read();
+    LINK_SEND(WIRE_INTERVAL, &(struct wire_round){now - start_ns});
+    uint64_t interval_ns = (uint64_t)settings.interval_ms * NS_PER_MS;
+    reading_due_ns = now + interval_ns - (now - start_ns) % interval_ns;
+}
+
 void recording_advance(bool was_woken)
 {
     if (epoll_fd < 0)
@@ -146,10 +160,13 @@ void recording_advance(bool was_woken)
     bool is_due = now >= due_ns && !newcomers_await_verdict();
     if (is_due || (was_woken && (modelling_is_on() || rings_are_filling())))
         run_round(now, false);
+    if (now >= reading_due_ns)
+        end_interval(now);
     if (!is_due)
         return;
 
-    round_ms = round_ms * 4 < ROUND_MS ? round_ms * 4 : ROUND_MS;
+    uint64_t longest_ms = settings.only_counts && settings.turns > 1 ? COUNTING_TURN_MS : ROUND_MS;
+    round_ms = round_ms * 4 < longest_ms ? round_ms * 4 : longest_ms;
     due_ns = now + round_ms * NS_PER_MS;
     if (!modelling_is_on())
         pass_turn();

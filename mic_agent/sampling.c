@@ -105,6 +105,7 @@ static bool open_counters(int command, struct wire_failed *failure)
         return reserve_descriptors(0, failure);
     if (settings->scope == WIRE_SCOPE_PROCESS)
         return attach(failure);
+    followed_adopt(command);
     return open_threads(&command, 1, failure);
 }
 
@@ -114,6 +115,12 @@ static void switch_all(int tid, bool on)
     counters_switch(tid, turn, on);
 }
 
+/* Inherited counters cannot be opened again on the threads that have them. */
+static bool opens_by_turn(void)
+{
+    return settings->only_counts && settings->method != WIRE_METHOD_INHERIT;
+}
+
 bool sampling_start(struct wire_start *start, int command, int epoll_fd,
                     struct wire_failed *failure)
 {
@@ -121,6 +128,8 @@ bool sampling_start(struct wire_start *start, int command, int epoll_fd,
     wake_fd = epoll_fd;
     if (settings->method == WIRE_METHOD_CPUS && settings->scope != WIRE_SCOPE_CPUS)
         followed_start_filtering();
+    if (opens_by_turn())
+        counters_open_by_turn();
     raise_limit(RLIMIT_MEMLOCK);
     if (!open_counters(command, failure) ||
         !rings_map(COUNTERS_ALL_TASKS, &settings->ring_pages, wake_fd, failure))
@@ -183,6 +192,11 @@ void sampling_drain(void)
         retire(tid);
 }
 
+void sampling_read(void)
+{
+    counters_report_totals(COUNTERS_ALL_TASKS, rings_cpu_of);
+}
+
 void sampling_pass_turn(void)
 {
     if (settings->turns < 2)
@@ -190,10 +204,15 @@ void sampling_pass_turn(void)
     /* A group that waits for the counters reports mappings too, so none falls between turns. But
      * it waits for a tick, and an idle CPU has none, so turns overlap only where they must. */
     int next = (turn + 1) % (int)settings->turns;
-    if (!settings->has_tracker)
+    bool overlaps = !settings->has_tracker && !settings->only_counts;
+    if (overlaps)
         counters_switch(COUNTERS_ALL_TASKS, next, true);
     counters_switch(COUNTERS_ALL_TASKS, turn, false);
-    if (settings->has_tracker)
+    if (opens_by_turn()) {
+        sampling_read();
+        counters_reopen(next);
+    }
+    if (!overlaps)
         counters_switch(COUNTERS_ALL_TASKS, next, true);
     turn = next;
 }
@@ -206,6 +225,6 @@ void sampling_stop(void)
     counters_switch(COUNTERS_ALL_TASKS, turn, false);
     counters_switch(COUNTERS_ALL_TASKS, WIRE_NONE, false);
     rings_drain();
-    counters_report_totals(COUNTERS_ALL_TASKS, rings_cpu_of);
+    sampling_read();
     rings_close(COUNTERS_ALL_TASKS);
 }

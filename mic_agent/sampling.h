@@ -21,6 +21,9 @@ void sampling_note_exit(int tid);
 /* Sends what the rings hold, and the totals of threads that have ended. */
 void sampling_drain(void);
 
+/* Sends what each counter has counted since it was last read. */
+void sampling_read(void);
+
 void sampling_pass_turn(void);
 
 /* Stops the counters, and sends their last samples and their totals. */

@@ -10,13 +10,13 @@
 #include "mic_agent/wire_bursts.h"
 
 /* Host and agent ship together, so any change to this file changes the greeting. */
-#define WIRE_GREETING "micprof agent 6\n"
+#define WIRE_GREETING "micprof agent 7\n"
 
 enum {
     WIRE_MESSAGE_LIMIT = 4 << 20, /* bytes after the header; twice Linux's usual argument space */
     WIRE_CPU_LIMIT = 8192,
     WIRE_EVENT_LIMIT = 16,
-    WIRE_COUNTER_LIMIT = 80,
+    WIRE_COUNTER_LIMIT = 1024,
     WIRE_BUILD_ID_LIMIT = 20,
     WIRE_NAME_SIZE = 16,
     WIRE_ATTR_SIZE = 72, /* all that the card's kernel knows of perf_event_attr */
@@ -73,6 +73,7 @@ enum wire_type {
     WIRE_LOSS,       /* wire_loss */
     WIRE_ROUND,      /* wire_round: every ring has been drained */
     WIRE_TOTAL,      /* wire_total */
+    WIRE_INTERVAL,   /* wire_round: every counter has been read */
     WIRE_BURST,      /* wire_burst, its wire_vectors */
     WIRE_SHAPE,      /* wire_shape, a struct shape */
     WIRE_OBSTACLE,   /* wire_obstacle, a path */
@@ -107,7 +108,7 @@ struct wire_fetch {
 
 enum wire_role {
     WIRE_ROLE_SAMPLE,  /* writes to the ring of its CPU */
-    WIRE_ROLE_COUNT,   /* is only read, at the end */
+    WIRE_ROLE_COUNT,   /* is only read */
     WIRE_ROLE_GUARD,   /* never runs; keeps the kernel from swapping counters between threads */
     WIRE_ROLE_UNCLONE, /* a guard that is not inherited, so each later task needs it once */
 };
@@ -153,6 +154,8 @@ struct wire_start {
     uint32_t home_count; /* the CPUs that the agent moves to, once the command is forked */
     uint32_t home_cpus[WIRE_HOME_CPUS];
     uint32_t has_tracker; /* mappings are reported by a counter that takes no turns */
+    uint32_t only_counts; /* no mappings are wanted, and turns are short */
+    uint32_t interval_ms; /* between readings of all counters; 0 for none before the end */
 };
 
 struct wire_started {
@@ -255,7 +258,8 @@ struct wire_obstacle {
     uint64_t offset; /* of an instruction in its file */
 };
 
+/* Since the counter's last reading. The thread is the one that it was opened on, or WIRE_NONE. */
 struct wire_total {
     uint64_t value, enabled_ns, running_ns;
-    int32_t event, cpu;
+    int32_t event, cpu, tid, unused;
 };

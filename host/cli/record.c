@@ -9,64 +9,39 @@
 #include "host/cli/commands.h"
 #include "host/cli/input.h"
 #include "host/cli/messages.h"
+#include "host/cli/run_options.h"
 #include "host/cli/status_line.h"
-#include "host/cli/target_options.h"
 #include "host/import/import.h"
 #include "host/render/render.h"
 
-enum { OPTION_OFFLOAD = OPTION_OWN, OPTION_INDICES };
+enum { OPTION_INDICES = OPTION_OWN };
 
 enum { SUMMARY_SITES = 5, RING_PAGES_LIMIT = 1 << 18, STATUS_INTERVAL_NS = 500000000 };
 
 struct options {
-    struct endpoint endpoint;
-    struct request request;
-    struct id_set *cpus;
-    bool wants_all_cpus, wants_offload, is_quiet;
+    struct run_options run;
+    bool is_quiet;
     const char *output; /* NULL for the default */
     struct rank rank;
-    GString *events;
     uint64_t next_status_ns;
 };
 
-static void settle_scope(const struct argp_state *state, struct options *options)
+static void check_options(const struct argp_state *state, struct options *options)
 {
-    struct request *request = &options->request;
-    if (request->pid && options->wants_all_cpus)
-        argp_error(state, "-p and -a exclude each other");
+    struct request *request = &options->run.request;
     if (request->period && request->frequency)
         argp_error(state, "-c and -F exclude each other");
-    if (options->wants_offload && (request->pid || options->wants_all_cpus || options->cpus))
-        argp_error(state, "--offload excludes -p, -a and -C");
-    if (options->wants_offload && (!request->command || request->copies))
-        argp_error(state, "--offload needs a command, which runs on this machine with no --copy");
-    if (options->wants_offload)
-        request->scope = WIRE_SCOPE_OFFLOAD;
-    else if (request->pid)
-        request->scope = WIRE_SCOPE_PROCESS;
-    else if (options->wants_all_cpus || options->cpus)
-        request->scope = WIRE_SCOPE_CPUS;
-    else if (!request->command)
-        argp_error(state, "there is nothing to record: give a command, -p PID or -a");
     if (request->reads_indices && request->scope == WIRE_SCOPE_CPUS)
         argp_error(state, "--indices follows a command or -p PID, so it excludes -a and -C");
     if (g_strcmp0(options->output, "-") == 0)
         argp_error(state, "-o needs a file: standard output belongs to the command");
-    request->cpus = options->cpus;
-    request->events = options->events->len ? options->events->str + 1 : NULL;
 }
 
 static error_t parse_option(int key, char *argument, struct argp_state *state)
 {
     struct options *options = state->input;
-    struct request *request = &options->request;
+    struct request *request = &options->run.request;
     switch (key) {
-    case 'e':
-        g_string_append_printf(options->events, ",%s", argument);
-        break;
-    case OPTION_GROUP:
-        request->group = argument;
-        break;
     case 'c':
         request->period = argument_number(state, "-c", argument, 1, INT64_MAX);
         break;
@@ -79,15 +54,6 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
                                 1) >>
             1;
         break;
-    case 'p':
-        request->pid = (int32_t)argument_number(state, "-p", argument, 1, INT32_MAX);
-        break;
-    case 'a':
-        options->wants_all_cpus = true;
-        break;
-    case 'C':
-        argument_id_set(state, "-C", argument, &options->cpus);
-        break;
     case OPTION_INDICES:
         request->reads_indices = true;
         break;
@@ -97,18 +63,11 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     case 'q':
         options->is_quiet = true;
         break;
-    case OPTION_OFFLOAD:
-        options->wants_offload = true;
-        break;
     case ARGP_KEY_INIT:
-        state->child_inputs[0] = &options->endpoint;
-        state->child_inputs[1] = request;
-        break;
-    case ARGP_KEY_ARGS:
-        request->command = state->argv + state->next;
+        state->child_inputs[0] = &options->run;
         break;
     case ARGP_KEY_END:
-        settle_scope(state, options);
+        check_options(state, options);
         break;
     default:
         return ARGP_ERR_UNKNOWN;
@@ -119,13 +78,8 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 static const struct argp argp = {
     .options =
         (const struct argp_option[]){
-            {"event", 'e', "EVENT,...", 0, "Events to sample; `micprof events` lists them"},
-            {"group", OPTION_GROUP, "NAME", 0, "A named group of a card's events"},
             {"count", 'c', "PERIOD", 0, "One sample in PERIOD events; for a timer, ns"},
             {"freq", 'F', "HZ", 0, "About HZ samples a second for each thread"},
-            {"pid", 'p', "PID", 0, "Sample a running process, with all its threads"},
-            {"all-cpus", 'a', NULL, 0, "Sample whatever runs on any CPU"},
-            {"cpu", 'C', "LIST", 0, "Sample whatever runs on these CPUs, such as 0,4-7"},
             {"mmap-pages", 'm', "PAGES", 0, "Pages in each CPU's ring (default: by the rate)"},
             {"indices", OPTION_INDICES, NULL, 0,
              "Read the hot gathers' index vectors, for `micprof gathers` (x86-64)"},
@@ -133,8 +87,6 @@ static const struct argp argp = {
              "The capture (default: " DEFAULT_CAPTURE
              "); %r is the MPI rank and %h the host. Each rank gets a file of its own"},
             {"quiet", 'q', NULL, 0, "Print only errors and notices"},
-            {"offload", OPTION_OFFLOAD, NULL, 0,
-             "Run the command here, and sample what it offloads to the card"},
             {0}},
     .parser = parse_option,
     .args_doc = "[--] [COMMAND...]",
@@ -148,7 +100,7 @@ static const struct argp argp = {
            "  micprof record --on model -- ./app\n"
            "  micprof record --on mic0 -- ./app.mic\n"
            "  micprof record --on mic0 --offload -- ./host_app",
-    .children = (const struct argp_child[]){{&endpoint_argp}, {&launch_argp}, {0}}};
+    .children = (const struct argp_child[]){{&run_argp}, {0}}};
 
 static void on_started(const struct run *run, void *context)
 {
@@ -161,7 +113,7 @@ static void on_started(const struct run *run, void *context)
         message("sampling %s%s%s%s", run->events[0].name,
                 run->events[0].source == SOURCE_TIMER ? " (time)" : "",
                 run->event_count > 1 && run->events[1].sampled ? " and more" : "",
-                options->request.command ? "" : "; Ctrl-C stops");
+                options->run.request.command ? "" : "; Ctrl-C stops");
 }
 
 static void on_advanced(const struct progress *progress, void *context)
@@ -250,16 +202,16 @@ static void conclude(const struct options *options, const struct output *output,
 static void record(struct options *options, struct progress *progress, GError **error)
 {
     options->rank = rank_find(environ);
-    options->request.rank = &options->rank;
+    options->run.request.rank = &options->rank;
     g_autofree char *path =
-        rank_path(options->rank, options->endpoint.destination ?: g_get_host_name(),
+        rank_path(options->rank, options->run.endpoint.destination ?: g_get_host_name(),
                   options->output ?: DEFAULT_CAPTURE, !options->output);
     AUTO(output) *output = output_create(path, error);
     if (!output)
         return;
     struct record_observer observer = {on_started, on_advanced, on_noted, options};
-    bool recorded =
-        record_run(&options->endpoint, &options->request, output, &observer, progress, error);
+    bool recorded = record_run(&options->run.endpoint, &options->run.request, output, &observer,
+                               progress, error);
     status_line_remove();
 
     if (recorded && (progress->exit_status == 0 || progress->exit_status == 128 + SIGINT))
@@ -272,21 +224,11 @@ static void record(struct options *options, struct progress *progress, GError **
 
 int command_record(int argc, char **argv)
 {
-    g_autoptr(GString) events = g_string_new(NULL);
-    struct options options = {.events = events, .next_status_ns = STATUS_INTERVAL_NS};
+    struct options options = {.next_status_ns = STATUS_INTERVAL_NS};
     argp_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, &options);
     g_autoptr(GError) error = NULL;
     struct progress progress = {0};
     record(&options, &progress, &error);
-    id_set_free(options.cpus);
-    endpoint_clear(&options.endpoint);
-    launch_options_clear(&options.request);
-    int own_status = message_exit_status(error);
-
-    /* A shell leaves a loop on Ctrl-C only if its child dies of it. */
-    if (progress.signal == SIGINT) {
-        signal(SIGINT, SIG_DFL);
-        raise(SIGINT);
-    }
-    return progress.exit_status ?: own_status;
+    run_options_clear(&options.run);
+    return run_exit_status(&progress, error);
 }

@@ -47,15 +47,20 @@ static uint64_t counter_period(const struct chooser *chooser, const struct event
     return SHORTEST_KNC_PERIOD;
 }
 
+struct perf_event_attr choice_counting_attr(const struct event *event)
+{
+    return (struct perf_event_attr){.size = WIRE_ATTR_SIZE,
+                                    .disabled = true,
+                                    .exclude_user = !event->user,
+                                    .exclude_kernel = !event->kernel,
+                                    .exclude_hv = !event->kernel};
+}
+
 static struct perf_event_attr sampling_attr(const struct chooser *chooser,
                                             const struct event *event)
 {
     const struct request *request = chooser->request;
-    struct perf_event_attr attr = {.size = WIRE_ATTR_SIZE,
-                                   .disabled = true,
-                                   .exclude_user = !event->user,
-                                   .exclude_kernel = !event->kernel,
-                                   .exclude_hv = !event->kernel};
+    struct perf_event_attr attr = choice_counting_attr(event);
     if (!event->sampled)
         return attr;
     if (event->source == SOURCE_TIMER) {
@@ -68,24 +73,22 @@ static struct perf_event_attr sampling_attr(const struct chooser *chooser,
     return attr;
 }
 
-static int first_cpu(const struct chooser *chooser, unsigned core_type)
+static int first_cpu(const struct target *target, const struct run *run, unsigned core_type)
 {
-    GArray *cpus = chooser->run->topology->cpus;
+    GArray *cpus = run->topology->cpus;
     for (guint i = 0; i < cpus->len; i++) {
         uint32_t number = g_array_index(cpus, struct cpu, i).number;
-        if (id_set_has(chooser->target->core_type_cpus[core_type], number))
+        if (id_set_has(target->core_type_cpus[core_type], number))
             return (int)number;
     }
     return -1;
 }
 
 /* Lowers the precision until the event opens. Returns 0 or an errno. */
-static int try_event(const struct chooser *chooser, struct perf_event_attr *attr,
-                     unsigned core_type)
+static int try_event(struct target *target, struct perf_event_attr *attr, int cpu)
 {
     int error;
-    while ((error = target_probe(chooser->target, attr, 0, first_cpu(chooser, core_type))) &&
-           attr->precise_ip)
+    while ((error = target_probe(target, attr, 0, cpu)) && attr->precise_ip)
         attr->precise_ip--;
     return error;
 }
@@ -97,31 +100,29 @@ static enum precision precision_of(const struct event *event, unsigned precise_i
     return precise_ip ? PRECISION_NEXT : PRECISION_SKID;
 }
 
-static void name_left_out(const struct chooser *chooser, unsigned index)
+static void name_left_out(const struct processor *processor, struct run *run,
+                          const struct event *event, const struct perf_event_attr *attrs)
 {
-    const struct processor *processor = &chooser->target->processor;
     for (unsigned type = 0; type < processor->core_type_count; type++)
-        if (!chooser->choice->attrs[index][type].size)
-            run_notice(chooser->run,
+        if (!attrs[type].size)
+            run_notice(run,
                        "The %s cores are left out of %s, which they cannot count: what ran there "
                        "is missing.",
-                       processor->core_types[type].name, chooser->run->events[index].name);
+                       processor->core_types[type].name, event->name);
 }
 
-/* Returns 0, or the errno of an event that opens on no core type. */
-static int choose_event(const struct chooser *chooser, unsigned index)
+int choice_try(struct target *target, struct run *run, const struct event *event,
+               struct perf_event_attr attr, struct perf_event_attr *attrs)
 {
-    const struct event *event = chooser->choice->events->pdata[index];
-    struct perf_event_attr *attrs = chooser->choice->attrs[index];
-    struct perf_event_attr attr = sampling_attr(chooser, event);
     unsigned precise_ip = PRECISE_EXACT, opened = 0;
     int error = ENOENT;
-    for (unsigned type = 0; type < chooser->choice->core_type_count; type++) {
+    for (unsigned type = 0; type < target->processor.core_type_count; type++) {
         attrs[type] = attr;
         attrs[type].type = event->codes[type].type;
         attrs[type].config = event->codes[type].config;
         attrs[type].config1 = event->codes[type].config1;
-        if (event->codes[type].available && !(error = try_event(chooser, &attrs[type], type))) {
+        if (event->codes[type].available &&
+            !(error = try_event(target, &attrs[type], first_cpu(target, run, type)))) {
             precise_ip = MIN(precise_ip, attrs[type].precise_ip);
             opened++;
         } else {
@@ -132,20 +133,31 @@ static int choose_event(const struct chooser *chooser, unsigned index)
         return error;
 
     /* Blame treats all of an event's samples alike. */
-    for (unsigned type = 0; type < chooser->choice->core_type_count; type++)
+    for (unsigned type = 0; type < target->processor.core_type_count; type++)
         attrs[type].precise_ip = precise_ip;
+    name_left_out(&target->processor, run, event, attrs);
+    return 0;
+}
+
+static int choose_event(const struct chooser *chooser, unsigned index)
+{
+    const struct event *event = chooser->choice->events->pdata[index];
+    struct perf_event_attr *attrs = chooser->choice->attrs[index];
+    struct perf_event_attr attr = sampling_attr(chooser, event);
+    int error = choice_try(chooser->target, chooser->run, event, attr, attrs);
+    if (error)
+        return error;
     chooser->run->events[index] = (struct run_event){
         .name = run_keep(chooser->run, event->name),
         .source = event->source,
         .scope = event->scope,
         .cause = event->cause,
-        .precision = precision_of(event, precise_ip),
+        .precision = precision_of(event, attrs[0].precise_ip),
         .sampled = event->sampled,
         .omits_user = !event->user,
         .omits_kernel = !event->kernel,
         .period = attr.freq ? 0 : attr.sample_period,
     };
-    name_left_out(chooser, index);
     return 0;
 }
 

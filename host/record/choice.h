@@ -19,3 +19,11 @@ struct choice *choice_make(struct target *target, const struct request *request,
                            GError **error);
 void choice_free(struct choice *choice);
 DEFINE_AUTO(choice)
+
+/* All of an event that is only counted, but for its code. */
+struct perf_event_attr choice_counting_attr(const struct event *event);
+
+/* Fills in the attrs of each core type, as in struct choice, and names in the run those that are
+ * left out. Returns 0, or the errno of an event that opens on none. */
+int choice_try(struct target *target, struct run *run, const struct event *event,
+               struct perf_event_attr attr, struct perf_event_attr *attrs);

@@ -1,26 +1,44 @@
 #include "host/record/follow.h"
 
 #include "host/base/error.h"
+#include "host/record/launch.h"
+#include "host/record/model.h"
+#include "host/record/relay.h"
 
 /* When to give up on a remote target that has been told to stop. */
 enum { INSIST_AFTER_US = 3000000, SILENCE_US = 10000000, CHECK_MS = 500 };
 
 struct follower {
     struct parties parties;
-    int64_t stopped_us; /* when the first signal came that should end the run, or 0 */
+    struct relay *relay; /* for a command on a remote target, or NULL */
+    int64_t stopped_us;  /* when the first signal came that should end the run, or 0 */
     bool has_hinted;
 };
 
-static bool take(const struct parties *parties, struct message *message)
+static bool take_obstacle(const struct listener *listener, struct cursor body)
 {
+    bool is_fatal = false;
+    g_autofree char *text = model_word_obstacle(body, &is_fatal);
+    if (text && is_fatal)
+        g_strlcpy(listener->progress->obstacle, text, sizeof listener->progress->obstacle);
+    else if (text)
+        listener->notice(listener->context, text);
+    return text;
+}
+
+static bool take(const struct follower *follower, struct message *message)
+{
+    const struct parties *parties = &follower->parties;
     struct wire_offloaded process;
     if (message->type == WIRE_STREAM || message->type == WIRE_TAKEN)
-        return parties->relay && relay_receive(parties->relay, message);
+        return follower->relay && relay_receive(follower->relay, message);
+    if (message->type == WIRE_OBSTACLE)
+        return take_obstacle(&parties->listener, message->body);
     if (message->type != WIRE_OFFLOADED)
-        return recorder_take(parties->recorder, message);
+        return parties->listener.take(parties->listener.context, message);
     if (!parties->offloader || !cursor_copy(&message->body, &process, sizeof process))
         return false;
-    offloader_judge(parties->offloader, parties->session, &process);
+    offloader_judge(parties->offloader, parties->target->session, &process);
     return true;
 }
 
@@ -30,12 +48,13 @@ static void consume_offloader(const struct parties *parties)
     offloader_consume(offloader);
     if (!offloader->has_ended)
         return;
-    recorder_set_wait_status(parties->recorder, offloader->wait_status);
+    progress_set_wait_status(parties->listener.progress, offloader->wait_status);
     if (!offloader->card_processes)
-        recorder_notice(parties->recorder,
-                        "The program started no process on this card: it offloads nothing, went to "
-                        "another card, or fell back to the host (OFFLOAD_REPORT=2 tells).");
-    SESSION_SEND(parties->session, WIRE_SIGNAL, &(struct wire_number){SIGTERM});
+        parties->listener.notice(
+            parties->listener.context,
+            "The program started no process on this card: it offloads nothing, went to "
+            "another card, or fell back to the host (OFFLOAD_REPORT=2 tells).");
+    SESSION_SEND(parties->target->session, WIRE_SIGNAL, &(struct wire_number){SIGTERM});
 }
 
 static bool is_offloading(const struct parties *parties)
@@ -53,12 +72,15 @@ static bool pass_signal(struct follower *follower, int signal, GError **error)
 {
     const struct parties *parties = &follower->parties;
     bool is_for_host = is_offloading(parties);
-    SESSION_SEND(is_for_host ? parties->offloader->host->session : parties->session, WIRE_SIGNAL,
-                 &(struct wire_number){signal});
-    if (!parties->session->destination || signal == SIGUSR1 || signal == SIGUSR2)
+    SESSION_SEND(is_for_host ? parties->offloader->host->session : parties->target->session,
+                 WIRE_SIGNAL, &(struct wire_number){signal});
+    if (signal == SIGUSR1 || signal == SIGUSR2)
+        return true;
+    parties->listener.progress->stop_signal = parties->listener.progress->stop_signal ?: signal;
+    if (!parties->target->session->destination)
         return true;
     follower->stopped_us = follower->stopped_us ?: g_get_monotonic_time();
-    return is_for_host || !follower->has_hinted || give_up(parties->session, error);
+    return is_for_host || !follower->has_hinted || give_up(parties->target->session, error);
 }
 
 static bool check_patience(struct follower *follower, GError **error)
@@ -73,14 +95,15 @@ static bool check_patience(struct follower *follower, GError **error)
             "still waiting for the target; another Ctrl-C gives up, and keeps what has arrived",
             parties->observer->context);
     }
-    return now - MAX(follower->stopped_us, parties->session->channel->heard_us) < SILENCE_US ||
-           give_up(parties->session, error);
+    return now - MAX(follower->stopped_us, parties->target->session->channel->heard_us) <
+               SILENCE_US ||
+           give_up(parties->target->session, error);
 }
 
 static bool serve_once(struct follower *follower, GError **error)
 {
     const struct parties *parties = &follower->parties;
-    struct channel *link = parties->session->channel;
+    struct channel *link = parties->target->session->channel;
     struct channel *host =
         is_offloading(parties) ? parties->offloader->host->session->channel : NULL;
     enum { SIGNALS, LINK, HOST = LINK + CHANNEL_WATCHED, RELAY = HOST + CHANNEL_WATCHED };
@@ -90,32 +113,46 @@ static bool serve_once(struct follower *follower, GError **error)
     channel_watch(link, ready + LINK);
     if (host)
         channel_watch(host, ready + HOST);
-    if (parties->relay)
-        relay_watch(parties->relay, ready + RELAY);
+    if (follower->relay)
+        relay_watch(follower->relay, ready + RELAY);
     poll(ready, G_N_ELEMENTS(ready), follower->stopped_us ? CHECK_MS : -1);
 
-    if (parties->relay)
-        relay_serve(parties->relay, ready + RELAY);
+    if (follower->relay)
+        relay_serve(follower->relay, ready + RELAY);
     int signal = ready[SIGNALS].revents ? signals_next(link->signals) : 0;
     return (!signal || pass_signal(follower, signal, error)) &&
            (!host || channel_serve(host, ready + HOST, error)) &&
            channel_serve(link, ready + LINK, error) && check_patience(follower, error);
 }
 
-bool follow(const struct parties *parties, GError **error)
+static bool serve(struct follower *follower, GError **error)
 {
-    struct follower follower = {*parties};
+    const struct parties *parties = &follower->parties;
+    const struct progress *progress = parties->listener.progress;
     do {
         struct message message;
-        while (!recorder_is_finished(parties->recorder) && session_take(parties->session, &message))
-            if (!take(parties, &message))
+        while (!progress->is_finished && session_take(parties->target->session, &message))
+            if (!take(follower, &message))
                 return session_fail_nonsense(error);
         if (is_offloading(parties))
             consume_offloader(parties);
-        parties->observer->advanced(recorder_progress(parties->recorder),
-                                    parties->observer->context);
-        if (recorder_is_finished(parties->recorder))
+        if (parties->observer->advanced)
+            parties->observer->advanced(progress, parties->observer->context);
+        if (progress->is_finished)
             return true;
-    } while (serve_once(&follower, error));
+    } while (serve_once(follower, error));
     return false;
+}
+
+bool follow(const struct parties *parties, GError **error)
+{
+    struct session *session = parties->target->session;
+    bool is_relayed = session->destination && parties->request->command && !parties->offloader;
+    struct follower follower = {*parties, is_relayed ? relay_new(session) : NULL};
+    bool is_finished = serve(&follower, error);
+    relay_free(follower.relay);
+    g_autofree char *kept = launch_tidy(parties->target, parties->request, is_finished);
+    if (kept)
+        parties->observer->noted(kept, parties->observer->context);
+    return is_finished;
 }

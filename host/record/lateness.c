@@ -17,22 +17,30 @@ void lateness_add(struct lateness *lateness, const struct wire_late *thread)
     }
 }
 
-void lateness_write(const struct lateness *lateness, struct writer *writer)
+GPtrArray *lateness_notices(const struct lateness *lateness, bool only_counts)
 {
+    GPtrArray *notices = g_ptr_array_new_with_free_func(g_free);
     if (lateness->opened)
-        writer_notice(writer,
-                      "Sampling began late for %s new thread%s, by %s at most: without root, each "
-                      "needs counters of its own.",
-                      text_count(lateness->opened).chars, text_plural(lateness->opened),
-                      text_duration((double)lateness->longest_ns).chars);
+        g_ptr_array_add(notices, g_strdup_printf("%s began late for %s new thread%s, by %s at "
+                                                 "most: %seach needs counters of its own.",
+                                                 only_counts ? "Counting" : "Sampling",
+                                                 text_count(lateness->opened).chars,
+                                                 text_plural(lateness->opened),
+                                                 text_duration((double)lateness->longest_ns).chars,
+                                                 only_counts ? "" : "without root, "));
     if (lateness->gone)
-        writer_notice(writer, "%s short-lived thread%s ended before sampling could begin.",
-                      text_count(lateness->gone).chars, text_plural(lateness->gone));
+        g_ptr_array_add(
+            notices, g_strdup_printf("%s short-lived thread%s ended before %s could begin.",
+                                     text_count(lateness->gone).chars, text_plural(lateness->gone),
+                                     only_counts ? "counting" : "sampling"));
+    const char *reason = lateness->refusal == EMFILE   ? "the descriptors ran out (ulimit -Hn)"
+                         : lateness->refusal == ENOMEM ? "locked memory ran out (ulimit -l)"
+                                                       : g_strerror(lateness->refusal);
     if (lateness->refused)
-        writer_notice(writer,
-                      "%s thread%s could not be sampled at all: %s. Root has no such limit.",
-                      text_count(lateness->refused).chars, text_plural(lateness->refused),
-                      lateness->refusal == EMFILE   ? "the descriptors ran out (ulimit -Hn)"
-                      : lateness->refusal == ENOMEM ? "locked memory ran out (ulimit -l)"
-                                                    : g_strerror(lateness->refusal));
+        g_ptr_array_add(
+            notices,
+            g_strdup_printf("%s thread%s could not be %s at all: %s. Root has no such limit.",
+                            text_count(lateness->refused).chars, text_plural(lateness->refused),
+                            only_counts ? "counted" : "sampled", reason));
+    return notices;
 }

@@ -1,7 +1,10 @@
 /* Sums up the threads that were born before their counters could be opened. */
 #pragma once
 
-#include "host/capture/writer.h"
+#include <glib.h>
+#include <stdbool.h>
+
+#include "mic_agent/wire.h"
 
 /* Start it zeroed. */
 struct lateness {
@@ -11,4 +14,6 @@ struct lateness {
 };
 
 void lateness_add(struct lateness *lateness, const struct wire_late *thread);
-void lateness_write(const struct lateness *lateness, struct writer *writer);
+
+/* Sentences, about sampling unless the run `only_counts`. */
+GPtrArray *lateness_notices(const struct lateness *lateness, bool only_counts);

@@ -22,7 +22,7 @@ static bool may_sample_cpus(struct target *target, const struct run *run)
     return target_probe(target, &timer, WIRE_NONE, (int)cpu) == 0;
 }
 
-static uint64_t threads_of(struct target *target, const struct request *request)
+uint64_t method_threads_of(struct target *target, const struct request *request)
 {
     int64_t threads = request->pid ? target_read_status(target, request->pid, "Threads") : 0;
     return MAX(threads, 0);
@@ -33,7 +33,7 @@ static uint64_t threads_of(struct target *target, const struct request *request)
 static bool can_inherit(struct target *target, const struct request *request, const struct run *run)
 {
     uint64_t per_thread = (uint64_t)(run->event_count + 1) * run->topology->cpus->len;
-    uint64_t needed = threads_of(target, request) * per_thread + SPARE_DESCRIPTORS;
+    uint64_t needed = method_threads_of(target, request) * per_thread + SPARE_DESCRIPTORS;
     return !processor_is_knc(&target->processor) &&
            needed <= MIN(target->session->hello.descriptor_limit, MOST_INHERITED_COUNTERS);
 }
@@ -85,7 +85,7 @@ static uint64_t pages_for_each_thread(struct target *target, const struct reques
 {
     uint64_t pages =
         (UNPRIVILEGED_RING_PAGES + 1) * cpu_count + target->session->hello.locked_limit / PAGE_SIZE;
-    uint64_t present = threads_of(target, request);
+    uint64_t present = method_threads_of(target, request);
     uint64_t threads = MAX(MAX(cpu_count, present), LIKELY_THREADS);
     uint64_t each = pages / (threads + threads / 20) / rings;
     return CLAMP(each, 2, UNPRIVILEGED_RING_PAGES + 1) - 1;

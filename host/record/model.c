@@ -14,7 +14,7 @@
     "The model runs x86-64 code up to AVX2: rebuild with -march=haswell in place of "              \
     "-march=native, -mavx512f or -mmic"
 
-G_STATIC_ASSERT((int)MODEL_PROBE_LIMIT == (int)WIRE_EVENT_LIMIT);
+G_STATIC_ASSERT((int)MODEL_PROBE_LIMIT >= (int)WIRE_EVENT_LIMIT);
 
 static bool check_request(const struct request *request, GError **error)
 {
@@ -46,8 +46,8 @@ static void describe_card(const struct model_settings *settings, struct run *run
 static bool add_probe(struct model_settings *settings, struct run *run, struct model_probe probe,
                       const struct event *event, const char *suffix, GError **error)
 {
-    if (settings->probe_count == MODEL_PROBE_LIMIT)
-        return error_usage(error, "one recording takes up to %d events%s", MODEL_PROBE_LIMIT,
+    if (settings->probe_count == WIRE_EVENT_LIMIT)
+        return error_usage(error, "one recording takes up to %d events%s", WIRE_EVENT_LIMIT,
                            settings->longest_skid ? ", and with skid a sampled one takes two" : "");
     g_autofree char *name = g_strconcat(event->name, suffix, NULL);
     settings->probes[settings->probe_count++] = probe;
@@ -90,24 +90,51 @@ static const char *affinity_of(const struct request *request)
     return g_environ_getenv(request->variables, "KMP_AFFINITY") ?: g_getenv("KMP_AFFINITY");
 }
 
-bool model_start(struct plan *plan, struct target *target, const struct endpoint *endpoint,
-                 const struct request *request, struct run *run, GError **error)
+static bool settle(const struct endpoint *endpoint, const struct request *request,
+                   struct model_settings *settings, GError **error)
 {
-    struct model_settings settings;
-    if (!model_options_parse(endpoint->model, affinity_of(request), &settings, error) ||
-        !check_request(request, error) || !choose_probes(request, &settings, run, error))
-        return false;
-    describe_card(&settings, run);
+    return model_options_parse(endpoint->model, affinity_of(request), settings, error) &&
+           check_request(request, error);
+}
 
+static bool launch(struct target *target, const struct endpoint *endpoint,
+                   const struct request *request, const struct model_settings *settings,
+                   struct run *run, GError **error)
+{
+    describe_card(settings, run);
     g_autofree char *tool = g_build_filename(endpoint->own_files, "model", NULL);
-    int refusal = session_ask(target->session, WIRE_MODEL, &settings, sizeof settings, tool);
+    int refusal = session_ask(target->session, WIRE_MODEL, settings, sizeof *settings, tool);
     if (refusal)
         return error_fail(error, "cannot start the model %s: %s", tool, g_strerror(refusal));
-    *plan = (struct plan){.turns = 1, .sharers = 1};
     struct wire_started started;
     return launch_prepare(target, request, NULL, error) &&
            start_agent(target, request, NULL, &(struct wire_start){WIRE_SCOPE_COMMAND}, &started,
                        error);
+}
+
+bool model_start(struct plan *plan, struct target *target, const struct endpoint *endpoint,
+                 const struct request *request, struct run *run, GError **error)
+{
+    struct model_settings settings;
+    *plan = (struct plan){.turns = 1, .sharers = 1};
+    return settle(endpoint, request, &settings, error) &&
+           choose_probes(request, &settings, run, error) &&
+           launch(target, endpoint, request, &settings, run, error);
+}
+
+bool model_start_counting(struct target *target, const struct endpoint *endpoint,
+                          const struct request *request, const GPtrArray *events, struct run *run,
+                          GError **error)
+{
+    struct model_settings settings;
+    if (!settle(endpoint, request, &settings, error))
+        return false;
+    if (events->len > MODEL_PROBE_LIMIT)
+        return error_usage(error, "the model counts up to %d events at once", MODEL_PROBE_LIMIT);
+    for (; settings.probe_count < events->len; settings.probe_count++)
+        settings.probes[settings.probe_count] =
+            (struct model_probe){.count = model_event_count(events->pdata[settings.probe_count])};
+    return launch(target, endpoint, request, &settings, run, error);
 }
 
 bool model_take_shape(struct cursor body, struct assembler *assembler, struct writer *writer)

@@ -11,6 +11,11 @@
 bool model_start(struct plan *plan, struct target *target, const struct endpoint *endpoint,
                  const struct request *request, struct run *run, GError **error);
 
+/* The same, to count these events of the model's and sample none. */
+bool model_start_counting(struct target *target, const struct endpoint *endpoint,
+                          const struct request *request, const GPtrArray *events, struct run *run,
+                          GError **error);
+
 /* Takes a WIRE_SHAPE. False if it makes no sense. */
 bool model_take_shape(struct cursor body, struct assembler *assembler, struct writer *writer);
 

@@ -1,7 +1,7 @@
 #include "host/record/plan.h"
 
-#include "events_knc/schedule.h"
 #include "host/record/method.h"
+#include "host/record/orders.h"
 #include "host/record/start.h"
 
 struct planner {
@@ -10,52 +10,16 @@ struct planner {
     const struct choice *choice;
     struct run *run;
     enum wire_method method;
-    bool pins;
+    struct orders orders;
     struct placement placements[WIRE_EVENT_LIMIT];
     uint64_t sample_type;
     bool has_build_ids;
-    int counter_count;
     int counter_of[WIRE_EVENT_LIMIT][CORE_TYPE_LIMIT];
 };
-
-/* Linux 2.6.38 has no dummy event. This one never fires on x86. */
-static const struct perf_event_attr idle_event = {.type = PERF_TYPE_SOFTWARE,
-                                                  .size = WIRE_ATTR_SIZE,
-                                                  .config = PERF_COUNT_SW_EMULATION_FAULTS,
-                                                  .disabled = true,
-                                                  .exclude_kernel = true};
-
-/* The online CPUs that are in both sets; or any CPU, for a thread's own counters. */
-static GArray *cpus_in(const struct planner *planner, const struct id_set *one,
-                       const struct id_set *other)
-{
-    GArray *online = planner->run->topology->cpus;
-    GArray *numbers = g_array_new(false, false, sizeof(uint32_t));
-    if (planner->method == WIRE_METHOD_THREADS)
-        return g_array_append_vals(numbers, &(int32_t){WIRE_NONE}, 1);
-    for (guint i = 0; i < online->len; i++) {
-        uint32_t number = g_array_index(online, struct cpu, i).number;
-        if (id_set_has(one, number) && id_set_has(other, number))
-            g_array_append_val(numbers, number);
-    }
-    return numbers;
-}
-
-static int send_counter(struct planner *planner, struct wire_counter counter,
-                        const struct perf_event_attr *attr, const uint32_t *cpus, size_t cpu_count)
-{
-    memcpy(counter.attr, attr, sizeof counter.attr);
-    session_send(planner->target->session, WIRE_COUNTER, &counter, sizeof counter, cpus,
-                 cpu_count * sizeof *cpus);
-    return planner->counter_count++;
-}
 
 static void complete_attr(const struct planner *planner, struct perf_event_attr *attr,
                           enum wire_role role, bool tracks)
 {
-    attr->read_format =
-        PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING | PERF_FORMAT_ID;
-    attr->inherit = planner->method == WIRE_METHOD_INHERIT;
     attr->use_clockid = planner->request->reads_indices; /* to place the bursts among samples */
     if (role == WIRE_ROLE_SAMPLE) {
         attr->sample_type = planner->sample_type;
@@ -68,55 +32,36 @@ static void complete_attr(const struct planner *planner, struct perf_event_attr 
 static void send_event(struct planner *planner, unsigned index, bool tracks)
 {
     const struct placement *placement = &planner->placements[index];
-    bool leads = placement->leader == (int)index;
-    for (unsigned type = 0; type < planner->choice->core_type_count; type++) {
-        struct perf_event_attr attr = planner->choice->attrs[index][type];
-        if (!attr.size)
-            continue;
-        struct wire_counter counter = {
-            .role = planner->run->events[index].sampled ? WIRE_ROLE_SAMPLE : WIRE_ROLE_COUNT,
-            .event = (int32_t)index,
-            .leader = leads ? WIRE_NONE : planner->counter_of[placement->leader][type],
-            .turn = placement->turn};
-        complete_attr(planner, &attr, counter.role, tracks);
-        attr.disabled = leads; /* the card's kernel would never enable a sibling */
-        attr.exclusive = placement->exclusive;
-        attr.pinned = planner->pins && leads && placement->turn == 0;
-        attr.enable_on_exec =
-            leads && placement->turn <= 0 && planner->request->scope == WIRE_SCOPE_COMMAND;
-        g_autoptr(GArray) cpus =
-            cpus_in(planner, planner->target->core_type_cpus[type], planner->request->cpus);
-        planner->counter_of[index][type] =
-            send_counter(planner, counter, &attr, (uint32_t *)cpus->data, cpus->len);
+    struct wire_counter counter = {.role = planner->run->events[index].sampled ? WIRE_ROLE_SAMPLE
+                                                                               : WIRE_ROLE_COUNT,
+                                   .event = (int32_t)index,
+                                   .turn = placement->turn};
+    struct perf_event_attr attrs[CORE_TYPE_LIMIT];
+    for (unsigned type = 0; type < CORE_TYPE_LIMIT; type++) {
+        attrs[type] = planner->choice->attrs[index][type];
+        complete_attr(planner, &attrs[type], counter.role, tracks);
     }
+    orders_send_event(&planner->orders, counter, attrs, placement->exclusive,
+                      placement->leader == (int)index ? NULL
+                                                      : planner->counter_of[placement->leader],
+                      planner->counter_of[index]);
 }
 
-static struct wire_counter own_counter(enum wire_role role)
+static void send_idle_event(struct planner *planner, enum wire_role role)
 {
-    return (struct wire_counter){
-        .role = role, .event = WIRE_NONE, .leader = WIRE_NONE, .turn = WIRE_NONE};
-}
-
-static void send_tracker(struct planner *planner)
-{
-    struct perf_event_attr attr = idle_event;
-    complete_attr(planner, &attr, WIRE_ROLE_SAMPLE, true);
-    attr.enable_on_exec = planner->request->scope == WIRE_SCOPE_COMMAND;
-    g_autoptr(GArray) cpus = cpus_in(planner, NULL, NULL);
-    send_counter(planner, own_counter(WIRE_ROLE_SAMPLE), &attr, (uint32_t *)cpus->data, cpus->len);
+    struct perf_event_attr attr = orders_idle_event;
+    complete_attr(planner, &attr, role, role == WIRE_ROLE_SAMPLE);
+    orders_complete_attr(&planner->orders, &attr);
+    orders_send(&planner->orders, orders_own_counter(role), &attr, NULL, NULL);
 }
 
 /* Says how long the turns could have run. One descriptor does for all of a task's CPUs, which
  * leaves an ordinary user's 1,024 room for four events on a card. */
 static void send_timekeeper(struct planner *planner)
 {
-    struct perf_event_attr attr = idle_event;
-    complete_attr(planner, &attr, WIRE_ROLE_COUNT, false);
-    attr.enable_on_exec = planner->request->scope == WIRE_SCOPE_COMMAND;
-    g_autoptr(GArray) cpus = cpus_in(planner, NULL, NULL);
-    if (planner->method == WIRE_METHOD_INHERIT)
-        g_array_append_vals(g_array_set_size(cpus, 0), &(int32_t){WIRE_NONE}, 1);
-    send_counter(planner, own_counter(WIRE_ROLE_COUNT), &attr, (uint32_t *)cpus->data, cpus->len);
+    planner->orders.is_per_cpu = planner->method == WIRE_METHOD_CPUS;
+    send_idle_event(planner, WIRE_ROLE_COUNT);
+    planner->orders.is_per_cpu = planner->method != WIRE_METHOD_THREADS;
 }
 
 /* When threads with identical inherited events take turns on a CPU, the kernel swaps their counters
@@ -126,12 +71,12 @@ static void send_guards(struct planner *planner)
     const uint32_t *cpu = &g_array_index(planner->run->topology->cpus, struct cpu, 0).number;
 
     /* From Linux 6.12 an event like this stops it for all descendants. Older kernels refuse it. */
-    struct perf_event_attr guard = idle_event;
+    struct perf_event_attr guard = orders_idle_event;
     guard.inherit = true;
     guard.sample_type = PERF_SAMPLE_READ | PERF_SAMPLE_TID;
     guard.read_format = PERF_FORMAT_GROUP;
     if (target_probe(planner->target, &guard, 0, (int)*cpu) == 0) {
-        send_counter(planner, own_counter(WIRE_ROLE_GUARD), &guard, cpu, 1);
+        orders_send(&planner->orders, orders_own_counter(WIRE_ROLE_GUARD), &guard, NULL, NULL);
         return;
     }
 
@@ -141,9 +86,9 @@ static void send_guards(struct planner *planner)
     for (unsigned index = 0; index < planner->run->event_count; index++) {
         const struct perf_event_attr *attr = &planner->choice->attrs[index][0];
         bool is_software = attr->type == PERF_TYPE_SOFTWARE;
-        g_autoptr(GArray) cpus = cpus_in(planner, planner->target->core_type_cpus[0], NULL);
-        if (attr->size && cpus->len && !has_guard[is_software])
-            send_counter(planner, own_counter(WIRE_ROLE_UNCLONE), attr, (uint32_t *)cpus->data, 1);
+        if (attr->size && !has_guard[is_software])
+            orders_send(&planner->orders, orders_own_counter(WIRE_ROLE_UNCLONE), attr,
+                        planner->target->core_type_cpus[0], NULL);
         has_guard[is_software] |= attr->size != 0;
     }
 }
@@ -180,7 +125,7 @@ static bool reports_mappings(const struct planner *planner, const struct plan *p
 
 static void send_counters(struct planner *planner, struct plan *plan)
 {
-    struct perf_event_attr with_build_ids = idle_event;
+    struct perf_event_attr with_build_ids = orders_idle_event;
     with_build_ids.mmap2 = with_build_ids.build_id = true;
     planner->has_build_ids = target_probe(planner->target, &with_build_ids, 0, WIRE_NONE) == 0;
     planner->sample_type = sample_type_of(planner->run);
@@ -191,11 +136,11 @@ static void send_counters(struct planner *planner, struct plan *plan)
 
     /* At each tick, a card's kernel takes a thread's groups off the counters and puts them back,
      * unless they are pinned or all running. A pinned group that meets another is off for good. */
-    planner->pins = plan->turns == 1 && planner->method == WIRE_METHOD_INHERIT &&
-                    processor_is_knc(&planner->target->processor);
+    planner->orders.pins = plan->turns == 1 && planner->method == WIRE_METHOD_INHERIT &&
+                           processor_is_knc(&planner->target->processor);
     plan->has_tracker = planner->run->omits_cpus = !runs_everywhere(planner);
     if (plan->has_tracker)
-        send_tracker(planner);
+        send_idle_event(planner, WIRE_ROLE_SAMPLE);
     else if (plan->turns > 1)
         send_timekeeper(planner);
     for (int leaders = true; leaders >= 0; leaders--)
@@ -206,35 +151,26 @@ static void send_counters(struct planner *planner, struct plan *plan)
         send_guards(planner);
 }
 
-/* A card's boot core, which holds CPU 0, is the one that offloaded programs leave alone. */
-static int32_t choose_home(const struct target *target, const struct topology *topology,
-                           struct wire_start *start)
-{
-    const struct cpu *boot = topology_cpu(topology, 0);
-    if (!boot || !processor_is_knc(&target->processor))
-        return WIRE_NONE;
-    for (guint i = 0; i < topology->cpus->len && start->home_count < WIRE_HOME_CPUS; i++) {
-        const struct cpu *cpu = &g_array_index(topology->cpus, struct cpu, i);
-        if (cpu->core == boot->core)
-            start->home_cpus[start->home_count++] = cpu->number;
-    }
-    return (int32_t)boot->core;
-}
-
 bool plan_start(struct plan *plan, struct target *target, const struct request *request,
                 const struct choice *choice, struct run *run, GError **error)
 {
     plan->reads_indices = request->reads_indices;
     plan->method = method_choose(target, request, run);
-    struct planner planner = {target, request, choice, run, plan->method};
+    struct planner planner = {
+        target,
+        request,
+        choice,
+        run,
+        plan->method,
+        {target, request, run->topology, plan->method, plan->method != WIRE_METHOD_THREADS}};
     send_counters(&planner, plan);
     plan->ring_pages =
         request->ring_pages
             ?: method_ring_pages(target, request, run, plan->method, plan->has_tracker);
 
-    struct wire_start start = {request->scope,   plan->method, request->pid,
-                               plan->ring_pages, plan->turns,  .has_tracker = plan->has_tracker};
-    int32_t home_core = choose_home(target, run->topology, &start);
+    struct wire_start start = {
+        .ring_pages = plan->ring_pages, .turns = plan->turns, .has_tracker = plan->has_tracker};
+    int32_t home_core = orders_complete_start(&planner.orders, &start);
     struct wire_started started;
     if (!start_agent(target, request, choice->events, &start, &started, error))
         return false;

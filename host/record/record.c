@@ -1,57 +1,11 @@
 #include "host/record/record.h"
 
-#include <inttypes.h>
-
 #include "host/base/error.h"
-#include "host/base/text.h"
+#include "host/record/description.h"
 #include "host/record/follow.h"
 #include "host/record/indices_refusal.h"
-#include "host/record/launch.h"
 #include "host/record/model.h"
-#include "host/record/offload_daemon.h"
-#include "host/record/target_topology.h"
-
-enum { TEXT_LIMIT = 4096 };
-
-static char *describe_subject(const struct request *request)
-{
-    if (request->scope == WIRE_SCOPE_PROCESS)
-        return g_strdup_printf("process %d", request->pid);
-    g_autofree char *command = text_command_line(request->command);
-    if (request->scope == WIRE_SCOPE_COMMAND)
-        return g_strndup(command, TEXT_LIMIT);
-    if (request->scope == WIRE_SCOPE_OFFLOAD)
-        return g_strdup_printf("what %.*s offloaded", TEXT_LIMIT, command);
-    return g_strdup_printf("%s CPUs%s%.*s", request->cpus ? "chosen" : "all",
-                           *command ? " during " : "", TEXT_LIMIT, command);
-}
-
-static struct run *describe_run(struct target *target, const struct request *request,
-                                GError **error)
-{
-    AUTO(run) *run = run_new();
-    rank_note(request->rank, run);
-    topology_free(run->topology);
-    if (!(run->topology = target_topology(target, error)))
-        return NULL;
-    int64_t offline = topology_first_offline(run->topology, request->cpus);
-    if (offline >= 0) {
-        error_usage(error, "-C names CPU %" PRId64 ", which is not online", offline);
-        return NULL;
-    }
-
-    const struct wire_hello *hello = &target->session->hello;
-    g_autofree char *subject = describe_subject(request);
-    g_autofree char *environment = launch_openmp_settings(request);
-    run->host = run_keep(run, hello->node);
-    run->machine = run_keep(run, hello->machine);
-    run->kernel = run_keep(run, hello->release);
-    run->subject = run_keep(run, subject);
-    run->environment = run_keep(run, environment);
-    run->watches_cpus = request->scope == WIRE_SCOPE_CPUS;
-    run->started_us = g_get_real_time();
-    return g_steal_pointer(&run);
-}
+#include "host/record/start.h"
 
 struct recording {
     const struct endpoint *endpoint;
@@ -65,11 +19,8 @@ struct recording {
 static bool write_capture(const struct recording *recording, struct parties parties, GError **error)
 {
     struct output *output = recording->output;
-    bool is_relayed =
-        parties.session->destination && recording->request->command && !parties.offloader;
-    AUTO(relay) *relay = parties.relay = is_relayed ? relay_new(parties.session) : NULL;
     bool finished = follow(&parties, error);
-    *recording->progress = *recorder_progress(parties.recorder);
+    *recording->progress = *parties.listener.progress;
     if (!finished)
         g_prefix_error(error, "%s is incomplete: ", output->path);
     else if (recording->progress->write_error)
@@ -86,10 +37,7 @@ static bool start_counters(struct plan *plan, struct target *target, const struc
     if (request->reads_indices && !indices_check(target, request, error))
         return false;
     AUTO(choice) *choice = choice_make(target, request, run, error);
-    return choice &&
-           (request->scope == WIRE_SCOPE_OFFLOAD
-                ? offload_daemon_check(target, error)
-                : launch_prepare(target, request, origins, error)) &&
+    return choice && start_prepare(target, request, origins, error) &&
            plan_start(plan, target, request, choice, run, error);
 }
 
@@ -101,7 +49,7 @@ static bool record_on(const struct recording *recording, struct target *target, 
     if (request->reads_indices && recording->endpoint->model)
         return error_fail(error, "--indices is not available on the model, which needs none: it "
                                  "sees every index vector anyway");
-    AUTO(run) *run = describe_run(target, request, error);
+    AUTO(run) *run = description_of_run(target, request, NULL, error);
     AUTO(origins) *origins = origins_new();
     struct plan plan;
     if (!run || !(recording->endpoint->model
@@ -116,12 +64,9 @@ static bool record_on(const struct recording *recording, struct target *target, 
 
     AUTO(recorder) *recorder =
         recorder_new(target->session, run, &plan, origins, recording->output->fd);
-    bool is_written = write_capture(
-        recording, (struct parties){target->session, recorder, NULL, offloader, observer}, error);
-    g_autofree char *kept = launch_tidy(target, request, recorder_is_finished(recorder));
-    if (kept)
-        observer->noted(kept, observer->context);
-    return is_written;
+    return write_capture(
+        recording,
+        (struct parties){target, request, offloader, recorder_listener(recorder), observer}, error);
 }
 
 bool record_run(const struct endpoint *endpoint, const struct request *request,
@@ -134,13 +79,7 @@ bool record_run(const struct endpoint *endpoint, const struct request *request,
     AUTO(target) *target = target_open(endpoint, signals, error);
     if (target && record_on(&recording, target, error))
         return true;
-
-    /* Whatever else went wrong during the start, it was for this. */
-    int signal = output->draft ? signals_next(signals) : 0;
-    if (signal) {
-        *progress = (struct progress){.exit_status = 128 + signal, .signal = signal};
-        g_clear_error(error);
-        error_fail(error, "interrupted before the recording began");
-    }
+    if (output->draft)
+        progress_note_interruption(progress, signals, error);
     return false;
 }

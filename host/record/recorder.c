@@ -1,7 +1,5 @@
 #include "host/record/recorder.h"
 
-#include <sys/wait.h>
-
 #include "host/record/fetcher.h"
 #include "host/record/lateness.h"
 #include "host/record/model.h"
@@ -19,7 +17,7 @@ struct recorder {
     struct lateness lateness;
     struct unpacker unpacker;
     struct progress progress;
-    bool has_origin, is_finished;
+    bool has_origin;
 };
 
 static void fetch_file(const struct mapped_file *file, void *fetcher)
@@ -89,22 +87,17 @@ static void take_round(struct recorder *recorder, const struct wire_round *round
     flush(recorder);
 }
 
-void recorder_set_wait_status(struct recorder *recorder, int status)
-{
-    recorder->progress.exit_status =
-        WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-    recorder->progress.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-}
-
 static void take_done(struct recorder *recorder, int status)
 {
     recorder->progress.has_ended = true;
     if (status)
-        recorder_set_wait_status(recorder, status);
+        progress_set_wait_status(&recorder->progress, status);
     if (recorder->indices)
         recorder->progress.indices = indices_finish(recorder->indices);
     totals_write(recorder->totals, recorder->writer);
-    lateness_write(&recorder->lateness, recorder->writer);
+    g_autoptr(GPtrArray) notices = lateness_notices(&recorder->lateness, false);
+    for (guint i = 0; i < notices->len; i++)
+        writer_notice(recorder->writer, "%s", (const char *)notices->pdata[i]);
 }
 
 #define TAKE(body, member) cursor_copy(body, &(member), sizeof(member))
@@ -130,17 +123,6 @@ static bool take_task_change(struct recorder *recorder, struct message *message)
     return !body->failed;
 }
 
-static bool take_obstacle(struct recorder *recorder, struct cursor body)
-{
-    bool is_fatal = false;
-    g_autofree char *text = model_word_obstacle(body, &is_fatal);
-    if (text && is_fatal)
-        g_strlcpy(recorder->progress.obstacle, text, sizeof recorder->progress.obstacle);
-    else if (text)
-        recorder_notice(recorder, text);
-    return text;
-}
-
 static bool take_message(struct recorder *recorder, struct message *message)
 {
     struct cursor *body = &message->body;
@@ -164,8 +146,6 @@ static bool take_message(struct recorder *recorder, struct message *message)
         return recorder->indices && indices_receive(recorder->indices, *body);
     case WIRE_SHAPE:
         return model_take_shape(*body, recorder->assembler, recorder->writer);
-    case WIRE_OBSTACLE:
-        return take_obstacle(recorder, *body);
     case WIRE_TOTAL:
         return TAKE(body, total) && totals_add(recorder->totals, &total);
     case WIRE_ORIGINS:
@@ -194,29 +174,26 @@ static bool take_message(struct recorder *recorder, struct message *message)
     return !body->failed;
 }
 
-bool recorder_take(struct recorder *recorder, struct message *message)
+static bool take(void *context, struct message *message)
 {
+    struct recorder *recorder = context;
     if (!take_message(recorder, message))
         return false;
     if (recorder->progress.has_ended && fetcher_is_idle(recorder->fetcher)) {
         writer_end(recorder->writer, recorder->progress.elapsed_ns, recorder->progress.exit_status);
         flush(recorder);
-        recorder->is_finished = true;
+        recorder->progress.is_finished = true;
     }
     return true;
 }
 
-void recorder_notice(struct recorder *recorder, const char *text)
+static void notice(void *context, const char *text)
 {
+    struct recorder *recorder = context;
     writer_notice(recorder->writer, "%s", text);
 }
 
-bool recorder_is_finished(const struct recorder *recorder)
+struct listener recorder_listener(struct recorder *recorder)
 {
-    return recorder->is_finished;
-}
-
-const struct progress *recorder_progress(const struct recorder *recorder)
-{
-    return &recorder->progress;
+    return (struct listener){take, notice, &recorder->progress, recorder};
 }

@@ -1,6 +1,15 @@
 #include "host/record/start.h"
 
 #include "host/record/failure.h"
+#include "host/record/launch.h"
+#include "host/record/offload_daemon.h"
+
+bool start_prepare(struct target *target, const struct request *request, struct origins *origins,
+                   GError **error)
+{
+    return request->scope == WIRE_SCOPE_OFFLOAD ? offload_daemon_check(target, error)
+                                                : launch_prepare(target, request, origins, error);
+}
 
 bool start_agent(struct target *target, const struct request *request, const GPtrArray *events,
                  const struct wire_start *start, struct wire_started *started, GError **error)

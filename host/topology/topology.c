@@ -12,6 +12,13 @@ struct topology *topology_new(void)
     return topology;
 }
 
+struct topology *topology_copy(const struct topology *topology)
+{
+    struct topology *copy = g_memdup2(topology, sizeof *topology);
+    copy->cpus = g_array_copy(topology->cpus);
+    return copy;
+}
+
 void topology_free(struct topology *topology)
 {
     if (topology)

@@ -21,6 +21,7 @@ struct topology {
 };
 
 struct topology *topology_new(void);
+struct topology *topology_copy(const struct topology *topology);
 void topology_free(struct topology *topology);
 DEFINE_AUTO(topology)
 

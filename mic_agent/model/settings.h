@@ -10,7 +10,7 @@ enum {
     MODEL_CORE_THREADS = 4,
     MODEL_THREAD_LIMIT = 1024, /* alive at once, in one process */
     MODEL_SKID_LIMIT = 16,
-    MODEL_PROBE_LIMIT = 16,
+    MODEL_PROBE_LIMIT = 32,
 };
 
 enum { L1_SIZE = 32 << 10, L2_SIZE = 512 << 10 }; /* of each core */

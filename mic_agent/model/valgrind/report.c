@@ -77,7 +77,8 @@ void report_progress(struct runner *runner)
                                                .enabled_ns = ran_ns,
                                                .running_ns = ran_ns,
                                                .event = (int32_t)i,
-                                               .cpu = (int32_t)runner_cpu(runner)}));
+                                               .cpu = (int32_t)runner_cpu(runner),
+                                               .tid = runner->tid}));
         runner->reported[i] = count;
     }
 }

@@ -1,0 +1,176 @@
+/* A card's formulas are those of Intel's tuning guide and of likwid's groups. Unlike likwid's MEM
+ * groups, they never take L1 misses for memory traffic. */
+#include "events_knc/metrics.h"
+
+static const struct metric of_card[] = {
+    {"cpi_thread", "default cpi", "thread_cycles / INSTRUCTIONS_EXECUTED", UNIT_NUMBER,
+     "Cycles for each instruction, as a thread sees it", "cpi_thread > 4",
+     "The threads spend much of their time waiting: --group misses tells for what."},
+    {"cpi_core", "default cpi", "CPU_CLK_UNHALTED / INSTRUCTIONS_EXECUTED", UNIT_NUMBER,
+     "Cycles for each instruction of a core; 0.5 at best", "cpi_core > 1",
+     "A core needs two to four busy threads to issue in every cycle.", .needs_cores = true},
+    {"paired_share", "cpi", "INSTRUCTIONS_EXECUTED_V_PIPE / INSTRUCTIONS_EXECUTED", UNIT_SHARE,
+     "Instructions that ran second in a pair; 50% at best"},
+
+    {"vector_intensity", "default vector", "VPU_ELEMENTS_ACTIVE / VPU_INSTRUCTIONS_EXECUTED",
+     UNIT_NUMBER, "Active lanes for each vector instruction", "vector_intensity < 8",
+     "Full vectors give 8 for doubles and 16 for floats: look for scalar loops and sparse masks.",
+     .is_verified = true},
+    {"vector_fill_double", "vector", "vector_intensity / 8", UNIT_SHARE,
+     "Lanes in use, if all of the data are doubles"},
+    {"vector_paired_share", "vector",
+     "VPU_INSTRUCTIONS_EXECUTED_V_PIPE / VPU_INSTRUCTIONS_EXECUTED", UNIT_SHARE,
+     "Vector instructions that ran second in a pair"},
+    {"vector_stalls", "vector", "VPU_STALL_REG / VPU_INSTRUCTIONS_EXECUTED", UNIT_NUMBER,
+     "Waits for a register, for each vector instruction"},
+    {"l1_compute_ratio", "vector", "VPU_ELEMENTS_ACTIVE / DATA_READ_OR_WRITE", UNIT_NUMBER,
+     "Lanes computed for each data access", "l1_compute_ratio < vector_intensity",
+     "There are more accesses than vector instructions: keep more values in registers."},
+    {"l2_compute_ratio", "vector", "VPU_ELEMENTS_ACTIVE / DATA_READ_MISS_OR_WRITE_MISS",
+     UNIT_NUMBER, "Lanes computed for each L1 miss", "l2_compute_ratio < 100 * l1_compute_ratio",
+     "Little is computed from each line that reaches L1: block the loops."},
+
+    {"write_share", "misses writes", "DATA_WRITE / (DATA_READ + DATA_WRITE)", UNIT_SHARE,
+     "Data accesses that were writes"},
+    {"l1_miss_ratio", "default l1", "DATA_READ_MISS_OR_WRITE_MISS / DATA_READ_OR_WRITE", UNIT_SHARE,
+     "Data accesses that missed L1"},
+    {"l1_read_miss_ratio", "misses reads l1", "DATA_READ_MISS / DATA_READ", UNIT_SHARE,
+     "Reads that missed L1"},
+    {"l1_write_miss_ratio", "misses writes l1", "DATA_WRITE_MISS / DATA_WRITE", UNIT_SHARE,
+     "Writes that missed L1"},
+    {"vector_read_miss_ratio", "l1", "VPU_DATA_READ_MISS / VPU_DATA_READ", UNIT_SHARE,
+     "Vector reads that missed L1"},
+    {"vector_write_miss_ratio", "l1", "VPU_DATA_WRITE_MISS / VPU_DATA_WRITE", UNIT_SHARE,
+     "Vector writes that missed L1"},
+    {"l1_misses", "l1", "DATA_READ_MISS_OR_WRITE_MISS + L1_DATA_HIT_INFLIGHT_PF1", UNIT_COUNT,
+     "L1 misses, with those that caught up with a prefetch"},
+    {"l1_hit_rate", "l1", "1 - l1_misses / DATA_READ_OR_WRITE", UNIT_SHARE,
+     "Data accesses that found their line in L1", "l1_hit_rate < 0.95",
+     "`micprof record --group l1` shows where they miss."},
+    {"latency_impact", "l1",
+     "(thread_cycles - EXEC_STAGE_CYCLES - DATA_READ_OR_WRITE) / DATA_READ_MISS_OR_WRITE_MISS",
+     UNIT_NUMBER, "Cycles without work, for each L1 miss; a rough figure", "latency_impact > 145",
+     "Most L1 misses seem to miss L2 too."},
+
+    {"l2_read_misses", "default misses reads",
+     "L2_DATA_READ_MISS_MEM_FILL + L2_DATA_READ_MISS_CACHE_FILL", UNIT_COUNT,
+     "Reads that missed L2, whoever had the line"},
+    {"l2_write_misses", "default misses writes",
+     "L2_DATA_WRITE_MISS_MEM_FILL + L2_DATA_WRITE_MISS_CACHE_FILL", UNIT_COUNT,
+     "Writes that missed L2, whoever had the line"},
+    {"l2_read_miss_ratio", "misses reads", "l2_read_misses / DATA_READ", UNIT_SHARE,
+     "Reads that missed L2"},
+    {"l2_write_miss_ratio", "misses writes", "l2_write_misses / DATA_WRITE", UNIT_SHARE,
+     "Writes that missed L2"},
+    {"remote_share", "reads", "L2_DATA_READ_MISS_CACHE_FILL / l2_read_misses", UNIT_SHARE,
+     "L2 read misses that another core's L2 served"},
+    {"l2_requests_per_fill", "reads", "L2_READ_MISS / l2_read_misses", UNIT_NUMBER,
+     "Above 1 where a prefetch and a read ask for one line"},
+
+    {"l1_tlb_miss_ratio", "tlb", "DATA_PAGE_WALK / DATA_READ_OR_WRITE", UNIT_SHARE,
+     "Data accesses that missed the first TLB", "l1_tlb_miss_ratio > 1%", "Try 2 MiB pages."},
+    {"l2_tlb_miss_ratio", "tlb", "LONG_DATA_PAGE_WALK / DATA_READ_OR_WRITE", UNIT_SHARE,
+     "Data accesses that missed both TLBs", "l2_tlb_miss_ratio > 0.1%",
+     "The data in use span too many pages: block the loops, or try 2 MiB pages."},
+    {"tlb_misses_per_walk", "tlb", "DATA_PAGE_WALK / LONG_DATA_PAGE_WALK", UNIT_NUMBER,
+     "First TLB misses for each full miss; if high, try 2 MiB pages"},
+
+    {"read_bytes", "bandwidth",
+     "64 * (L2_DATA_READ_MISS_MEM_FILL + L2_DATA_WRITE_MISS_MEM_FILL + HWP_L2MISS)", UNIT_COUNT,
+     "Bytes read from memory"},
+    {"write_bytes", "bandwidth", "64 * (L2_VICTIM_REQ_WITH_DATA + SNP_HITM_L2)", UNIT_COUNT,
+     "Bytes written to memory"},
+    {"read_bandwidth", "bandwidth", "read_bytes / seconds / 1e9", UNIT_NUMBER, "GB/s from memory"},
+    {"write_bandwidth", "bandwidth", "write_bytes / seconds / 1e9", UNIT_NUMBER, "GB/s to memory"},
+    {"bandwidth", "bandwidth", "read_bandwidth + write_bandwidth", UNIT_NUMBER,
+     "GB/s both ways; STREAM exceeds 140", "bandwidth < 80",
+     "If the loop is limited by memory, it is by the latency: prefetch, or use more threads."},
+
+    {"code_miss_ratio", "code", "CODE_CACHE_MISS / CODE_READ", UNIT_SHARE,
+     "Instruction fetches that missed L1"},
+    {"code_mpki", "code", "1000 * CODE_CACHE_MISS / INSTRUCTIONS_EXECUTED", UNIT_NUMBER,
+     "L1 code misses for each 1,000 instructions"},
+    {"l2_code_misses", "code", "L2_CODE_READ_MISS_MEM_FILL + L2_CODE_READ_MISS_CACHE_FILL",
+     UNIT_COUNT, "Instruction fetches that missed L2"},
+    {"front_end_stall_share", "code", "FE_STALLED / thread_cycles", UNIT_SHARE,
+     "Cycles with nothing to issue; code misses cost no more"},
+    {"promoted_ceiling", "fills promoted", "min(L2_DATA_READ_MISS_MEM_FILL, CODE_CACHE_MISS)",
+     UNIT_COUNT, "At most so many read fills began as code fetches"},
+
+    {"gather_stall_share", "gather", "PIPELINE_SG_AGI_STALLS / thread_cycles", UNIT_SHARE,
+     "Address waits of gathers and scatters, against cycles"},
+    {"gather_part_of_stalls", "gather", "PIPELINE_SG_AGI_STALLS / PIPELINE_AGI_STALLS", UNIT_SHARE,
+     "Address waits that gathers and scatters caused"},
+
+    {"l1_prefetch_useful_share", "prefetch", "L1_DATA_PF1_MISS / L1_DATA_PF1", UNIT_SHARE,
+     "Prefetches into L1 whose line was not there yet"},
+    {"l1_prefetch_late_share", "prefetch", "L1_DATA_HIT_INFLIGHT_PF1 / L1_DATA_PF1_MISS",
+     UNIT_SHARE, "Of those, the ones that an access caught up with"},
+    {"l1_prefetch_drop_share", "prefetch", "L1_DATA_PF1_DROP / L1_DATA_PF1", UNIT_SHARE,
+     "Prefetches into L1 that were discarded"},
+    {"l2_prefetch_useful_share", "prefetch", "L2_DATA_PF2_MISS / L1_DATA_PF2", UNIT_SHARE,
+     "Prefetches into L2 that fetched a line"},
+    {"l2_prefetch_late_share", "prefetch", "L2_DATA_HIT_INFLIGHT_PF2 / L2_DATA_PF2_MISS",
+     UNIT_SHARE, "Of those, the ones that an access caught up with"},
+    {"hardware_prefetch_share", "prefetch",
+     "HWP_L2MISS / (HWP_L2MISS + L2_DATA_READ_MISS_MEM_FILL)", UNIT_SHARE,
+     "Lines read from memory that the hardware prefetched"},
+
+    {"branch_miss_ratio", "branches", "BRANCHES_MISPREDICTED / BRANCHES", UNIT_SHARE,
+     "Branches that were mispredicted"},
+    {0},
+};
+
+static const struct metric of_others[] = {
+    {"cpus_used", "default", "task-clock / 1e9 / seconds", UNIT_NUMBER, "CPUs busy, on average"},
+    {"switch_rate", "default", "context-switches / seconds", UNIT_NUMBER,
+     "Context switches a second"},
+    {"migration_rate", "default", "cpu-migrations / seconds", UNIT_NUMBER, "Migrations a second"},
+    {"fault_rate", "default", "page-faults / seconds", UNIT_NUMBER, "Page faults a second"},
+    {"ghz", "default cpi", "cycles / task-clock", UNIT_NUMBER,
+     "Cycles in user mode for each ns on a CPU"},
+    {"ipc", "default cpi", "instructions / cycles", UNIT_NUMBER, "Instructions for each cycle"},
+    {"cpi_thread", "cpi", "cycles / instructions", UNIT_NUMBER, "Cycles for each instruction"},
+    {"branch_miss_ratio", "default branches", "branch-misses / branches", UNIT_SHARE,
+     "Branches that were mispredicted"},
+
+    {"write_share", "misses writes", "L1-dcache-stores / (L1-dcache-loads + L1-dcache-stores)",
+     UNIT_SHARE, "Data accesses that were writes"},
+    {"l1_read_miss_ratio", "misses reads l1", "L1-dcache-load-misses / L1-dcache-loads", UNIT_SHARE,
+     "Reads that missed L1"},
+    {"l1_write_miss_ratio", "misses writes l1", "L1-dcache-store-misses / L1-dcache-stores",
+     UNIT_SHARE, "Writes that missed L1"},
+    {"llc_miss_ratio", "misses", "cache-misses / cache-references", UNIT_SHARE,
+     "Accesses to the last cache level that missed it"},
+    {"llc_read_miss_ratio", "misses reads", "LLC-load-misses / LLC-loads", UNIT_SHARE,
+     "Reads of the last cache level that missed it"},
+    {"llc_write_miss_ratio", "misses writes", "LLC-store-misses / LLC-stores", UNIT_SHARE,
+     "Writes to the last cache level that missed it"},
+    {"tlb_read_miss_ratio", "tlb", "dTLB-load-misses / dTLB-loads", UNIT_SHARE,
+     "Reads that missed the TLB"},
+    {"code_mpki", "code", "1000 * L1-icache-load-misses / instructions", UNIT_NUMBER,
+     "L1 code misses for each 1,000 instructions"},
+    {"front_end_stall_share", "code", "stalled-cycles-frontend / cycles", UNIT_SHARE,
+     "Cycles with nothing to issue; code misses cost no more"},
+    {0},
+};
+
+const struct metric *metrics_of(const struct processor *processor)
+{
+    return processor_is_knc(processor) && processor->has_pmu ? of_card : of_others;
+}
+
+const struct metric *metric_find(const struct processor *processor, const char *name)
+{
+    for (const struct metric *metric = metrics_of(processor); metric->name; metric++)
+        if (g_ascii_strcasecmp(name, metric->name) == 0)
+            return metric;
+    return NULL;
+}
+
+bool metric_is_in(const struct metric *metric, const char *group)
+{
+    g_auto(GStrv) groups = g_strsplit(metric->groups, " ", -1);
+    g_autofree char *name = g_ascii_strdown(group, -1);
+    return g_str_equal(name, METRICS_ALL) || g_strv_contains((const char **)groups, name);
+}

@@ -1,0 +1,26 @@
+/* Lays an agenda's counters out over tasks and CPUs, within the target's descriptors, and starts
+ * the agent. */
+#pragma once
+
+#include "host/record/request.h"
+#include "host/record/target.h"
+#include "host/stat/tally.h"
+
+struct layout {
+    struct target *target;
+    const struct request *request;
+    struct run *run;
+    enum breakdown by;
+    uint32_t interval_ms;
+
+    /* For each term and core type, as in struct choice. */
+    struct perf_event_attr attrs[TERM_LIMIT][CORE_TYPE_LIMIT];
+
+    bool guesses_cpus; /* threads have counters of their own, and a timer tells where they run */
+};
+
+/* Gives an obstacle to each event that does not open; for one that was named, it fails. */
+bool layout_try_events(struct layout *layout, GPtrArray *terms, GError **error);
+
+/* Starts one of the agenda's runs. */
+bool layout_start(struct layout *layout, const struct agenda *agenda, unsigned run, GError **error);

@@ -1,0 +1,46 @@
+/* Adds up the agent's readings, for each thread and CPU. */
+#pragma once
+
+#include "host/stat/agenda.h"
+#include "host/topology/topology.h"
+#include "mic_agent/wire.h"
+
+enum breakdown { BY_RUN, BY_THREAD, BY_CPU, BY_CORE };
+
+struct slot_sum {
+    uint64_t value, enabled_ns, running_ns;
+};
+
+/* All readings of a thread, a CPU, a core or the whole run. */
+struct unit_sum {
+    int64_t id; /* WIRE_NONE where it is not known, and for the run */
+
+    /* For each slot, and then for each run the time that there was to count in. */
+    struct slot_sum *sums;
+
+    /* For each slot: what is left of its value when each core counts only its busiest CPU. */
+    double *core_shares;
+};
+
+struct tally {
+    const struct agenda *agenda;
+    const struct topology *topology;
+    const struct id_set *cpus; /* those that are counted on; NULL for all */
+    unsigned runs_read;        /* the slots of later runs were not counted; at first, all */
+    size_t width;              /* of a row of sums */
+    GHashTable *buckets;
+    GHashTable *first_cpus; /* of threads, plus 1 */
+};
+
+/* Borrows all. */
+struct tally *tally_new(const struct agenda *agenda, const struct topology *topology,
+                        const struct id_set *cpus);
+void tally_free(struct tally *tally);
+DEFINE_AUTO(tally)
+
+/* The reading's event is a slot, or WIRE_NONE for time. False for an unknown slot or CPU. */
+bool tally_add(struct tally *tally, unsigned run, const struct wire_total *reading);
+void tally_clear(struct tally *tally);
+
+/* struct unit_sum, by rising id. Every CPU or core has one, even if nothing ran there. */
+GPtrArray *tally_units(const struct tally *tally, enum breakdown by);
