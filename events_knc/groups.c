@@ -13,6 +13,10 @@ static const struct event_group groups[] = {
      "L2_DATA_READ_MISS_MEM_FILL,L2_DATA_READ_MISS_CACHE_FILL", NULL},
     {"writes", "Stores filled from memory and from other cores",
      "L2_DATA_WRITE_MISS_MEM_FILL,L2_DATA_WRITE_MISS_CACHE_FILL", NULL},
+    {"misses", "Reads and writes, and how many of each missed L1 and L2",
+     "DATA_READ,DATA_READ_MISS,DATA_WRITE,DATA_WRITE_MISS,L2_DATA_READ_MISS_MEM_FILL,"
+     "L2_DATA_READ_MISS_CACHE_FILL,L2_DATA_WRITE_MISS_MEM_FILL,L2_DATA_WRITE_MISS_CACHE_FILL",
+     NULL},
     {"l1", "L1 misses and all data accesses", "DATA_READ_MISS_OR_WRITE_MISS,DATA_READ_OR_WRITE",
      NULL},
     {"tlb", "Data accesses that missed one TLB level, and both",

@@ -10,13 +10,13 @@
 #define METRICS_DEFAULT "default"
 #define METRICS_ALL "all"
 
-enum metric_unit { UNIT_NUMBER, UNIT_COUNT, UNIT_SHARE };
+enum metric_form { AS_NUMBER, AS_COUNT, AS_SHARE };
 
 struct metric {
     const char *name;
     const char *groups;  /* separated by spaces */
     const char *formula; /* over events, earlier metrics, `seconds` and `thread_cycles` */
-    enum metric_unit unit;
+    enum metric_form form;
     const char *reading;
     const char *threshold; /* a formula that holds when the figure deserves a look; or NULL */
     const char *advice;    /* what to look at then */

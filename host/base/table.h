@@ -17,7 +17,8 @@ enum cell_type {
     CELL_DURATION, /* ns */
     CELL_ADDRESS,
     CELL_REAL,
-    CELL_SHARE, /* a fraction of 1 */
+    CELL_SHARE,      /* a fraction of 1 */
+    CELL_FINE_SHARE, /* one that matters even when it is tiny */
 };
 
 struct cell {
@@ -68,6 +69,7 @@ struct table {
     GArray *cells; /* row after row */
     GStringChunk *strings;
     bool has_columns;
+    bool omits_titles;    /* in text and CSV, for rows that go on from another table */
     size_t text_rows;     /* text shows only so many; 0 for all */
     size_t rows_left_out; /* where only the top ones were asked for */
     double share_left_out;

@@ -2,6 +2,7 @@
 #pragma once
 
 int command_record(int argc, char **argv);
+int command_stat(int argc, char **argv);
 int command_report(int argc, char **argv);
 int command_annotate(int argc, char **argv);
 int command_heatmap(int argc, char **argv);

@@ -12,6 +12,7 @@ static const struct command {
     int (*run)(int argc, char **argv);
 } commands[] = {
     {"record", "Sample a command, a process or whole CPUs into a capture", command_record},
+    {"stat", "Count events and work out metrics, by thread, CPU, core or interval", command_stat},
     {"report", "Rank the sites, lines, functions, threads or cores of a capture", command_report},
     {"annotate", "Show a function's source and code, or explain an address", command_annotate},
     {"heatmap", "Draw a capture over cores, time or sites", command_heatmap},

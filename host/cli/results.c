@@ -76,24 +76,45 @@ static void repeat_warnings(const struct table *table)
             message("%s", g_array_index(table->remarks, struct remark, i).text);
 }
 
+static bool fail_to_write(const struct results *results, GError **error)
+{
+    return error_fail(error, "cannot write %s: %s", results->path ?: "the result",
+                      g_strerror(errno));
+}
+
+FILE *results_open(const struct results *results, GError **error)
+{
+    const char *path = results->path;
+    if (path && holds_input(path)) {
+        error_usage(error, "-o would overwrite %s, which is a capture, an input or a program",
+                    path);
+        return NULL;
+    }
+    FILE *out = path ? fopen(path, "we") : stdout;
+    if (!out)
+        fail_to_write(results, error);
+    return out;
+}
+
+bool results_close(const struct results *results, FILE *out, GError **error)
+{
+    bool written = fflush(out) == 0 && !ferror(out);
+    if (out != stdout && fclose(out) != 0)
+        written = false;
+    return written || fail_to_write(results, error);
+}
+
 bool results_write_with(const struct results *results, const struct table *table,
                         void (*draw)(const void *subject, FILE *out), const void *subject,
                         GError **error)
 {
-    const char *path = results->path;
-    if (path && holds_input(path))
-        return error_usage(
-            error, "-o would overwrite %s, which is a capture, an input or a program", path);
-    FILE *out = path ? fopen(path, "we") : stdout;
-    if (out)
-        draw(subject, out);
-    if (out && results->format != FORMAT_TEXT)
+    FILE *out = results_open(results, error);
+    if (!out)
+        return false;
+    draw(subject, out);
+    if (results->format != FORMAT_TEXT)
         repeat_warnings(table);
-    bool written = out && fflush(out) == 0 && !ferror(out);
-    if (out && path && fclose(out) != 0)
-        written = false;
-    return written ||
-           error_fail(error, "cannot write %s: %s", path ?: "the result", g_strerror(errno));
+    return results_close(results, out, error);
 }
 
 struct drawing {
@@ -115,6 +136,13 @@ static void render(const void *subject, FILE *out)
         render_heatmap_svg(drawing->heatmap, out);
     else
         render_heatmap_text(drawing->heatmap, out);
+}
+
+void results_render(const struct results *results, const struct table *table, FILE *out)
+{
+    render(&(struct drawing){results->format, table}, out);
+    if (results->format != FORMAT_TEXT)
+        repeat_warnings(table);
 }
 
 bool results_write(const struct results *results, const struct table *table, GError **error)

@@ -27,3 +27,8 @@ bool results_write_heatmap(const struct results *results, const struct heatmap *
 bool results_write_with(const struct results *results, const struct table *table,
                         void (*draw)(const void *subject, FILE *out), const void *subject,
                         GError **error);
+
+/* The steps of results_write, for a command that must know of a bad file before it starts. */
+FILE *results_open(const struct results *results, GError **error);
+void results_render(const struct results *results, const struct table *table, FILE *out);
+bool results_close(const struct results *results, FILE *out, GError **error);

@@ -21,7 +21,7 @@ static void settle_scope(const struct argp_state *state, struct run_options *opt
         request->scope = WIRE_SCOPE_PROCESS;
     else if (options->wants_all_cpus || options->cpus)
         request->scope = WIRE_SCOPE_CPUS;
-    else if (!request->command)
+    else if (!request->command && !options->runs_nothing)
         argp_error(state, "there is nothing to %s: give a command, -p PID or -a",
                    g_str_has_suffix(state->name, "record") ? "record" : "count");
     request->cpus = options->cpus;

@@ -13,6 +13,7 @@ struct run_options {
     struct id_set *cpus;
     char *events;
     bool wants_all_cpus, wants_offload;
+    bool runs_nothing; /* set by the parent, to do without a command */
 };
 
 /* The events, the target, the scope and the command. Its input is a zeroed struct run_options,

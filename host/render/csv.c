@@ -35,6 +35,7 @@ static void write_cell(struct cell cell, bool *is_first, FILE *out)
         break;
     case CELL_REAL:
     case CELL_SHARE:
+    case CELL_FINE_SHARE:
         fprintf(out, "%.10g", cell.real);
         break;
     default:
@@ -61,7 +62,8 @@ static void write_line(const struct table *table, const struct cell *cells, FILE
 
 void render_csv(const struct table *table, FILE *out)
 {
-    write_line(table, NULL, out);
+    if (!table->omits_titles)
+        write_line(table, NULL, out);
     for (size_t row = 0; row < table_row_count(table); row++)
         write_line(table, table_row(table, row), out);
 }

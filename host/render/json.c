@@ -24,6 +24,7 @@ static json_t *value_of(struct cell cell)
         return json_string_nocheck(terminal_figure(cell).chars);
     case CELL_REAL:
     case CELL_SHARE:
+    case CELL_FINE_SHARE:
         return json_real(cell.real) ?: json_null();
     default:
         return json_integer((json_int_t)MIN(cell.integer, INT64_MAX));

@@ -98,6 +98,10 @@ struct figure terminal_figure(struct cell cell)
         return text_duration((double)cell.integer);
     case CELL_SHARE:
         return text_percent(cell.real);
+    case CELL_FINE_SHARE:
+        g_snprintf(figure.chars, sizeof figure.chars, cell.real < 0.01 ? "%.2g%%" : "%.1f%%",
+                   100 * cell.real);
+        break;
     case CELL_FLAG:
         g_strlcpy(figure.chars, cell.integer ? "yes" : "no", sizeof figure.chars);
         break;

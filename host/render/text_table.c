@@ -126,12 +126,15 @@ static void write_rows(const struct table *table, const struct terminal *termina
         const struct shown *shown = &g_array_index(columns, struct shown, i);
         struct libscols_column *column = scols_table_new_column(
             layout, shown->column->title, 0, shown->holds_figures ? SCOLS_FL_RIGHT : 0);
+        if (table->omits_titles) /* the titles still set the widths */
+            scols_column_set_whint(column, (double)strlen(shown->column->title));
         if (shown->column->cut == CUT_WRAP) {
             scols_column_set_flags(column, SCOLS_FL_WRAP);
             scols_column_set_wrapfunc(column, scols_wrapnl_chunksize, scols_wrapnl_nextchunk, NULL);
             scols_column_set_safechars(column, "\n");
         }
     }
+    scols_table_enable_noheadings(layout, table->omits_titles);
     for (size_t row = 0; row < rows_shown(table); row++)
         add_row(table_row(table, row), columns, layout);
     scols_print_table(layout);

@@ -10,7 +10,7 @@ static const double WHOLE_SHARE = 0.99;
 struct estimator {
     const struct agenda *agenda;
     const struct unit_sum *unit;
-    struct span span;
+    struct period period;
     unsigned runs_read;
 };
 
@@ -82,7 +82,7 @@ static struct estimate estimate_term(const struct estimator *estimator, unsigned
         return estimate;
     if (term->kind == TERM_EVENT || term->kind == TERM_THREAD_CYCLES)
         return estimate_event(estimator, event, slot_in(agenda, pair, event), event != index);
-    estimate.value = term->kind == TERM_SECONDS     ? estimator->span.seconds
+    estimate.value = term->kind == TERM_SECONDS     ? estimator->period.seconds
                      : term->kind == TERM_PARAMETER ? term->value
                                                     : formula_value(term->formula, values);
     for (unsigned i = 0; i < index; i++)
@@ -108,12 +108,12 @@ static struct estimate estimate_ratio(const struct estimator *estimator, unsigne
     return estimates[index];
 }
 
-static struct unit *estimate_unit(const struct estimator *estimator)
+static struct stat_unit *estimate_unit(const struct estimator *estimator)
 {
     const struct agenda *agenda = estimator->agenda;
-    struct unit *unit = g_malloc0(sizeof *unit + agenda->terms->len * sizeof *unit->estimates);
+    struct stat_unit *unit = g_malloc0(sizeof *unit + agenda->terms->len * sizeof *unit->estimates);
     unit->id = estimator->unit->id;
-    unit->end_seconds = estimator->span.end_seconds;
+    unit->end_seconds = estimator->period.end_seconds;
     unit->cpu_ns = estimator->unit->sums[agenda->slots->len].running_ns;
     double values[TERM_LIMIT];
     for (guint i = 0; i < agenda->terms->len; i++) {
@@ -128,45 +128,45 @@ static struct unit *estimate_unit(const struct estimator *estimator)
     return unit;
 }
 
-static void add_plain_units(GPtrArray *units, const struct tally *tally, enum breakdown by,
-                            struct span span)
+static void add_plain_units(GPtrArray *units, const struct ledger *ledger, enum grain by,
+                            struct period period)
 {
-    g_autoptr(GPtrArray) sums = tally_units(tally, by);
+    g_autoptr(GPtrArray) sums = ledger_units(ledger, by);
     for (guint i = 0; i < sums->len; i++)
-        g_ptr_array_add(units, estimate_unit(&(struct estimator){tally->agenda, sums->pdata[i],
-                                                                 span, tally->runs_read}));
+        g_ptr_array_add(units, estimate_unit(&(struct estimator){ledger->agenda, sums->pdata[i],
+                                                                 period, ledger->runs_read}));
 }
 
-static double core_value_of(const struct unit *unit, const struct tally *tally, enum breakdown by,
-                            const GPtrArray *cores, unsigned term)
+static double core_value_of(const struct stat_unit *unit, const struct ledger *ledger,
+                            enum grain by, const GPtrArray *cores, unsigned term)
 {
-    const struct cpu *cpu = by == BY_CPU ? topology_cpu(tally->topology, unit->id) : NULL;
+    const struct cpu *cpu = by == PER_CPU ? topology_cpu(ledger->topology, unit->id) : NULL;
     double busy = 0;
     for (guint i = 0; i < cores->len; i++) {
-        const struct unit *core = cores->pdata[i];
+        const struct stat_unit *core = cores->pdata[i];
         if (cpu && core->id == cpu->core)
             return core->estimates[term].value;
         busy += core->id != WIRE_NONE && core->estimates[term].value > 0;
     }
     double value = unit->estimates[term].value;
-    return by == BY_CORE ? value : by == BY_RUN ? round(value / MAX(busy, 1)) : NAN;
+    return by == PER_CORE ? value : by == PER_RUN ? round(value / MAX(busy, 1)) : NAN;
 }
 
-void estimates_add_units(GPtrArray *units, const struct tally *tally, enum breakdown by,
-                         struct span span)
+void estimates_add_units(GPtrArray *units, const struct ledger *ledger, enum grain by,
+                         struct period period)
 {
     guint first = units->len;
-    add_plain_units(units, tally, by, span);
+    add_plain_units(units, ledger, by, period);
     g_autoptr(GPtrArray) cores = g_ptr_array_new_with_free_func(g_free);
-    for (guint term = 0; by != BY_THREAD && term < tally->agenda->terms->len; term++) {
-        const struct event *event = term_at(tally->agenda->terms, term)->event;
+    for (guint term = 0; by != PER_THREAD && term < ledger->agenda->terms->len; term++) {
+        const struct event *event = term_at(ledger->agenda->terms, term)->event;
         if (!event || event->scope != SCOPE_CORE)
             continue;
         if (!cores->len)
-            add_plain_units(cores, tally, BY_CORE, span);
+            add_plain_units(cores, ledger, PER_CORE, period);
         for (guint i = first; i < units->len; i++) {
-            struct unit *unit = units->pdata[i];
-            unit->estimates[term].core_value = core_value_of(unit, tally, by, cores, term);
+            struct stat_unit *unit = units->pdata[i];
+            unit->estimates[term].core_value = core_value_of(unit, ledger, by, cores, term);
         }
     }
 }

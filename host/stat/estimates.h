@@ -1,7 +1,7 @@
 /* The value of each event and metric, from the readings. */
 #pragma once
 
-#include "host/stat/tally.h"
+#include "host/stat/ledger.h"
 
 struct estimate {
     double value; /* NAN if it was not counted, or is not available */
@@ -15,17 +15,17 @@ struct estimate {
 };
 
 /* A thread, a CPU, a core or the whole run; in an interval or from start to end. */
-struct unit {
+struct stat_unit {
     int64_t id;
     double end_seconds;
     uint64_t cpu_ns;             /* in one run; 0 if not known */
     struct estimate estimates[]; /* one for each term */
 };
 
-struct span {
+struct period {
     double seconds, end_seconds;
 };
 
-/* Appends struct unit, to be freed with g_free. */
-void estimates_add_units(GPtrArray *units, const struct tally *tally, enum breakdown by,
-                         struct span span);
+/* Appends struct stat_unit, to be freed with g_free. */
+void estimates_add_units(GPtrArray *units, const struct ledger *ledger, enum grain by,
+                         struct period period);

@@ -45,7 +45,7 @@ static bool needs_cpus(const struct layout *layout, const struct agenda *agenda)
     for (guint slot = 0; slot < agenda->slots->len; slot++)
         if (agenda_event(agenda, slot)->scope == SCOPE_CORE)
             return true;
-    return layout->by == BY_CPU || layout->by == BY_CORE || layout->request->cpus;
+    return layout->by == PER_CPU || layout->by == PER_CORE || layout->request->cpus;
 }
 
 static bool needs_clock(const struct agenda *agenda)
@@ -77,7 +77,7 @@ static enum wire_method choose_method(const struct layout *layout, const struct 
     if (request->cpus) /* a thread's own counters cannot be kept to some CPUs */
         return WIRE_METHOD_INHERIT;
     bool is_per_cpu = needs_cpus(layout, agenda);
-    if (layout->by == BY_THREAD || request->scope == WIRE_SCOPE_OFFLOAD ||
+    if (layout->by == PER_THREAD || request->scope == WIRE_SCOPE_OFFLOAD ||
         (is_per_cpu && agenda_takes_turns(agenda)))
         return WIRE_METHOD_THREADS;
     uint64_t tasks = method_threads_of(layout->target, request) ?: 1;

@@ -4,13 +4,13 @@
 
 #include "host/record/request.h"
 #include "host/record/target.h"
-#include "host/stat/tally.h"
+#include "host/stat/ledger.h"
 
 struct layout {
     struct target *target;
     const struct request *request;
     struct run *run;
-    enum breakdown by;
+    enum grain by;
     uint32_t interval_ms;
 
     /* For each term and core type, as in struct choice. */

@@ -15,7 +15,7 @@ struct counting {
     struct stat_result *result;
     struct progress *progress;
     struct layout layout;
-    struct tally *whole, *interval; /* the second only with intervals */
+    struct ledger *whole, *interval; /* the second only with intervals */
     struct lateness lateness;
     unsigned run, runs_begun;
     uint64_t all_runs_ns, interval_start_ns;
@@ -25,9 +25,10 @@ static void end_interval(struct counting *counting, uint64_t end_ns)
 {
     const struct stat_job *job = counting->job;
     struct stat_result *result = counting->result;
-    struct span span = {(double)(end_ns - counting->interval_start_ns) / 1e9, (double)end_ns / 1e9};
-    estimates_add_units(result->units, counting->interval, job->by, span);
-    tally_clear(counting->interval);
+    struct period period = {(double)(end_ns - counting->interval_start_ns) / 1e9,
+                            (double)end_ns / 1e9};
+    estimates_add_units(result->units, counting->interval, job->by, period);
+    ledger_clear(counting->interval);
     counting->interval_start_ns = end_ns;
     if (job->interval_ended) {
         job->interval_ended(result, job->context);
@@ -38,10 +39,10 @@ static void end_interval(struct counting *counting, uint64_t end_ns)
 static bool take_total(struct counting *counting, struct wire_total total)
 {
     /* A thread's id tells no more than its CPU, unless the thread has counters of its own. */
-    if (counting->job->by != BY_THREAD && !counting->layout.guesses_cpus)
+    if (counting->job->by != PER_THREAD && !counting->layout.guesses_cpus)
         total.tid = WIRE_NONE;
-    return tally_add(counting->whole, counting->run, &total) &&
-           (!counting->interval || tally_add(counting->interval, counting->run, &total));
+    return ledger_add(counting->whole, counting->run, &total) &&
+           (!counting->interval || ledger_add(counting->interval, counting->run, &total));
 }
 
 #define TAKE(member) cursor_copy(&message->body, &(member), sizeof(member))
@@ -112,13 +113,18 @@ static bool draw_up(struct counting *counting, struct target *target, GError **e
     struct stat_result *result = counting->result;
     struct wishes wishes = job->wishes;
     wishes.is_model = result->is_model;
-    wishes.processor = result->is_model ? processor_knc() : &target->processor;
+    result->processor = result->is_model ? *processor_knc() : target->processor;
+    wishes.processor = &result->processor;
     wishes.events = job->request->events;
     wishes.groups = job->request->group;
     if (!(result->terms = wishes_resolve(&wishes, error)) ||
         !(result->run = description_of_run(target, job->request, job->topology, error)))
         return false;
     counting->layout.run = result->run;
+    if (!wishes.processor->has_pmu && !wishes.events && !wishes.groups &&
+        !(wishes.metrics && wishes.replace_default))
+        run_notice(result->run, "No PMU is available, so only the kernel's own events were "
+                                "counted. For cache misses, try --on model.");
     if (!result->is_model && !layout_try_events(&counting->layout, result->terms, error))
         return false;
     bool is_card = !result->is_model && processor_is_knc(wishes.processor);
@@ -163,9 +169,9 @@ static bool count_once(struct counting *counting, GError **error)
         return false;
     }
     if (!counting->runs_begun++) {
-        counting->whole = tally_new(result->agenda, result->run->topology, request->cpus);
+        counting->whole = ledger_new(result->agenda, result->run->topology, request->cpus);
         if (job->interval_ms)
-            counting->interval = tally_new(result->agenda, result->run->topology, request->cpus);
+            counting->interval = ledger_new(result->agenda, result->run->topology, request->cpus);
     }
 
     struct record_observer observer = {.noted = pass_note, .context = counting};
@@ -185,17 +191,17 @@ static void conclude(struct counting *counting)
     g_autoptr(GPtrArray) notices = lateness_notices(&counting->lateness, true);
     for (guint i = 0; i < notices->len; i++)
         notice(counting, notices->pdata[i]);
-    if (counting->layout.guesses_cpus && (job->by == BY_CPU || job->by == BY_CORE))
+    if (counting->layout.guesses_cpus && (job->by == PER_CPU || job->by == PER_CORE))
         notice(counting, "Each thread's counts go to the CPU that it was last seen on, which is "
                          "exact only if it is pinned.");
 
     double seconds = (double)counting->all_runs_ns / 1e9 / counting->runs_begun;
-    struct span span = {seconds, seconds};
+    struct period period = {seconds, seconds};
     g_autoptr(GPtrArray) totals = g_ptr_array_new();
-    estimates_add_units(totals, counting->whole, BY_RUN, span);
+    estimates_add_units(totals, counting->whole, PER_RUN, period);
     result->total = totals->pdata[0];
     if (!counting->interval)
-        estimates_add_units(result->units, counting->whole, job->by, span);
+        estimates_add_units(result->units, counting->whole, job->by, period);
 }
 
 static bool check_job(const struct stat_job *job, GError **error)
@@ -206,9 +212,9 @@ static bool check_job(const struct stat_job *job, GError **error)
         return error_usage(error, "-I follows one run, so it excludes --runs");
     if (job->repeats && !job->request->command)
         return error_usage(error, "--runs needs a command to repeat");
-    if (job->repeats && job->by == BY_THREAD)
+    if (job->repeats && job->by == PER_THREAD)
         return error_usage(error, "threads have other ids in each run: with --runs, use --by cpu");
-    if (job->by == BY_THREAD && (job->request->scope == WIRE_SCOPE_CPUS || job->request->cpus))
+    if (job->by == PER_THREAD && (job->request->scope == WIRE_SCOPE_CPUS || job->request->cpus))
         return error_usage(error, "--by thread follows threads wherever they run, so it excludes "
                                   "-a and -C");
     return true;
@@ -244,8 +250,8 @@ struct stat_result *stat_run(const struct stat_job *job, struct progress *progre
         return NULL;
     counting->whole->runs_read = counting->run;
     conclude(counting);
-    tally_free(counting->whole);
-    tally_free(counting->interval);
+    ledger_free(counting->whole);
+    ledger_free(counting->interval);
     return g_steal_pointer(&result);
 }
 

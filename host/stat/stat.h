@@ -12,7 +12,7 @@ struct stat_job {
     const struct endpoint *endpoint;
     const struct request *request; /* its `events` and `group` may both be given */
     struct wishes wishes;          /* the metrics and settings; the rest is filled in */
-    enum breakdown by;
+    enum grain by;
     uint32_t interval_ms;
     bool repeats; /* run the command once for each turn, so that every count is exact */
 
@@ -28,14 +28,15 @@ struct stat_job {
 
 struct stat_result {
     struct run *run; /* it lists no events */
+    struct processor processor;
     GPtrArray *terms;
     struct agenda *agenda;
-    enum breakdown by;
+    enum grain by;
     bool is_model, has_intervals;
     bool is_complete; /* every run was made, and none was cut off */
 
-    struct unit *total;
-    GPtrArray *units;  /* struct unit: the breakdown, interval after interval */
+    struct stat_unit *total;
+    GPtrArray *units;  /* struct stat_unit: the breakdown, interval after interval */
     GHashTable *names; /* of threads, by id */
 };
 

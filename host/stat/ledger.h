@@ -5,7 +5,7 @@
 #include "host/topology/topology.h"
 #include "mic_agent/wire.h"
 
-enum breakdown { BY_RUN, BY_THREAD, BY_CPU, BY_CORE };
+enum grain { PER_RUN, PER_THREAD, PER_CPU, PER_CORE };
 
 struct slot_sum {
     uint64_t value, enabled_ns, running_ns;
@@ -22,7 +22,7 @@ struct unit_sum {
     double *core_shares;
 };
 
-struct tally {
+struct ledger {
     const struct agenda *agenda;
     const struct topology *topology;
     const struct id_set *cpus; /* those that are counted on; NULL for all */
@@ -33,14 +33,14 @@ struct tally {
 };
 
 /* Borrows all. */
-struct tally *tally_new(const struct agenda *agenda, const struct topology *topology,
-                        const struct id_set *cpus);
-void tally_free(struct tally *tally);
-DEFINE_AUTO(tally)
+struct ledger *ledger_new(const struct agenda *agenda, const struct topology *topology,
+                          const struct id_set *cpus);
+void ledger_free(struct ledger *ledger);
+DEFINE_AUTO(ledger)
 
 /* The reading's event is a slot, or WIRE_NONE for time. False for an unknown slot or CPU. */
-bool tally_add(struct tally *tally, unsigned run, const struct wire_total *reading);
-void tally_clear(struct tally *tally);
+bool ledger_add(struct ledger *ledger, unsigned run, const struct wire_total *reading);
+void ledger_clear(struct ledger *ledger);
 
 /* struct unit_sum, by rising id. Every CPU or core has one, even if nothing ran there. */
-GPtrArray *tally_units(const struct tally *tally, enum breakdown by);
+GPtrArray *ledger_units(const struct ledger *ledger, enum grain by);

@@ -1,0 +1,138 @@
+#include "host/stat/showing.h"
+
+#include <math.h>
+
+#include "host/analysis/provenance.h"
+#include "host/base/text.h"
+
+enum { FEW_COLUMNS = 8, SUBJECT_WIDTH = 100 };
+
+static bool is_shown(const struct stat_result *result, const struct term *term, enum grain by)
+{
+    if (term->metric && term->metric->needs_cores && (by == PER_THREAD || by == PER_CPU))
+        return term->is_spelled;
+    return term->is_wanted || !terms_missing(result->terms, term);
+}
+
+GArray *showing_terms(const struct stat_result *result, enum grain by)
+{
+    GArray *shown = g_array_new(false, false, sizeof(unsigned));
+    for (enum term_kind kind = TERM_EVENT; kind <= TERM_METRIC; kind++)
+        for (unsigned i = 0; i < result->terms->len; i++)
+            if (term_at(result->terms, i)->kind == kind &&
+                is_shown(result, term_at(result->terms, i), by))
+                g_array_append_val(shown, i);
+    return shown;
+}
+
+GArray *showing_columns(const struct stat_result *result, enum grain by)
+{
+    GArray *shown = showing_terms(result, by);
+    bool is_crowded = shown->len > FEW_COLUMNS + 1 || processor_is_knc(&result->processor);
+    bool has_metric = false;
+    for (guint i = shown->len; i-- > 0;) {
+        const struct term *term = term_at(result->terms, g_array_index(shown, unsigned, i));
+        has_metric |= term->kind == TERM_METRIC;
+        if (term->kind == TERM_EVENT && is_crowded && has_metric && !term->is_spelled)
+            g_array_remove_index(shown, i);
+    }
+    return shown;
+}
+
+static bool is_count(const struct term *term)
+{
+    return term->kind == TERM_EVENT || (term->metric && term->metric->form == AS_COUNT);
+}
+
+static struct cell rounded(enum cell_type type, double value)
+{
+    return cell_integer(type, (uint64_t)fmin(round(value), 0x1p63), true);
+}
+
+struct cell showing_data_cell(const struct term *term, double value)
+{
+    return is_count(term) && value >= 0 ? rounded(CELL_COUNT, value)
+                                        : cell_real(CELL_REAL, value, !isnan(value));
+}
+
+struct cell showing_text_cell(const struct term *term, double value)
+{
+    if (!(value >= 0))
+        return showing_data_cell(term, value);
+    if (term->kind == TERM_SECONDS)
+        return rounded(CELL_DURATION, value * 1e9);
+    if (term->event && term->event->source == SOURCE_TIMER)
+        return rounded(CELL_DURATION, value);
+    if (term->metric && term->metric->form == AS_SHARE)
+        return cell_real(CELL_FINE_SHARE, value, true);
+    return value >= 1000 && value < 1e15 ? rounded(CELL_COUNT, value)
+                                         : showing_data_cell(term, value);
+}
+
+const char *showing_kind(const struct stat_result *result, const struct term *term)
+{
+    return term->kind == TERM_METRIC ? "metric"
+           : result->is_model        ? event_source_name(SOURCE_MODEL)
+           : term->kind == TERM_SECONDS
+               ? event_source_name(SOURCE_TIMER)
+               : event_source_name(term->event ? term->event->source : SOURCE_PMU);
+}
+
+const char *showing_status(const struct term *term, const struct estimate *estimate)
+{
+    if (isnan(estimate->value))
+        return term->kind == TERM_EVENT && !term->obstacle ? "not counted" : "not available";
+    return estimate->share < 1 ? "scaled" : "exact";
+}
+
+/* The first event that the PMU counted, or else the first of all; or NULL. */
+static const struct term *leading_event(const struct stat_result *result)
+{
+    const struct term *first = NULL;
+    for (guint i = 0; i < result->terms->len; i++) {
+        const struct term *term = term_at(result->terms, i);
+        if (term->event && !term->obstacle && term->event->source == SOURCE_PMU)
+            return term;
+        first = first || !term->event || term->obstacle ? first : term;
+    }
+    return first;
+}
+
+static void add_heading(const struct stat_result *result, const char *subject, struct table *table)
+{
+    const struct run *run = result->run;
+    table_remark(table, REMARK_HEADING, "%.*s%s: on %s (%u CPU%s, %u core%s)%s%s", SUBJECT_WIDTH,
+                 subject, strlen(subject) > SUBJECT_WIDTH ? "..." : "", run->host,
+                 run->topology->cpus->len, text_plural(run->topology->cpus->len),
+                 run->topology->core_count, text_plural(run->topology->core_count),
+                 result->is_model ? "; " : "",
+                 result->is_model ? provenance_source_phrase(SOURCE_MODEL) : "");
+    if (agenda_run_count(result->agenda) > 1)
+        table_remark(table, REMARK_HEADING,
+                     "The events were counted over %u runs, with no scaling.",
+                     agenda_run_count(result->agenda));
+    if (agenda_takes_turns(result->agenda))
+        table_remark(table, REMARK_WARNING,
+                     "The events took %u turns on the two counters, so their counts are scaled "
+                     "estimates; --runs counts them exactly.",
+                     result->agenda->turns);
+}
+
+void showing_origin(const struct stat_result *result, const char *subject, bool is_complete,
+                    struct table *table)
+{
+    const struct run *run = result->run;
+    const struct term *event = leading_event(result);
+    table_fact(table, "source", cell_text(showing_kind(result, event ?: term_at(result->terms, 0))),
+               true);
+    table_fact(table, "event", cell_text(event ? event->name : NULL), true);
+    table_fact(table, "complete", cell_flag(is_complete), true);
+    table_fact(table, "samples", cell_count(0), false);
+    table_fact(table, "lost", cell_count(0), true);
+    table_fact(table, "command", cell_text(subject), false);
+    table_fact(table, "host", cell_text(run->host), false);
+    table_fact(table, "turns", cell_count(result->agenda->turns), false);
+    add_heading(result, subject, table);
+    for (guint i = 0; i < run->notices->len; i++)
+        table_remark(table, REMARK_WARNING, "%s", (const char *)run->notices->pdata[i]);
+}
