@@ -2,7 +2,7 @@
 # Records through ssh in an emulated machine with many CPUs, a real kernel, BusyBox and the card's
 # limits. Its timing means nothing, and an emulated CPU can go a long while without a timer
 # interrupt, so only page faults and context switches are expected of every CPU.
-# shellcheck disable=SC2154 # bats sets $output and $stderr
+# shellcheck disable=SC2016,SC2154 # the guest's shell has variables, and bats sets $output
 load ../cli/common
 load ../cli/doctor
 load guest
@@ -28,17 +28,19 @@ sampled() {
     json "[.rows[] | select(.${1/thread/tid} != null and .samples > 0)] | length" report --by "$@"
 }
 
-# attach_as ACCOUNT: records the user's workload, which is held still before and after. To open a
-# counter on a running thread, an emulated CPU waits until the host gives another one its turn.
+# halt PID: a command that stops all its threads.
+halt() {
+    echo "kill -STOP $1; while grep -q ') [^T]' /proc/$1/task/*/stat; do sleep 0.1; done"
+}
+
+# attach_as ACCOUNT: records the user's workload, which is held still before and after. While every
+# emulated CPU is busy, starting a process or opening a counter can take minutes.
 attach_as() {
-    local pid halt status=0
+    local pid status=0
     pid=$(in_guest user "./gather --footprint 1M --seconds 600 >/dev/null 2>&1 &
-        until [ \$(grep -l '^Cpus_allowed_list:.[0-9]*$' /proc/\$!/task/*/status | wc -l) = $CPUS ]
-        do sleep 0.1; done; echo \$!")
-    halt="kill -STOP $pid; while grep -q ') [^T]' /proc/$pid/task/*/stat; do sleep 0.1; done"
-    in_guest user "$halt"
+        until set -- /proc/\$!/task/* && [ \$# = $CPUS ]; do :; done; $(halt '$!'); echo \$!")
     record_as "$1" -e context-switches,cpu-clock -p "$pid" -- \
-        sh -c "kill -CONT $pid; sleep $((1 + CPUS / 64)); $halt" || status=$?
+        sh -c "sleep $((1 + CPUS / 32)) & kill -CONT $pid; wait; $(halt "$pid")" || status=$?
     in_guest user "kill -KILL $pid; while [ -e /proc/$pid ]; do sleep 0.1; done"
     return $status
 }
