@@ -18,6 +18,8 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     struct options *options = state->input;
     if (key == ARGP_KEY_ARG)
         argp_error(state, "name the target with --on %s", argument);
+    if (key == ARGP_KEY_END && options->endpoint.model)
+        argp_error(state, "the model has no link, limits or counters to check");
     if (key != ARGP_KEY_INIT)
         return ARGP_ERR_UNKNOWN;
     state->child_inputs[0] = &options->results;

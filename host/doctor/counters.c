@@ -57,8 +57,8 @@ static uint64_t check_counter_0(struct bench *bench)
     g_autoptr(GString) text = g_string_new(NULL);
     bool works = trial_describe(trial, 0, text);
     checks_add(bench->checks, "counter-0", works ? CHECK_OK : CHECK_FAULT,
-               works ? NULL : TRIAL_REMEDY "-e cpu-clock still samples time. " SEND_RESULT, "%s",
-               text->str);
+               works ? NULL : TRIAL_REMEDY "-e cpu-clock still samples time. " SEND_RESULT, "%s%s",
+               text->str, trial->exit_status ? trial->said : "");
     return works ? trial_count(trial, 0) : 0;
 }
 

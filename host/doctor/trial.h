@@ -28,12 +28,12 @@ DEFINE_AUTO(trial)
 
 /* An event's count on all CPUs, or on one. */
 uint64_t trial_count(const struct trial *trial, unsigned event);
-uint64_t trial_count_on(const struct trial *trial, unsigned event, const struct cpu *cpu);
+uint64_t trial_count_on(const struct trial *trial, unsigned index, const struct cpu *cpu);
 
 /* It counted, but too little to overflow: a large cache may hold the whole workload. */
 bool trial_saw_too_little(const struct trial *trial, unsigned event);
 
 /* Appends what a sampled event counted and gave. True if it both counts and overflows. */
-bool trial_describe(const struct trial *trial, unsigned event, GString *text);
+bool trial_describe(const struct trial *trial, unsigned index, GString *text);
 
 #define TRIAL_REMEDY "Stop any other profiler (perf, likwid, VTune), and try again. If it stays, "

@@ -76,6 +76,7 @@ load doctor
     equal "$(head -n 1 result.csv)" check,status,finding,remedy,version,target
     equal "$(grep -c ^permissions,fault, result.csv)" 1
     refuses 2 "name the target with --on mic0" micprof doctor mic0
+    refuses 2 "the model has no link" micprof doctor --on model
 }
 
 @test "a narrow terminal gets every word of a remedy" {

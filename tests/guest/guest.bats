@@ -75,15 +75,17 @@ attach_as() {
     holds '.samples > 0' report -e cpu-clock
 }
 
-@test "doctor finds no fault for the user, and sees a limit that root lowers" {
-    in_guest root 'echo 250 >/proc/sys/kernel/perf_event_max_sample_rate'
-    examine 0 micprof doctor --on user@guest --rsh "$RSH"
-    says processor warning "$CORES cores, $CPUS CPUs; no PMU"
-    says permissions ok "is 1; this account may sample its own programs, kernel mode included"
+@test "doctor sees the settings with which root shuts the user out" {
+    in_guest root 'sysctl -w kernel.perf_event_paranoid=3 kernel.perf_event_max_sample_rate=250'
+    examine 1 micprof doctor --on user@guest --rsh "$RSH"
+    in_guest root 'sysctl -w kernel.perf_event_paranoid=1 kernel.perf_event_max_sample_rate=100000'
+    equal "$(checks_that fault)" permissions
+    says permissions fault "perf events are refused" "perf_event_paranoid is 3"
+    says processor ok "$CORES cores, $CPUS CPUs"
     says sample-rate warning "is 250"
-    says workload ok "gather: $CPUS threads"
 }
 
-@test "the recordings have left nothing behind" {
-    equal "$(in_guest root 'ls -A /tmp; ps -o comm | grep -e agent -e gather; true')" ""
+@test "nothing has been left behind" {
+    run -0 in_guest root 'ls -A /tmp; ps -o comm | grep -e agent -e gather; true'
+    equal "$output" ""
 }
