@@ -17,18 +17,18 @@ enum { HOLDS_CODE = 1, STREAMS_UP = 2, STREAMS_DOWN = 4 };
 
 struct core *card_core(struct card *card, unsigned number)
 {
-    if (!card->cores[number]) {
-        card->cores[number] = model_allocate(sizeof(struct core));
-        card->cores[number]->card = card;
-        card->cores[number]->number = (uint8_t)number;
-    }
-    return card->cores[number];
+    if (!card->cores)
+        card->cores = model_allocate(MODEL_CORE_LIMIT * sizeof *card->cores);
+    struct core *core = &card->cores[number];
+    card->core_count += !core->card;
+    core->card = card;
+    core->number = (uint8_t)number;
+    return core;
 }
 
 void card_clear(struct card *card)
 {
-    for (unsigned i = 0; i < MODEL_CORE_LIMIT; i++)
-        model_free(card->cores[i]);
+    model_free(card->cores);
     for (unsigned i = 0; i < DIRECTORY_PAGES; i++)
         model_free(card->directory[i]);
 }
@@ -91,7 +91,7 @@ INLINE void put_in_l2(struct core *core, uint32_t line, uint8_t state, uint64_t 
     if (victim) {
         uint8_t *entry = entry_of(core->card, victim);
         counts[COUNT_L2_VICTIM_REQ_WITH_DATA] += *entry >= (SOLE | MODIFIED);
-        *entry = *entry & SOLE ? 0 : *entry - 1;
+        *entry = (*entry - 1) & -!(*entry & SOLE);
     }
 }
 
@@ -107,10 +107,11 @@ static void make_read_only(struct core *core, uint32_t line)
 INLINE bool fill(struct core *core, uint32_t line, uint8_t state, uint64_t *counts)
 {
     uint8_t *entry = entry_of(core->card, line), holders = *entry;
-    *entry = !holders ? SOLE | core->number : holders & SOLE ? 2 : holders + 1;
+    const uint8_t outcomes[] = {SOLE | core->number, holders + 1, 2};
+    *entry = outcomes[(holders != 0) + holders / SOLE]; /* a branch would be mispredicted */
     if (holders >= (SOLE | MODIFIED)) {
         counts[COUNT_SNP_HITM_L2]++;
-        make_read_only(core->card->cores[holders & CORE_MASK], line);
+        make_read_only(&core->card->cores[holders & CORE_MASK], line);
     }
     put_in_l2(core, line, state, counts);
     return holders;
@@ -118,7 +119,7 @@ INLINE bool fill(struct core *core, uint32_t line, uint8_t state, uint64_t *coun
 
 static bool invalidate(struct core *core, uint32_t line)
 {
-    if (!core || !set_remove(&core->l2[line % L2_SETS], line))
+    if (!core->card || !set_remove(&core->l2[line % L2_SETS], line))
         return false;
     drop_from_l1s(core, line);
     return true;
@@ -135,7 +136,7 @@ INLINE bool take_over(struct core *core, uint32_t line, bool has_it, uint64_t *c
         return false;
     counts[COUNT_SNP_HITM_L2] += holders >= (SOLE | MODIFIED);
     for (unsigned other = holders & SOLE ? holders & CORE_MASK : 0; others; other++)
-        others -= other != core->number && invalidate(card->cores[other], line);
+        others -= other != core->number && invalidate(&card->cores[other], line);
     return true;
 }
 
@@ -189,11 +190,10 @@ INLINE bool hits_l2(struct core *core, uint32_t line, uint64_t *counts)
     return true;
 }
 
-/* Each _CACHE_FILL event comes right after its _MEM_FILL. */
 INLINE unsigned count_fill(enum model_count from_memory, bool from_cache, uint64_t *counts)
 {
     counts[from_memory + from_cache]++;
-    return from_cache ? OTHER_L2_NS : MEMORY_NS;
+    return MEMORY_NS - from_cache * (MEMORY_NS - OTHER_L2_NS);
 }
 
 unsigned card_read(struct core *core, uint32_t line, uint64_t *counts)

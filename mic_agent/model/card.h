@@ -31,7 +31,8 @@ struct core {
 /* It starts as zeroes, but for `prefetches`. */
 struct card {
     bool prefetches;
-    struct core *cores[MODEL_CORE_LIMIT];
+    unsigned core_count; /* in use */
+    struct core *cores;  /* MODEL_CORE_LIMIT; one that is not in use has no card */
     uint8_t *directory[DIRECTORY_PAGES];
 };
 
@@ -44,6 +45,15 @@ static inline uint32_t line_of(uint64_t address)
 /* Makes the core at its first use. */
 struct core *card_core(struct card *card, unsigned number);
 void card_clear(struct card *card);
+
+/* Has the real cache fetch what a miss of this line would need. Were it not inlined first, gcc
+ * would drop the call as having no effect. */
+static inline __attribute__((always_inline)) void card_foresee(const struct core *core, uint32_t line)
+{
+    const uint8_t *page = core->card->directory[line / DIRECTORY_PAGE_LINES % DIRECTORY_PAGES];
+    __builtin_prefetch(&core->l2[line % L2_SETS]);
+    __builtin_prefetch(page ? page + line % DIRECTORY_PAGE_LINES : (const void *)core);
+}
 
 /* Most accesses end in one of these. Where it is false, the function of that name below follows. */
 

@@ -1,6 +1,7 @@
 /* The events that the model counts, under their KNC names. */
 #pragma once
 
+/* Each _CACHE_FILL event comes right after its _MEM_FILL. */
 #define MODEL_EVENTS(EVENT)                                                                        \
     EVENT(INSTRUCTIONS_EXECUTED)                                                                   \
     EVENT(DATA_READ)                                                                               \
@@ -30,6 +31,9 @@
 
 #define MODEL_COUNT_NAME(name) COUNT_##name,
 enum model_count { MODEL_EVENTS(MODEL_COUNT_NAME) COUNT_LIMIT };
+
+/* From the one to the other, they count accesses rather than lines. */
+enum { FIRST_ACCESS_COUNT = COUNT_DATA_READ, LAST_ACCESS_COUNT = COUNT_L2_DATA_WRITE_MISS_CACHE_FILL };
 
 /* These take work at every access, hit or miss, so they are kept only where they are asked for. */
 static inline int model_count_needs_hits(enum model_count count)

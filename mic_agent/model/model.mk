@@ -13,11 +13,12 @@ MODEL_SILENCED := $(addprefix vgPlain_,di_notify_mmap umsg dmsg pp_ExeContext ma
 
 PRODUCTS += $(BUILD)/lib/micprof/model
 
+# Vector loads of what has just been stored in pieces would stall.
 # Valgrind's callbacks come with parameters that the model has no use for.
 $(BUILD)/model/%.o: %.c
 	@mkdir -p $(@D)
 	$(AGENT_CC) $(MODEL_FLAGS) -O2 -fno-stack-protector -fcf-protection=none -fno-pie \
-		-fno-strict-aliasing $(WARNINGS) -Wno-unused-parameter -MMD -MP -c $< -o $@
+		-fno-strict-aliasing -fno-tree-slp-vectorize $(WARNINGS) -Wno-unused-parameter -MMD -MP -c $< -o $@
 
 $(BUILD)/lib/micprof/model: $(MODEL_SOURCES:%.c=$(BUILD)/model/%.o)
 	@mkdir -p $(@D)

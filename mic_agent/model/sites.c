@@ -14,7 +14,7 @@ static struct site *site_at(struct sites *sites, uint64_t instruction)
     return *link;
 }
 
-const struct shape_blocks *sites_add(struct sites *sites, const struct step *step,
+const struct shape_lines *sites_add(struct sites *sites, const struct step *step,
                                      const uint64_t *addresses, const struct page_sizes *sizes)
 {
     struct shape_execution execution;
@@ -32,7 +32,7 @@ const struct shape_blocks *sites_add(struct sites *sites, const struct step *ste
 
     struct site *site = site_at(sites, step->instruction);
     shape_add(&site->shape, &site->trail, &execution);
-    return mask ? &site->trail.touched[site->trail.last].lines : NULL;
+    return mask ? &site->trail.lines[site->trail.last] : NULL;
 }
 
 void sites_drain(struct sites *sites, void (*visit)(const struct site *, void *), void *context)

@@ -19,8 +19,8 @@ struct sites {
     struct site *buckets[SITE_BUCKETS];
 };
 
-/* Adds an execution. Returns the distinct lines that it touches, or NULL if no lane is active. */
-const struct shape_blocks *sites_add(struct sites *sites, const struct step *step,
+/* Adds an execution. Returns the lines that it touches, or NULL if no lane is active. */
+const struct shape_lines *sites_add(struct sites *sites, const struct step *step,
                                      const uint64_t *addresses, const struct page_sizes *sizes);
 
 /* Visits each site that has run since the last call, and zeroes its shape. */

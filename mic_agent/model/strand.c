@@ -5,6 +5,8 @@
 #define INLINE static inline __attribute__((always_inline))
 #define RARELY(condition) __builtin_expect(!!(condition), false)
 
+enum { LOOKAHEAD_WORDS = 32, FEW_CORES = 4 };
+
 const uint64_t trace_idle_lane = 0;
 
 void strand_start(struct strand *strand, struct machine *machine, unsigned index)
@@ -48,26 +50,57 @@ INLINE void count_access(struct replay replay, uint32_t line, enum step_kind kin
     tlb_translate(&machine->tlbs[replay.core->number], &machine->page_sizes, line, counts);
 }
 
-INLINE void touch(struct replay replay, uint32_t line, enum step_kind kind)
+INLINE bool hits(struct replay replay, uint32_t line, enum step_kind kind)
 {
-    struct strand *strand = replay.strand;
+    return (kind == STEP_READ ? card_read_hits : card_write_hits)(replay.core, line);
+}
+
+/* Returns whether a count may have changed. */
+INLINE bool count_touch(struct replay replay, uint32_t line, enum step_kind kind)
+{
     if (replay.counts_hits)
         count_access(replay, line, kind);
-    if (kind == STEP_READ && RARELY(!card_read_hits(replay.core, line)))
-        strand->clock += card_read(replay.core, line, strand->counts);
-    else if (kind != STEP_READ && RARELY(!card_write_hits(replay.core, line)))
-        strand->clock += card_write(replay.core, line, strand->counts);
-    else if (!replay.counts_hits)
-        return;
-    sample(replay);
+    if (!RARELY(!hits(replay, line, kind)))
+        return replay.counts_hits;
+    replay.strand->clock +=
+        (kind == STEP_READ ? card_read : card_write)(replay.core, line, replay.strand->counts);
+    return true;
+}
+
+INLINE void touch(struct replay replay, uint32_t line, enum step_kind kind)
+{
+    if (count_touch(replay, line, kind))
+        sample(replay);
+}
+
+/* It brings in each of its lines, but is one access, and one miss at most. */
+static void touch_straddling(const struct replay *replay, uint32_t first, uint32_t last,
+                             enum step_kind kind)
+{
+    uint64_t *counts = replay->strand->counts, most[COUNT_LIMIT];
+    for (unsigned i = FIRST_ACCESS_COUNT; i <= LAST_ACCESS_COUNT; i++)
+        most[i] = counts[i] + 1;
+    most[COUNT_DATA_READ_OR_WRITE] += kind == STEP_MODIFY;
+    for (uint32_t line = first; line - first <= last - first && line; line++)
+        count_touch(*replay, line, kind);
+    for (unsigned i = FIRST_ACCESS_COUNT; i <= LAST_ACCESS_COUNT; i++)
+        counts[i] = counts[i] < most[i] ? counts[i] : most[i];
+    sample(*replay);
 }
 
 INLINE void touch_bytes(struct replay replay, uint64_t address, enum step_kind kind)
 {
-    touch(replay, line_of(address), kind);
-    uint64_t last = address + replay.step->size - 1;
-    while (RARELY((address |= LINE_SIZE - 1) < last))
-        touch(replay, line_of(++address), kind);
+    uint32_t line = line_of(address);
+    if (!RARELY(address % LINE_SIZE + replay.step->size > LINE_SIZE)) {
+        touch(replay, line, kind);
+        return;
+    }
+    uint32_t last = line_of(address + replay.step->size - 1);
+    if (replay.counts_hits || last != line + 1 || !hits(replay, line, kind) ||
+        !hits(replay, last, kind))
+        touch_straddling(&(struct replay){replay.strand, replay.core, replay.segment, replay.step,
+                                          replay.counts_hits},
+                         line, last, kind);
 }
 
 /* Each line of the active lanes, once. */
@@ -89,10 +122,10 @@ INLINE void touch_masked(struct replay replay, const uint64_t *addresses, enum s
 
 INLINE void gather(struct replay replay, const uint64_t *addresses)
 {
-    const struct shape_blocks *lines = sites_add(&replay.strand->sites, replay.step, addresses,
+    const struct shape_lines *lines = sites_add(&replay.strand->sites, replay.step, addresses,
                                                  &replay.strand->machine->page_sizes);
-    for (unsigned i = 0; lines && i < lines->count; i++)
-        touch(replay, line_of(lines->numbers[i] * LINE_SIZE), STEP_READ);
+    for (uint32_t left = lines ? lines->distinct : 0; left; left &= left - 1)
+        touch(replay, line_of((uint64_t)lines->numbers[__builtin_ctz(left)] * LINE_SIZE), STEP_READ);
 }
 
 INLINE void take_rare_step(struct replay replay, const uint64_t *addresses)
@@ -132,17 +165,33 @@ INLINE const uint64_t *take_step(struct replay replay, const uint64_t *addresses
     return addresses + 1;
 }
 
+/* The caches of many cores do not fit in the real one. So after a trip to memory, it is asked for what
+ * the next words of the trace would need, be they addresses or not. */
+INLINE const uint64_t *look_ahead(const struct core *core, const uint64_t *seen,
+                                  const uint64_t *next, const uint64_t *end)
+{
+    const uint64_t *horizon = end - next > LOOKAHEAD_WORDS ? next + LOOKAHEAD_WORDS : end;
+    for (seen = seen && seen > next ? seen : next; seen < horizon; seen++)
+        card_foresee(core, line_of(*seen));
+    __builtin_prefetch(horizon + LOOKAHEAD_WORDS);
+    return seen;
+}
+
 INLINE void replay_segments(struct strand *strand, uint64_t until, bool counts_hits)
 {
     struct replay replay = {.strand = strand, .core = strand->core, .counts_hits = counts_hits};
     const uint64_t *next = strand->next, *end = strand->end;
+    bool looks_ahead = strand->machine->card.core_count > FEW_CORES;
     while (next < end && strand->clock < until) {
         const struct segment *segment = replay.segment = (const struct segment *)*next++;
+        uint64_t began = strand->clock;
         const struct step *last = segment->steps + segment->step_count;
         if (RARELY(strand->drifting))
             sampler_land(strand, segment);
         for (replay.step = segment->steps; replay.step < last; replay.step++)
             next = take_step(replay, next);
+        if (RARELY(strand->clock - began >= OTHER_L2_NS) && looks_ahead)
+            strand->foreseen = look_ahead(replay.core, strand->foreseen, next, end);
         strand->clock += segment->instruction_count * INSTRUCTION_NS;
         strand->counts[COUNT_INSTRUCTIONS_EXECUTED] += segment->instruction_count;
         if (RARELY(strand->counts[COUNT_INSTRUCTIONS_EXECUTED] >= strand->alarm))

@@ -18,6 +18,7 @@ struct machine {
 
 struct strand {
     const uint64_t *next, *end; /* the trace that has yet to be replayed */
+    const uint64_t *foreseen;   /* how far ahead the replay has looked; NULL for a new trace */
     uint64_t clock;             /* in ns */
     struct machine *machine;
     struct core *core;

@@ -5,7 +5,7 @@
 void timeline_join(struct timeline *timeline, struct strand *strand)
 {
     unsigned place = timeline->count++;
-    for (; place > 0 && timeline->strands[place - 1]->index > strand->index; place--)
+    for (; place > 0 && timeline->strands[place - 1]->seat > strand->seat; place--)
         timeline->strands[place] = timeline->strands[place - 1];
     timeline->strands[place] = strand;
     timeline->turn += place <= timeline->turn;
@@ -23,13 +23,32 @@ void timeline_leave(struct timeline *timeline, struct strand *strand)
         timeline->strands[place] = timeline->strands[place + 1];
 }
 
+static struct strand *earliest(struct strand *const *strands, unsigned count)
+{
+    struct strand *first = strands[0];
+    for (unsigned i = 1; i < count; i++)
+        first = strands[i]->clock < first->clock ? strands[i] : first;
+    return first;
+}
+
 static void open_window(struct timeline *timeline)
 {
     timeline->turn = 0;
-    timeline->now = UINT64_MAX;
-    for (unsigned i = 0; i < timeline->count; i++)
-        if (timeline->strands[i]->clock < timeline->now)
-            timeline->now = timeline->strands[i]->clock;
+    timeline->now = earliest(timeline->strands, timeline->count)->clock;
+    timeline->window_end =
+        timeline->now + (timeline->count > MOST_IN_SHORT_WINDOWS ? LONG_WINDOW_NS : SLICE_NS);
+}
+
+/* Returns the strand that has run out of trace, or NULL at the end of the window. */
+static struct strand *run_core(struct strand *const *strands, unsigned count, uint64_t window_end)
+{
+    for (struct strand *strand; (strand = earliest(strands, count))->clock < window_end;) {
+        if (strand->next >= strand->end)
+            return strand;
+        uint64_t slice_end = strand->clock + SLICE_NS;
+        strand_replay(strand, count > 1 && slice_end < window_end ? slice_end : window_end);
+    }
+    return NULL;
 }
 
 struct strand *timeline_advance(struct timeline *timeline)
@@ -38,13 +57,16 @@ struct strand *timeline_advance(struct timeline *timeline)
         strand_replay(timeline->strands[0], UINT64_MAX);
         open_window(timeline);
     }
-    for (; timeline->count; timeline->turn++) {
+    for (unsigned sharers; timeline->count; timeline->turn += sharers) {
         if (timeline->turn >= timeline->count)
             open_window(timeline);
-        struct strand *strand = timeline->strands[timeline->turn];
-        strand_replay(strand, timeline->now + WINDOW_NS);
-        if (strand->clock < timeline->now + WINDOW_NS)
-            return strand;
+        struct strand *const *first = timeline->strands + timeline->turn;
+        for (sharers = 1; timeline->turn + sharers < timeline->count; sharers++)
+            if (first[sharers]->core != first[0]->core)
+                break;
+        struct strand *starved = run_core(first, sharers, timeline->window_end);
+        if (starved)
+            return starved;
     }
     return NULL;
 }

@@ -1,16 +1,18 @@
-/* Replays the strands that are running side by side, a short window of model time for each in turn.
- */
+/* Replays the strands that are running side by side. The cores take turns for a window of model time
+ * each, and within it a core's threads take turns for a slice each. */
 #pragma once
 
 #include "mic_agent/model/strand.h"
 
-enum { WINDOW_NS = 2048 };
+/* A window is one slice, unless there are so many strands that switching would be most of the work.
+ */
+enum { SLICE_NS = 2048, LONG_WINDOW_NS = 16 * SLICE_NS, MOST_IN_SHORT_WINDOWS = 16 };
 
 /* It starts as zeroes. */
 struct timeline {
-    uint64_t now; /* no strand's clock is earlier */
+    uint64_t now, window_end; /* no strand's clock is earlier than `now` */
     unsigned count, turn;
-    struct strand *strands[MODEL_THREAD_LIMIT]; /* by their index */
+    struct strand *strands[MODEL_THREAD_LIMIT]; /* by their seat */
 };
 
 /* Its clock moves up to the present. */

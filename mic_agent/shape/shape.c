@@ -8,58 +8,68 @@ struct footprint {
     uint64_t lowest, highest;
     bool is_even; /* the addresses lie `stride` apart */
     int64_t stride;
-    struct shape_touched *now;
-    const struct shape_touched *before;
-    uint64_t new_lines, far_lines, new_pages;
+    struct shape_lines *now;
+    const struct shape_lines *before;
+    unsigned lines, pages, new_lines, far_lines, new_pages;
 };
 
-static inline void clear_blocks(struct shape_blocks *blocks)
+/* The model calls this for every gather, whose lines no branch predictor can foresee. So each line
+ * is compared with every other, four at a time. */
+typedef uint32_t four __attribute__((vector_size(16)));
+typedef int32_t four_flags __attribute__((vector_size(16)));
+
+#define INLINE static inline __attribute__((always_inline))
+
+enum { TALLY_BITS = 6, TALLY_MASK = (1 << TALLY_BITS) - 1 };
+
+static inline four tally(four_flags flags, unsigned place)
 {
-    blocks->count = 0;
-    for (unsigned word = 0; word < SHAPE_FILTER_WORDS; word++)
-        blocks->filter[word] = 0;
+    return (four)flags & 1U << place * TALLY_BITS;
 }
 
-static inline bool holds(const struct shape_blocks *blocks, uint64_t number)
+INLINE void compare_lines(struct footprint *print, int count, unsigned count_before)
 {
-    if (blocks->filter[number / 64 % SHAPE_FILTER_WORDS] >> number % 64 & 1)
-        for (unsigned i = blocks->count; i-- > 0;)
-            if (blocks->numbers[i] == number)
-                return true;
-    return false;
-}
-
-/* Returns whether it is new. */
-static inline bool add_block(struct shape_blocks *blocks, uint64_t number)
-{
-    if (holds(blocks, number))
-        return false;
-    blocks->filter[number / 64 % SHAPE_FILTER_WORDS] |= 1ULL << number % 64;
-    blocks->numbers[blocks->count++] = number;
-    return true;
-}
-
-static inline void touch(struct footprint *print, uint64_t line)
-{
-    const struct shape_touched *before = print->before;
-    if (!add_block(&print->now->lines, line))
-        return;
-    if (!holds(&before->lines, line)) {
-        print->new_lines++;
-        print->far_lines += !holds(&before->lines, line - 1) && !holds(&before->lines, line + 1);
+    const struct shape_lines *now = print->now, *before = print->before;
+    four tallies = {0}, distinct = {0}, bits = {1, 2, 4, 8};
+    for (int first = 0; first < count; first += 4, bits <<= 4) {
+        const uint32_t *own = now->numbers + first;
+        four line = {own[0], own[1], own[2], own[3]}, page = line / PAGE_LINES;
+        four_flags place = (four_flags){0, 1, 2, 3} + first;
+        four_flags repeats = {0}, repeats_page = {0}, seen = {0}, near = {0}, seen_page = {0};
+#pragma GCC unroll 4
+        for (int i = 0; i < first + 3; i++) {
+            four other = (four){0} + now->numbers[i];
+            repeats |= (line == other) & (place > i);
+            repeats_page |= (page == other / PAGE_LINES) & (place > i);
+        }
+#pragma GCC unroll 4
+        for (unsigned i = 0; i < count_before; i++) {
+            four other = (four){0} + before->numbers[i];
+            seen |= line == other;
+            near |= line - other + 1 < 3;
+            seen_page |= page == other / PAGE_LINES;
+        }
+        distinct |= (four)~repeats & bits;
+        tallies += tally(~repeats, 0) | tally(~repeats_page, 1) | tally(~(repeats | seen), 2) |
+                   tally(~(repeats | near), 3) | tally(~(repeats_page | seen_page), 4);
     }
-    if (add_block(&print->now->pages, line / PAGE_LINES))
-        print->new_pages += !holds(&before->pages, line / PAGE_LINES);
+    print->now->distinct = distinct[0] | distinct[1] | distinct[2] | distinct[3];
+    uint32_t sums = tallies[0] + tallies[1] + tallies[2] + tallies[3];
+    print->lines = sums & TALLY_MASK;
+    print->pages = sums >> TALLY_BITS & TALLY_MASK;
+    print->new_lines = sums >> 2 * TALLY_BITS & TALLY_MASK;
+    print->far_lines = sums >> 3 * TALLY_BITS & TALLY_MASK;
+    print->new_pages = sums >> 4 * TALLY_BITS;
 }
 
-static void measure(struct footprint *print, const struct shape_execution *execution)
+INLINE void measure(struct footprint *print, const struct shape_execution *execution, unsigned lanes, unsigned mask)
 {
     uint64_t lowest = UINT64_MAX, highest = 0, first = 0, stride = 0, deviation = 0;
-    unsigned active = 0, first_lane = 0;
-    clear_blocks(&print->now->lines);
-    clear_blocks(&print->now->pages);
-    for (unsigned lane = 0; lane < execution->lanes; lane++) {
-        if (!(execution->mask >> lane & 1))
+    unsigned active = 0, first_lane = 0, count = 0;
+    uint32_t *lines = print->now->numbers;
+#pragma GCC unroll 4
+    for (unsigned lane = 0; lane < lanes; lane++) {
+        if (!(mask >> lane & 1))
             continue;
         uint64_t address = execution->addresses[lane], end = address + execution->element_size - 1;
         unsigned gap = lane - first_lane;
@@ -74,15 +84,21 @@ static void measure(struct footprint *print, const struct shape_execution *execu
         active++;
         lowest = address < lowest ? address : lowest;
         highest = end > highest ? end : highest;
-        touch(print, address / SHAPE_LINE_SIZE);
+        lines[count++] = (uint32_t)(address / SHAPE_LINE_SIZE);
         if (end / SHAPE_LINE_SIZE != address / SHAPE_LINE_SIZE)
-            touch(print, end / SHAPE_LINE_SIZE);
+            lines[count++] = (uint32_t)(end / SHAPE_LINE_SIZE);
     }
+    lines[count] = lines[count + 1] = lines[count + 2] = lines[0];
+    print->now->count = count;
     print->active = active;
     print->lowest = lowest;
     print->highest = highest;
     print->is_even = !deviation;
     print->stride = (int64_t)stride;
+    if (count == 4 && print->before->count == 4)
+        compare_lines(print, 4, 4);
+    else
+        compare_lines(print, (int)count, print->before->count);
 }
 
 static enum shape_pattern classify(const struct footprint *print, const struct shape_trail *trail,
@@ -98,10 +114,10 @@ static enum shape_pattern classify(const struct footprint *print, const struct s
     /* Any two addresses lie some distance apart. It is a stride only if it comes again. */
     if (print->is_even && (print->active > 2 || print->stride == trail->stride))
         return SHAPE_STRIDED;
-    if (print->is_even && !print->before->lines.count)
+    if (print->is_even && !print->before->count)
         return SHAPE_UNKNOWN;
     bool is_close = print->highest - print->lowest < 2 * SHAPE_LINE_SIZE;
-    return is_close || 2 * print->now->lines.count <= print->active ? SHAPE_CLUSTERED
+    return is_close || 2 * print->lines <= print->active ? SHAPE_CLUSTERED
                                                                     : SHAPE_RANDOM;
 }
 
@@ -130,7 +146,7 @@ static void follow(struct shape *shape, struct shape_trail *trail, const struct 
 {
     uint64_t line = print->lowest / SHAPE_LINE_SIZE, last_line = trail->lowest_line;
     trail->lowest_line = line;
-    if (print->before->lines.count) {
+    if (print->before->count) {
         shape->travel += line > last_line ? line - last_line : last_line - line;
         shape->followers++;
         shape->new_lines += print->new_lines;
@@ -145,9 +161,12 @@ static void follow(struct shape *shape, struct shape_trail *trail, const struct 
 void shape_add(struct shape *shape, struct shape_trail *trail,
                const struct shape_execution *execution)
 {
-    struct footprint print = {.now = &trail->touched[trail->last ^ 1],
-                              .before = &trail->touched[trail->last]};
-    measure(&print, execution);
+    struct footprint print = {.now = &trail->lines[trail->last ^ 1],
+                              .before = &trail->lines[trail->last]};
+    if ((execution->mask & ((1U << execution->lanes) - 1)) == 15) /* the commonest, as constants */
+        measure(&print, execution, 4, 15);
+    else
+        measure(&print, execution, execution->lanes, execution->mask);
     enum shape_pattern pattern = classify(&print, trail, execution->element_size);
     shape->executions[pattern]++;
     shape->lanes += execution->lanes;
@@ -159,8 +178,8 @@ void shape_add(struct shape *shape, struct shape_trail *trail,
         vote(shape, print.stride, 1);
     widen(shape, print.lowest, print.highest);
     shape->active_lanes += print.active;
-    shape->lines += print.now->lines.count;
-    shape->pages += print.now->pages.count;
+    shape->lines += print.lines;
+    shape->pages += print.pages;
     shape->spread += print.highest / SHAPE_LINE_SIZE - print.lowest / SHAPE_LINE_SIZE + 1;
     shape->on_small_pages += execution->backing == SHAPE_SMALL_PAGES;
     shape->on_huge_pages += execution->backing == SHAPE_HUGE_PAGES;

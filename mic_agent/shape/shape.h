@@ -50,20 +50,16 @@ struct shape {
     uint64_t stride_lead;
 };
 
-enum { SHAPE_FILTER_WORDS = 8 };
-
-/* A set of lines or pages. */
-struct shape_blocks {
-    uint32_t count;
-    uint64_t filter[SHAPE_FILTER_WORDS]; /* a bit for each one's low bits, which spares searches */
-    uint64_t numbers[2 * SHAPE_LANE_LIMIT]; /* an element may straddle two */
+/* The lines of an execution, by the low 32 bits of their numbers. */
+struct shape_lines {
+    uint32_t count;    /* with repeats */
+    uint32_t distinct; /* a bit for each that repeats no earlier one */
+    uint32_t numbers[2 * SHAPE_LANE_LIMIT + 3]; /* an element may straddle two; then padding */
 };
 
 /* The last execution of a site by one thread. Zero it at the start, and after any gap. */
 struct shape_trail {
-    struct shape_touched {
-        struct shape_blocks lines, pages;
-    } touched[2]; /* in turns */
+    struct shape_lines lines[2]; /* in turns */
     unsigned last;
     int64_t stride;
     uint64_t lowest_line;

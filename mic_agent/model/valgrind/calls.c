@@ -5,8 +5,6 @@
 #include "mic_agent/model/valgrind/report.h"
 #include "mic_agent/model/valgrind/turns.h"
 
-enum { ADVICE_HUGE = 14, ADVICE_NOT_HUGE = 15, MAP_HUGE_PAGES = 0x40000 };
-
 static unsigned futex_command(uint64_t operation)
 {
     return operation & ~(VKI_FUTEX_PRIVATE_FLAG | VKI_FUTEX_CLOCK_REALTIME);
@@ -91,11 +89,11 @@ static void after_call(ThreadId id, UInt number, UWord *arguments, UInt count, S
         return;
     if (number == __NR_mmap)
         page_sizes_set(&machine.page_sizes, sr_Res(result), arguments[1],
-                       arguments[3] & MAP_HUGE_PAGES);
+                       arguments[3] & CORE_MAP_HUGE);
     else if (number == __NR_madvise &&
-             (arguments[2] == ADVICE_HUGE || arguments[2] == ADVICE_NOT_HUGE))
+             (arguments[2] == CORE_ADVICE_HUGE || arguments[2] == CORE_ADVICE_NOT_HUGE))
         page_sizes_set(&machine.page_sizes, arguments[0], arguments[1],
-                       arguments[2] == ADVICE_HUGE);
+                       arguments[2] == CORE_ADVICE_HUGE);
     else if (number == __NR_prctl && arguments[0] == VKI_PR_SET_NAME)
         report_name(running->tid, (const char *)arguments[1], false);
 }

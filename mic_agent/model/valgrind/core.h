@@ -47,5 +47,8 @@ static inline bool core_is_readable(uint64_t address, uint64_t size)
     return VG_(am_is_valid_for_client)(address, size, VKI_PROT_READ);
 }
 
+/* The kernel's numbers, which Valgrind lacks. */
+enum { CORE_ADVICE_HUGE = 14, CORE_ADVICE_NOT_HUGE = 15, CORE_MAP_HUGE = 0x40000 };
+
 /* The instrumented code keeps its place in the trace beside the registers, in their shadow. */
 enum { SHADOW_CURSOR = 16, SHADOW_LIMIT = 24 };

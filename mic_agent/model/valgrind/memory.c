@@ -1,9 +1,10 @@
 #include "mic_agent/model/memory.h"
 
+#include "mic_agent/model/card.h"
 #include "mic_agent/model/valgrind/core.h"
 
 /* Fresh pages cost nothing until they are touched, and most of a large block never is. */
-enum { ALIGNMENT = 64, SMALLEST_MAPPED = 64 << 10 };
+enum { SMALLEST_MAPPED = 64 << 10 };
 
 /* It lies just before the memory. */
 struct origin {
@@ -13,13 +14,18 @@ struct origin {
 
 void *model_allocate(size_t size)
 {
-    size += ALIGNMENT + sizeof(struct origin);
-    void *start = size < SMALLEST_MAPPED ? VG_(calloc)("micprof", 1, size)
-                                         : VG_(am_shadow_alloc)(VG_PGROUNDUP(size));
+    /* Were they all to start a page, the threads' blocks would share a set of the real cache. */
+    static unsigned colour;
+    size_t lead = sizeof(struct origin);
+    if (size >= SMALLEST_MAPPED)
+        lead += (colour += 11 * LINE_SIZE) % VKI_PAGE_SIZE;
+    size_t whole = lead + LINE_SIZE + size;
+    void *start = whole < SMALLEST_MAPPED ? VG_(calloc)("micprof", 1, whole)
+                                          : VG_(am_shadow_alloc)(VG_PGROUNDUP(whole));
     if (!start)
-        VG_(out_of_memory_NORETURN)("micprof", size);
-    struct origin *memory = (void *)VG_ROUNDUP((Addr)start + sizeof *memory, ALIGNMENT);
-    memory[-1] = (struct origin){start, size};
+        VG_(out_of_memory_NORETURN)("micprof", whole);
+    struct origin *memory = (void *)VG_ROUNDUP((Addr)start + lead, LINE_SIZE);
+    memory[-1] = (struct origin){start, whole};
     return memory;
 }
 

@@ -47,6 +47,7 @@ struct runner {
     uint32_t futex_value;
 
     struct watch watch;
+    bool is_awaited; /* it is the writer in some watch */
 
     /* What the agent has been told, and has yet to be */
     uint64_t reported[MODEL_PROBE_LIMIT], reported_ns;

@@ -11,6 +11,7 @@ enum {
 /* An upper bound, to spare the search where nobody spins. */
 static unsigned watcher_count;
 
+static uint64_t next_overdue; /* no nap ends earlier */
 static struct flags flags;
 
 /* The same instructions read the same addresses over and over. */
@@ -52,7 +53,7 @@ static void start_watch(struct runner *runner, uint64_t now)
     const uint64_t *start = end - (watch->pauses ? TAIL_WORDS : LOOP_WORDS);
     for (const uint64_t *word = end; word > start && word > runner->trace;)
         add_place(watch, *--word);
-    watch->until = now + (watch->count ? SHORTEST_NAP_NS : WINDOW_NS) + (now - since);
+    watch->until = now + (watch->count ? SHORTEST_NAP_NS : SLICE_NS) + (now - since);
     watcher_count++;
 }
 
@@ -76,6 +77,7 @@ static const uint64_t *find_write(const struct runner *writer, const uint64_t *p
 /* The writer's trace is cut short there, so that the timeline stops to wake the runner. */
 static void await_write(struct runner *runner, struct runner *writer, const uint64_t *after_write)
 {
+    writer->is_awaited = true;
     runner->watch.writer = writer;
     runner->watch.after_write = after_write;
     if (after_write < writer->strand.end)
@@ -141,7 +143,7 @@ static void resume(struct runner *runner, struct timeline *timeline)
 
 bool spins_pass_write(struct runner *writer, struct timeline *timeline)
 {
-    if (!watcher_count)
+    if (!writer->is_awaited)
         return false;
     writer->strand.end = writer->cursor;
     FOR_EACH_RUNNER (runner) {
@@ -153,27 +155,45 @@ bool spins_pass_write(struct runner *writer, struct timeline *timeline)
             writer->strand.end = watch->after_write;
         }
     }
-    return writer->strand.next < writer->strand.end;
+    return writer->is_awaited = writer->strand.next < writer->strand.end;
 }
 
 bool spins_hold(struct runner *runner, struct timeline *timeline)
 {
     const struct watch *watch = &runner->watch;
-    if (!watch->writer && !(watch->pauses && watch->until > timeline->now && timeline->count > 1))
+    if (!watch->writer && !(watch->pauses && watch->until > timeline->now))
         return false;
+    if (watch->until < next_overdue)
+        next_overdue = watch->until;
     suspend(runner, timeline);
     return true;
 }
 
+/* Only one, since a system call that has left them all waiting is mostly over at once. */
+static void wake_next_in_turn(struct timeline *timeline)
+{
+    static unsigned place;
+    for (unsigned tried = 0; tried < runner_end && !timeline->count; tried++) {
+        place = (place + 1) % runner_end;
+        if (runners[place] && runners[place]->state == RUNNER_SPINNING)
+            resume(runners[place], timeline);
+    }
+}
+
 void spins_wake_overdue(struct timeline *timeline)
 {
-    if (!watcher_count)
-        return;
-    bool is_deserted = !timeline->count;
-    FOR_EACH_RUNNER (runner)
-        if (runner->state == RUNNER_SPINNING &&
-            (is_deserted || (!runner->watch.writer && runner->watch.until <= timeline->now)))
-            resume(runner, timeline);
+    if (timeline->now >= next_overdue) {
+        next_overdue = UINT64_MAX;
+        FOR_EACH_RUNNER (runner) {
+            if (runner->state != RUNNER_SPINNING || runner->watch.writer)
+                continue;
+            if (runner->watch.until <= timeline->now)
+                resume(runner, timeline);
+            else if (runner->watch.until < next_overdue)
+                next_overdue = runner->watch.until;
+        }
+    }
+    wake_next_in_turn(timeline);
 }
 
 void spins_forget(Addr start, SizeT size, struct timeline *timeline)

@@ -16,7 +16,7 @@ bool spins_pass_write(struct runner *writer, struct timeline *timeline);
 /* For a thread that is due to run: takes it off the timeline if it would only spin. */
 bool spins_hold(struct runner *runner, struct timeline *timeline);
 
-/* Lets those go on that have waited long, or all if nothing else can run. */
+/* Lets those go on that have waited long, or one if nothing else can run. */
 void spins_wake_overdue(struct timeline *timeline);
 
 /* For memory that can no longer be read. */

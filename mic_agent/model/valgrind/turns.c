@@ -57,6 +57,7 @@ static void begin_turn(struct runner *runner)
     running = runner;
     runner->turn = ++turns;
     runner->strand.next = runner->strand.end = runner->cursor = runner->trace;
+    runner->strand.foreseen = NULL;
     runner->limit = runner->trace + (runner_end > 1 ? TRACE_WORDS : LONE_TRACE_WORDS);
     runner->is_over = runner->is_in_call = false;
     runner->pauses = 0;
@@ -171,7 +172,7 @@ bool turns_wait_at_atomic(void)
 void turns_stand_back(void)
 {
     running->is_over = true;
-    running->strand.clock = timeline.now + WINDOW_NS;
+    running->strand.clock = timeline.window_end;
 }
 
 void turns_expect(const uint32_t *futex, unsigned count)
