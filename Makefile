@@ -1,6 +1,6 @@
 # make            the tool, its agents and the kernels, under $(BUILD)
 # make deps       installs the Debian packages that the goals after it need; alone, all of them
-# make demo       profiles the sparse product
+# make demo       profiles a sparse product of 244 threads, on the model of the card
 # make test       runs every test; with SANITIZE=1 and another BUILD, under ASan and UBSan
 # make test-244   records 244 threads in an emulated machine with as many CPUs
 # make lint       runs the linters
@@ -51,9 +51,9 @@ demo test lint: | $(filter deps,$(MAKECMDGOALS))
 
 demo:
 	@+$(IN_PARALLEL) all
-	$(BUILD)/bin/micprof record -o $(BUILD)/demo.data -- \
-		$(BUILD)/bin/micprof-kernel spmv --threads 8 --imbalance 4
-	$(BUILD)/bin/micprof heatmap $(BUILD)/demo.data --by time
+	$(BUILD)/bin/micprof record --on model -o $(BUILD)/demo.data -- \
+		$(BUILD)/bin/micprof-kernel spmv --threads 244 --imbalance 4 --size 61K --repeat 2
+	$(BUILD)/bin/micprof heatmap $(BUILD)/demo.data
 
 test:
 	@+$(IN_PARALLEL) test-programs

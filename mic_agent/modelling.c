@@ -96,8 +96,8 @@ long modelling_exec(const char *file, char **argv, char **environment)
                            "--quiet",
                            "--trace-children=yes",
                            "--vgdb=no",
-"--sanity-level=0",
-"--valgrind-stacksize=262144", /* it fills each thread's */
+                           "--sanity-level=0",
+                           "--valgrind-stacksize=262144", /* it fills each thread's */
                            "--sigill-diagnostics=no",
                            stack.text,
                            threads.text,

@@ -48,7 +48,8 @@ void card_clear(struct card *card);
 
 /* Has the real cache fetch what a miss of this line would need. Were it not inlined first, gcc
  * would drop the call as having no effect. */
-static inline __attribute__((always_inline)) void card_foresee(const struct core *core, uint32_t line)
+static inline __attribute__((always_inline)) void card_foresee(const struct core *core,
+                                                               uint32_t line)
 {
     const uint8_t *page = core->card->directory[line / DIRECTORY_PAGE_LINES % DIRECTORY_PAGES];
     __builtin_prefetch(&core->l2[line % L2_SETS]);

@@ -33,7 +33,10 @@
 enum model_count { MODEL_EVENTS(MODEL_COUNT_NAME) COUNT_LIMIT };
 
 /* From the one to the other, they count accesses rather than lines. */
-enum { FIRST_ACCESS_COUNT = COUNT_DATA_READ, LAST_ACCESS_COUNT = COUNT_L2_DATA_WRITE_MISS_CACHE_FILL };
+enum {
+    FIRST_ACCESS_COUNT = COUNT_DATA_READ,
+    LAST_ACCESS_COUNT = COUNT_L2_DATA_WRITE_MISS_CACHE_FILL
+};
 
 /* These take work at every access, hit or miss, so they are kept only where they are asked for. */
 static inline int model_count_needs_hits(enum model_count count)

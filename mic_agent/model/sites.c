@@ -15,7 +15,7 @@ static struct site *site_at(struct sites *sites, uint64_t instruction)
 }
 
 const struct shape_lines *sites_add(struct sites *sites, const struct step *step,
-                                     const uint64_t *addresses, const struct page_sizes *sizes)
+                                    const uint64_t *addresses, const struct page_sizes *sizes)
 {
     struct shape_execution execution;
     uint32_t mask = 0;

@@ -21,7 +21,7 @@ struct sites {
 
 /* Adds an execution. Returns the lines that it touches, or NULL if no lane is active. */
 const struct shape_lines *sites_add(struct sites *sites, const struct step *step,
-                                     const uint64_t *addresses, const struct page_sizes *sizes);
+                                    const uint64_t *addresses, const struct page_sizes *sizes);
 
 /* Visits each site that has run since the last call, and zeroes its shape. */
 void sites_drain(struct sites *sites, void (*visit)(const struct site *, void *), void *context);

@@ -123,9 +123,10 @@ INLINE void touch_masked(struct replay replay, const uint64_t *addresses, enum s
 INLINE void gather(struct replay replay, const uint64_t *addresses)
 {
     const struct shape_lines *lines = sites_add(&replay.strand->sites, replay.step, addresses,
-                                                 &replay.strand->machine->page_sizes);
+                                                &replay.strand->machine->page_sizes);
     for (uint32_t left = lines ? lines->distinct : 0; left; left &= left - 1)
-        touch(replay, line_of((uint64_t)lines->numbers[__builtin_ctz(left)] * LINE_SIZE), STEP_READ);
+        touch(replay, line_of((uint64_t)lines->numbers[__builtin_ctz(left)] * LINE_SIZE),
+              STEP_READ);
 }
 
 INLINE void take_rare_step(struct replay replay, const uint64_t *addresses)
@@ -165,8 +166,8 @@ INLINE const uint64_t *take_step(struct replay replay, const uint64_t *addresses
     return addresses + 1;
 }
 
-/* The caches of many cores do not fit in the real one. So after a trip to memory, it is asked for what
- * the next words of the trace would need, be they addresses or not. */
+/* The caches of many cores do not fit in the real one. So after a trip to memory, it is asked for
+ * what the next words of the trace would need, be they addresses or not. */
 INLINE const uint64_t *look_ahead(const struct core *core, const uint64_t *seen,
                                   const uint64_t *next, const uint64_t *end)
 {

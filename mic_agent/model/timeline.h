@@ -1,5 +1,5 @@
-/* Replays the strands that are running side by side. The cores take turns for a window of model time
- * each, and within it a core's threads take turns for a slice each. */
+/* Replays the strands that are running side by side. The cores take turns for a window of model
+ * time each, and within it a core's threads take turns for a slice each. */
 #pragma once
 
 #include "mic_agent/model/strand.h"

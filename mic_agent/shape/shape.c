@@ -62,7 +62,8 @@ INLINE void compare_lines(struct footprint *print, int count, unsigned count_bef
     print->new_pages = sums >> 4 * TALLY_BITS;
 }
 
-INLINE void measure(struct footprint *print, const struct shape_execution *execution, unsigned lanes, unsigned mask)
+INLINE void measure(struct footprint *print, const struct shape_execution *execution,
+                    unsigned lanes, unsigned mask)
 {
     uint64_t lowest = UINT64_MAX, highest = 0, first = 0, stride = 0, deviation = 0;
     unsigned active = 0, first_lane = 0, count = 0;
@@ -117,8 +118,7 @@ static enum shape_pattern classify(const struct footprint *print, const struct s
     if (print->is_even && !print->before->count)
         return SHAPE_UNKNOWN;
     bool is_close = print->highest - print->lowest < 2 * SHAPE_LINE_SIZE;
-    return is_close || 2 * print->lines <= print->active ? SHAPE_CLUSTERED
-                                                                    : SHAPE_RANDOM;
+    return is_close || 2 * print->lines <= print->active ? SHAPE_CLUSTERED : SHAPE_RANDOM;
 }
 
 static void vote(struct shape *shape, int64_t stride, uint64_t votes)

@@ -52,8 +52,8 @@ struct shape {
 
 /* The lines of an execution, by the low 32 bits of their numbers. */
 struct shape_lines {
-    uint32_t count;    /* with repeats */
-    uint32_t distinct; /* a bit for each that repeats no earlier one */
+    uint32_t count;                             /* with repeats */
+    uint32_t distinct;                          /* a bit for each that repeats no earlier one */
     uint32_t numbers[2 * SHAPE_LANE_LIMIT + 3]; /* an element may straddle two; then padding */
 };
 

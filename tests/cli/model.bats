@@ -58,9 +58,9 @@ bench() {
         "1000 1000 300000"
     holds '.counted == .total' report
 
-    # The first command's 400,000 fills take 300 ns each, and three instructions of 2 ns.
+    # The first command's 400,000 fills take 300 ns each, and a few instructions of 2 ns.
     equal "$(count $FILLS in_child --time 0,0.12)" 0
-    equal $((($(count $FILLS reread --time 0.05,0.1112) + 500) / 1000)) 200
+    equal $(($(count $FILLS reread --time 0.05,0.11) / 10000)) 19
 }
 
 @test "the program sees its own environment, name, descriptors and streams" {

@@ -157,13 +157,14 @@ static void random_traffic_keeps_the_caches_coherent_and_inclusive(void **state)
     card.prefetches = true;
     for (int i = 0; i < 200000; i++) {
         unsigned core = g_rand_int_range(random, 0, CORES), kind = g_rand_int_range(random, 0, 4);
-        unsigned number = g_rand_int_range(random, 0, 24) * L2_SETS + g_rand_int_range(random, 0, 6);
+        unsigned number =
+            g_rand_int_range(random, 0, 24) * L2_SETS + g_rand_int_range(random, 0, 6);
         bool is_here = holds(card_core(&card, core)->l2, L2_SETS, number), is_elsewhere = false;
         for (unsigned other = 0; other < CORES; other++) {
             const struct core *each = card_core(&card, other);
             bool is_in_l2 = holds(each->l2, L2_SETS, number);
-            assert_true(is_in_l2 ||
-                        !(holds(each->data, L1_SETS, number) || holds(each->code, L1_SETS, number)));
+            assert_true(is_in_l2 || !(holds(each->data, L1_SETS, number) ||
+                                      holds(each->code, L1_SETS, number)));
             is_elsewhere |= other != core && is_in_l2;
         }
 

@@ -58,9 +58,8 @@ static int clear(void **state)
 
 static struct one_step segment_at(uint64_t code, enum step_kind kind, uint8_t lanes)
 {
-    return (struct one_step){1, lanes, 3,
-                             {code + 1, kind, 2, lanes, {8}},
-                             {code, code + 1, code + 2}};
+    return (struct one_step){
+        1, lanes, 3, {code + 1, kind, 2, lanes, {8}}, {code, code + 1, code + 2}};
 }
 
 static void append(unsigned strand, const struct one_step *segment, const uint64_t *addresses)
@@ -75,11 +74,11 @@ static void samples_skid_along_the_path_that_was_taken(void **state)
 {
     (void)state;
     enum { MISSES = 3000 };
-    start((struct model_settings){.shortest_skid = 1,
-                                  .longest_skid = 3,
-                                  .probe_count = 2,
-                                  .probes = {{1, COUNT_DATA_READ_MISS, true},
-                                             {1, COUNT_DATA_READ_MISS}}});
+    start((struct model_settings){
+        .shortest_skid = 1,
+        .longest_skid = 3,
+        .probe_count = 2,
+        .probes = {{1, COUNT_DATA_READ_MISS, true}, {1, COUNT_DATA_READ_MISS}}});
     struct one_step load = segment_at(CODE, STEP_READ, 1);
     struct one_step target = segment_at(CODE + 5, STEP_WRITE, 1);
     for (uint64_t i = 1; i <= MISSES; i++) {
