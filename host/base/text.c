@@ -42,6 +42,18 @@ struct figure text_size(double bytes)
     return figure;
 }
 
+bool text_read_size(const char *text, uint64_t *bytes)
+{
+    static const char units[] = "kmg";
+    g_auto(GStrv) parts =
+        g_regex_split_simple("^([0-9]{1,10}) ?(?:([kmg])(?:i?b)?)?$", text, G_REGEX_CASELESS, 0);
+    if (g_strv_length(parts) < 3)
+        return false;
+    int shift = *parts[2] ? 10 * (int)(strchr(units, g_ascii_tolower(*parts[2])) - units + 1) : 0;
+    *bytes = g_ascii_strtoull(parts[1], NULL, 10) << shift;
+    return true;
+}
+
 struct figure text_percent(double fraction)
 {
     struct figure figure;

@@ -15,6 +15,9 @@ struct figure text_duration(double ns);      /* 1.25 s */
 struct figure text_size(double bytes);       /* 1.5 MiB */
 struct figure text_percent(double fraction); /* 84.2% */
 
+/* Bytes, perhaps with K, M or G after them: 64M, 2 GiB. */
+bool text_read_size(const char *text, uint64_t *bytes);
+
 static inline const char *text_plural(uint64_t count)
 {
     return count == 1 ? "" : "s";

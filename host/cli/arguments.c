@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "host/base/text.h"
+
 uint64_t argument_number(const struct argp_state *state, const char *option, const char *text,
                          uint64_t least, uint64_t most)
 {
@@ -14,15 +16,10 @@ uint64_t argument_number(const struct argp_state *state, const char *option, con
 
 uint64_t argument_size(const struct argp_state *state, const char *option, const char *text)
 {
-    static const char units[] = "kmg";
-    g_auto(GStrv) parts =
-        g_regex_split_simple("^([0-9]{1,10}) ?(?:([kmg])(?:i?b)?)?$", text, G_REGEX_CASELESS, 0);
-    if (g_strv_length(parts) < 3) {
+    uint64_t bytes = 0;
+    if (!text_read_size(text, &bytes))
         argp_error(state, "%s takes a size such as 512M or 2G, not '%s'", option, text);
-        return 0;
-    }
-    int shift = *parts[2] ? 10 * (int)(strchr(units, g_ascii_tolower(*parts[2])) - units + 1) : 0;
-    return g_ascii_strtoull(parts[1], NULL, 10) << shift;
+    return bytes;
 }
 
 unsigned argument_choice(const struct argp_state *state, const char *option, const char *text,

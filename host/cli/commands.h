@@ -3,6 +3,7 @@
 
 int command_record(int argc, char **argv);
 int command_stat(int argc, char **argv);
+int command_sweep(int argc, char **argv);
 int command_report(int argc, char **argv);
 int command_annotate(int argc, char **argv);
 int command_heatmap(int argc, char **argv);

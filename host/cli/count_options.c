@@ -47,6 +47,8 @@ void count_options_clear(struct count_options *options)
     run_options_clear(&options->run);
     g_clear_pointer(&options->metrics, g_ptr_array_unref);
     g_free(options->path);
+    if (options->results.stream)
+        fclose(options->results.stream);
 }
 
 static void on_noted(const char *text, G_GNUC_UNUSED void *context)
@@ -65,19 +67,15 @@ struct stat_job count_options_job(const struct count_options *options)
     };
 }
 
-FILE *count_options_open(struct count_options *options, GError **error)
+bool count_options_prepare(struct count_options *options, GError **error)
 {
     struct results *results = &options->results;
     const char *host = options->run.endpoint.destination ?: g_get_host_name();
     if (results->path)
         results->path = options->path = rank_path(rank_find(environ), host, results->path, false);
     if (results->path || results->format == FORMAT_TEXT)
-        return results_open(results, error);
-    FILE *out = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), "w");
-    if (!out) {
-        error_fail(error, "cannot write the result: %s", g_strerror(errno));
-        return NULL;
-    }
-    dup2(STDERR_FILENO, STDOUT_FILENO);
-    return out;
+        return results_check(results, error);
+    results->stream = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), "w");
+    return (results->stream && dup2(STDERR_FILENO, STDOUT_FILENO) >= 0) ||
+           error_fail(error, "cannot write the result: %s", g_strerror(errno));
 }

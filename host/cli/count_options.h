@@ -20,6 +20,6 @@ void count_options_clear(struct count_options *options);
 /* It borrows the options. */
 struct stat_job count_options_job(const struct count_options *options);
 
-/* Opens where the results go, before anything runs. If CSV or JSON is to go to standard output, the
- * command's own output goes to standard error from now on. */
-FILE *count_options_open(struct count_options *options, GError **error);
+/* Checks where the results go, before anything runs. If CSV or JSON is to go to standard output,
+ * the command's own output goes to standard error from now on. */
+bool count_options_prepare(struct count_options *options, GError **error);

@@ -13,6 +13,7 @@ static const struct command {
 } commands[] = {
     {"record", "Sample a command, a process or whole CPUs into a capture", command_record},
     {"stat", "Count events and work out metrics, by thread, CPU, core or interval", command_stat},
+    {"sweep", "Count a command over a parameter's values, and plot the metrics", command_sweep},
     {"report", "Rank the sites, lines, functions, threads or cores of a capture", command_report},
     {"annotate", "Show a function's source and code, or explain an address", command_annotate},
     {"heatmap", "Draw a capture over cores, time or sites", command_heatmap},

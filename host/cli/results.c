@@ -1,6 +1,7 @@
 #include "host/cli/results.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 #include "host/base/error.h"
 #include "host/base/file.h"
@@ -82,15 +83,27 @@ static bool fail_to_write(const struct results *results, GError **error)
                       g_strerror(errno));
 }
 
-FILE *results_open(const struct results *results, GError **error)
+bool results_check(const struct results *results, GError **error)
 {
     const char *path = results->path;
-    if (path && holds_input(path)) {
-        error_usage(error, "-o would overwrite %s, which is a capture, an input or a program",
-                    path);
+    if (!path)
+        return true;
+    if (holds_input(path))
+        return error_usage(
+            error, "-o would overwrite %s, which is a capture, an input or a program", path);
+    g_autofree char *folder = g_path_get_dirname(path);
+    bool is_writable = access(path, W_OK) == 0 || (errno == ENOENT && access(folder, W_OK) == 0);
+    if (is_writable && !g_file_test(path, G_FILE_TEST_IS_DIR))
+        return true;
+    errno = is_writable ? EISDIR : errno;
+    return fail_to_write(results, error);
+}
+
+FILE *results_open(const struct results *results, GError **error)
+{
+    if (!results_check(results, error))
         return NULL;
-    }
-    FILE *out = path ? fopen(path, "we") : stdout;
+    FILE *out = results->path ? fopen(results->path, "we") : results->stream ?: stdout;
     if (!out)
         fail_to_write(results, error);
     return out;
@@ -99,7 +112,7 @@ FILE *results_open(const struct results *results, GError **error)
 bool results_close(const struct results *results, FILE *out, GError **error)
 {
     bool written = fflush(out) == 0 && !ferror(out);
-    if (out != stdout && fclose(out) != 0)
+    if (results->path && fclose(out) != 0)
         written = false;
     return written || fail_to_write(results, error);
 }

@@ -11,6 +11,7 @@ enum format { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON, FORMAT_HTML, FORMAT_SVG, FOR
 struct results {
     enum format format;
     const char *path;     /* NULL for standard output */
+    FILE *stream;         /* standard output, if that has been moved; or NULL */
     unsigned own_formats; /* a bit for each that the command has after FORMAT_JSON */
     bool has_format;
 };
@@ -28,7 +29,10 @@ bool results_write_with(const struct results *results, const struct table *table
                         void (*draw)(const void *subject, FILE *out), const void *subject,
                         GError **error);
 
-/* The steps of results_write, for a command that must know of a bad file before it starts. */
+/* For a command that must know of a bad file before it starts. It leaves the file alone. */
+bool results_check(const struct results *results, GError **error);
+
+/* The steps of results_write, for a result that comes in parts. */
 FILE *results_open(const struct results *results, GError **error);
 void results_render(const struct results *results, const struct table *table, FILE *out);
 bool results_close(const struct results *results, FILE *out, GError **error);

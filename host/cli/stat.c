@@ -14,7 +14,8 @@ struct options {
     struct count_options count;
     enum grain by;
     uint32_t interval_ms;
-    FILE *out;
+    FILE *out; /* once there is something to write */
+    GError *write_error;
     unsigned intervals;
 };
 
@@ -60,6 +61,13 @@ static const struct argp argp = {
            "  micprof stat --metric rate=page-faults/seconds -I 100 -p 4100",
     .children = (const struct argp_child[]){{&count_argp}, {0}}};
 
+static bool is_open(struct options *options)
+{
+    if (!options->out && !options->write_error)
+        options->out = results_open(&options->count.results, &options->write_error);
+    return options->out;
+}
+
 /* Text and CSV go out as the intervals end, under one line of titles. */
 static void on_interval(const struct stat_result *result, void *context)
 {
@@ -67,8 +75,12 @@ static void on_interval(const struct stat_result *result, void *context)
     bool is_text = options->count.results.format == FORMAT_TEXT;
     AUTO(table) *table = is_text ? stat_table_of_units(result) : stat_table_of_data(result);
     table->omits_titles = options->intervals++ && (!is_text || result->by == PER_RUN);
-    (is_text ? render_text : render_csv)(table, options->out);
-    fflush(options->out);
+    if (is_open(options))
+        (is_text ? render_text : render_csv)(table, options->out);
+
+    /* Nobody reads any more, and there is no command to wait for. */
+    if ((!options->out || fflush(options->out) != 0) && !options->count.run.request.command)
+        raise(SIGTERM);
 }
 
 static void on_run(unsigned run, unsigned run_count, G_GNUC_UNUSED void *context)
@@ -111,15 +123,18 @@ static void count(struct options *options, struct progress *progress, GError **e
     job.interval_ended = results->format == FORMAT_JSON ? NULL : on_interval;
     job.run_begins = on_run;
     job.context = options;
-    if (!(options->out = count_options_open(&options->count, error)))
+    if (!count_options_prepare(&options->count, error))
         return;
     AUTO(stat_result) *result = stat_run(&job, progress, error);
     if (result && progress->signal)
         message("the command was ended by signal %d (%s)", progress->signal,
                 g_strsignal(progress->signal));
-    if (result)
+    if (result && is_open(options)) {
         write_result(options, result);
-    results_close(results, options->out, *error ? NULL : error);
+        results_close(results, options->out, &options->write_error);
+    }
+    if (options->write_error)
+        g_propagate_error(*error ? NULL : error, options->write_error);
 }
 
 int command_stat(int argc, char **argv)

@@ -20,3 +20,13 @@ static inline int palette_terminal_colour(int level)
 
 /* For paper and the page: 0xRRGGBB, from pale yellow at 0 through red to dark violet at 1. */
 unsigned palette_heat(double fraction);
+
+enum { SERIES_COLOURS = 6 };
+
+/* For lines on white, 0xRRGGBB: Okabe and Ito's, which differ for any colour vision. */
+static inline unsigned palette_series(unsigned index)
+{
+    static const unsigned colours[SERIES_COLOURS] = {0x0072b2, 0xd55e00, 0x009e73,
+                                                     0xcc79a7, 0xe69f00, 0x56b4e9};
+    return colours[index % SERIES_COLOURS];
+}

@@ -10,8 +10,8 @@ enum { FEW_COLUMNS = 8, SUBJECT_WIDTH = 100 };
 static bool is_shown(const struct stat_result *result, const struct term *term, enum grain by)
 {
     if (term->metric && term->metric->needs_cores && (by == PER_THREAD || by == PER_CPU))
-        return term->is_spelled;
-    return term->is_wanted || !terms_missing(result->terms, term);
+        return term->wish == WISH_METRIC;
+    return term->wish >= WISH_GROUP || !terms_missing(result->terms, term);
 }
 
 GArray *showing_terms(const struct stat_result *result, enum grain by)
@@ -29,11 +29,16 @@ GArray *showing_columns(const struct stat_result *result, enum grain by)
 {
     GArray *shown = showing_terms(result, by);
     bool is_crowded = shown->len > FEW_COLUMNS + 1 || processor_is_knc(&result->processor);
-    bool has_metric = false;
+    bool has_metric = false, has_chosen = false;
+    for (guint i = 0; i < shown->len; i++)
+        has_chosen |=
+            term_at(result->terms, g_array_index(shown, unsigned, i))->wish == WISH_METRIC;
     for (guint i = shown->len; i-- > 0;) {
         const struct term *term = term_at(result->terms, g_array_index(shown, unsigned, i));
         has_metric |= term->kind == TERM_METRIC;
-        if (term->kind == TERM_EVENT && is_crowded && has_metric && !term->is_spelled)
+        bool is_input = term->kind == TERM_EVENT && has_metric && term->wish < WISH_EVENT;
+        bool is_unasked = term->kind == TERM_METRIC && has_chosen && term->wish == WISH_NONE;
+        if ((is_input && is_crowded) || is_unasked)
             g_array_remove_index(shown, i);
     }
     return shown;
@@ -85,6 +90,25 @@ const char *showing_status(const struct term *term, const struct estimate *estim
     return estimate->share < 1 ? "scaled" : "exact";
 }
 
+const char *showing_meaning(const struct term *term)
+{
+    if (term->event)
+        return term->event->source == SOURCE_TIMER ? "Time on a CPU" : term->event->description;
+    return term->kind == TERM_SECONDS ? "Elapsed in one run"
+           : term->metric             ? term->metric->reading
+                                      : term->text;
+}
+
+char *showing_obstacle(const struct stat_result *result, const struct term *term)
+{
+    const struct term *missing = terms_missing(result->terms, term);
+    if (missing == term)
+        return g_strdup_printf("not available: %s", term->obstacle);
+    return missing ? g_strdup_printf("not available: it needs %s, but %s", missing->name,
+                                     missing->obstacle)
+                   : NULL;
+}
+
 /* The first event that the PMU counted, or else the first of all; or NULL. */
 static const struct term *leading_event(const struct stat_result *result)
 {
@@ -101,21 +125,16 @@ static const struct term *leading_event(const struct stat_result *result)
 static void add_heading(const struct stat_result *result, const char *subject, struct table *table)
 {
     const struct run *run = result->run;
-    table_remark(table, REMARK_HEADING, "%.*s%s: on %s (%u CPU%s, %u core%s)%s%s", SUBJECT_WIDTH,
-                 subject, strlen(subject) > SUBJECT_WIDTH ? "..." : "", run->host,
-                 run->topology->cpus->len, text_plural(run->topology->cpus->len),
-                 run->topology->core_count, text_plural(run->topology->core_count),
-                 result->is_model ? "; " : "",
-                 result->is_model ? provenance_source_phrase(SOURCE_MODEL) : "");
+    unsigned cpus = run->topology->cpus->len, cores = run->topology->core_count;
+    g_autofree char *kind = result->is_model
+                                ? g_strdup(provenance_source_phrase(SOURCE_MODEL))
+                                : g_strdup_printf("%u CPU%s, %u core%s", cpus, text_plural(cpus),
+                                                  cores, text_plural(cores));
+    table_remark(table, REMARK_HEADING, "%.*s%s: on %s (%s)", SUBJECT_WIDTH, subject,
+                 strlen(subject) > SUBJECT_WIDTH ? "..." : "", run->host, kind);
     if (agenda_run_count(result->agenda) > 1)
-        table_remark(table, REMARK_HEADING,
-                     "The events were counted over %u runs, with no scaling.",
+        table_remark(table, REMARK_HEADING, "The events were counted over %u runs.",
                      agenda_run_count(result->agenda));
-    if (agenda_takes_turns(result->agenda))
-        table_remark(table, REMARK_WARNING,
-                     "The events took %u turns on the two counters, so their counts are scaled "
-                     "estimates; --runs counts them exactly.",
-                     result->agenda->turns);
 }
 
 void showing_origin(const struct stat_result *result, const char *subject, bool is_complete,
@@ -135,4 +154,18 @@ void showing_origin(const struct stat_result *result, const char *subject, bool 
     add_heading(result, subject, table);
     for (guint i = 0; i < run->notices->len; i++)
         table_remark(table, REMARK_WARNING, "%s", (const char *)run->notices->pdata[i]);
+}
+
+void showing_scaling(const struct stat_result *result, bool is_scaled, struct table *table)
+{
+    if (agenda_takes_turns(result->agenda))
+        table_remark(table, REMARK_WARNING,
+                     "The events took %u turns on the two counters, so their counts are scaled "
+                     "estimates; --runs counts them exactly.",
+                     result->agenda->turns);
+    else if (is_scaled)
+        table_remark(
+            table, REMARK_WARNING,
+            "The counters were shared with other events, so some counts are scaled estimates%s.",
+            result->agenda->repeats ? "" : "; --runs counts fewer at a time");
 }

@@ -19,6 +19,14 @@ const char *showing_kind(const struct stat_result *result, const struct term *te
 /* "exact", "scaled", "not counted" or "not available". */
 const char *showing_status(const struct term *term, const struct estimate *estimate);
 
+const char *showing_meaning(const struct term *term);
+
+/* "not available", and why, if the target cannot give the term; or NULL. Free with g_free. */
+char *showing_obstacle(const struct stat_result *result, const struct term *term);
+
+/* Warns of turns, or else if something `is_scaled` all the same. */
+void showing_scaling(const struct stat_result *result, bool is_scaled, struct table *table);
+
 /* The facts that every result has, a heading on the target, and the run's notices. */
 void showing_origin(const struct stat_result *result, const char *subject, bool is_complete,
                     struct table *table);

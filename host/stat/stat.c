@@ -17,7 +17,7 @@ struct counting {
     struct layout layout;
     struct ledger *whole, *interval; /* the second only with intervals */
     struct lateness lateness;
-    unsigned run, runs_begun;
+    unsigned run;
     uint64_t all_runs_ns, interval_start_ns;
 };
 
@@ -168,7 +168,7 @@ static bool count_once(struct counting *counting, GError **error)
         progress_note_interruption(progress, counting->signals, error);
         return false;
     }
-    if (!counting->runs_begun++) {
+    if (!counting->whole) {
         counting->whole = ledger_new(result->agenda, result->run->topology, request->cpus);
         if (job->interval_ms)
             counting->interval = ledger_new(result->agenda, result->run->topology, request->cpus);
@@ -178,8 +178,27 @@ static bool count_once(struct counting *counting, GError **error)
     struct parties parties = {
         target, request, offloader, {take, notice, progress, counting}, &observer};
     bool is_finished = follow(&parties, error);
-    counting->all_runs_ns += progress->elapsed_ns;
     return is_finished && (!*progress->obstacle || error_fail(error, "%s", progress->obstacle));
+}
+
+/* A later run that is cut short would not compare with the earlier ones, so it is left out. */
+static void count_all(struct counting *counting, GError **error)
+{
+    struct progress *progress = counting->progress;
+    int status = 0;
+    while (count_once(counting, error)) {
+        bool is_cut = progress->signal || progress->stop_signal;
+        if (is_cut && counting->run)
+            return;
+        if (counting->run && !status != !progress->exit_status)
+            notice(counting, "The command failed in some of the runs, and not in others.");
+        progress->exit_status = status = progress->exit_status ?: status;
+        counting->all_runs_ns += progress->elapsed_ns;
+        counting->result->is_complete =
+            ++counting->run == agenda_run_count(counting->result->agenda);
+        if (counting->result->is_complete || is_cut)
+            return;
+    }
 }
 
 static void conclude(struct counting *counting)
@@ -195,7 +214,8 @@ static void conclude(struct counting *counting)
         notice(counting, "Each thread's counts go to the CPU that it was last seen on, which is "
                          "exact only if it is pinned.");
 
-    double seconds = (double)counting->all_runs_ns / 1e9 / counting->runs_begun;
+    counting->whole->runs_read = counting->run;
+    double seconds = counting->run ? (double)counting->all_runs_ns / 1e9 / counting->run : NAN;
     struct period period = {seconds, seconds};
     g_autoptr(GPtrArray) totals = g_ptr_array_new();
     estimates_add_units(totals, counting->whole, PER_RUN, period);
@@ -241,14 +261,9 @@ struct stat_result *stat_run(const struct stat_job *job, struct progress *progre
     counting->layout.by = job->by;
     counting->layout.interval_ms = job->interval_ms;
 
-    while (count_once(counting, error)) {
-        result->is_complete = ++counting->run == agenda_run_count(result->agenda);
-        if (result->is_complete || progress->exit_status || progress->stop_signal)
-            break;
-    }
-    if (!counting->runs_begun)
+    count_all(counting, error);
+    if (!counting->whole)
         return NULL;
-    counting->whole->runs_read = counting->run;
     conclude(counting);
     ledger_free(counting->whole);
     ledger_free(counting->interval);

@@ -41,7 +41,7 @@ struct stat_result {
 };
 
 /* `progress` tells how the command ended, also after a failure. Once counting has begun there is a
- * result, and an error beside it says why it is incomplete. A run that fails ends the repeats. */
+ * result, and an error beside it says why it is incomplete. A signal ends the repeats. */
 struct stat_result *stat_run(const struct stat_job *job, struct progress *progress, GError **error);
 void stat_result_free(struct stat_result *result);
 DEFINE_AUTO(stat_result)

@@ -15,9 +15,11 @@ static void put_unit(struct table *table, const struct stat_result *result,
 {
     bool is_known = unit->id != WIRE_NONE;
     const struct cpu *cpu = topology_cpu(result->run->topology, unit->id);
+    struct figure time;
+    g_snprintf(time.chars, sizeof time.chars, "%9.3f", unit->end_seconds);
     if (result->has_intervals)
-        TABLE_PUT(table, {{"time", "   TIME"},
-                          cell_real(CELL_REAL, round(unit->end_seconds * 1e6) / 1e6, true)});
+        TABLE_PUT(table, {{"time"}, cell_real(CELL_REAL, unit->end_seconds, true)},
+                  {{.title = "  SECONDS"}, cell_text(time.chars)});
     if (result->by != PER_RUN)
         TABLE_PUT(table, {unit_columns[result->by], cell_integer(CELL_ID, unit->id, is_known)});
     if (result->by == PER_THREAD)
@@ -47,10 +49,7 @@ static void warn_of_gaps(const struct stat_result *result, const GArray *shown, 
                      agenda_takes_turns(result->agenda)
                          ? "the run ended before their turn"
                          : "another profiler holds the counters, or they do not work");
-    if (is_scaled && !agenda_takes_turns(result->agenda))
-        table_remark(table, REMARK_WARNING,
-                     "The kernel shared the counters out, so some counts are scaled estimates%s.",
-                     result->agenda->repeats ? "" : "; --runs counts fewer at a time");
+    showing_scaling(result, is_scaled, table);
 }
 
 static const char *threshold_source(const struct metric *metric)
@@ -113,11 +112,8 @@ static char *explain_absence(const struct stat_result *result, const struct term
                              const struct estimate *estimate)
 {
     const char *status = showing_status(term, estimate);
-    const struct term *missing = terms_missing(result->terms, term);
-    if (missing == term)
-        return g_strdup_printf("%s: %s", status, term->obstacle);
-    if (missing)
-        return g_strdup_printf("%s: it needs %s, but %s", status, missing->name, missing->obstacle);
+    if (terms_missing(result->terms, term))
+        return showing_obstacle(result, term);
     if (term->kind == TERM_EVENT)
         return g_strdup(status);
     return g_strdup_printf("%s: %s", status,
@@ -133,14 +129,7 @@ static char *reading_of(const struct stat_result *result, const struct term *ter
     if (!isnan(estimate->core_value))
         return g_strdup_printf("Each core once; %s for each that ran",
                                text_count((uint64_t)estimate->core_value).chars);
-    if (term->kind == TERM_SECONDS)
-        return g_strdup(agenda_run_count(result->agenda) > 1 ? "Elapsed, in the mean run"
-                                                             : "Elapsed");
-    if (term->event && term->event->source == SOURCE_TIMER)
-        return g_strdup("Time on a CPU");
-    return g_strdup(term->event    ? term->event->description
-                    : term->metric ? term->metric->reading
-                                   : term->text);
+    return g_strdup(showing_meaning(term));
 }
 
 static void put_total(struct table *table, const struct stat_result *result, bool has_scaled,

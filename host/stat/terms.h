@@ -15,12 +15,14 @@ enum term_kind {
     TERM_PARAMETER,
 };
 
+/* How the user asked for a term. From WISH_GROUP on it is shown even if it is not available. */
+enum wish { WISH_NONE, WISH_DEFAULT, WISH_GROUP, WISH_EVENT, WISH_METRIC };
+
 struct term {
     enum term_kind kind;
     char *name;
-    char *obstacle;  /* why the target cannot give it; or NULL */
-    bool is_wanted;  /* asked for, so shown even if it is not available */
-    bool is_spelled; /* asked for by its own name, with -e or --metric */
+    char *obstacle; /* why the target cannot give it; or NULL */
+    enum wish wish;
 
     struct event *event; /* NULL for one that the processor lacks */
     bool is_partial;     /* some core type cannot count it */

@@ -217,13 +217,12 @@ static int find_name(struct builder *builder, const char *name)
     return index == NONE && strchr(name, '_') ? find_event(builder, with_dashes) : index;
 }
 
-static void want(const struct builder *builder, int index, bool is_spelled)
+static void want(const struct builder *builder, int index, enum wish wish)
 {
     if (index == NONE)
         return;
     struct term *term = term_at(builder->terms, index);
-    term->is_wanted = true;
-    term->is_spelled |= is_spelled;
+    term->wish = MAX(term->wish, wish);
 }
 
 static void add_named_events(struct builder *builder)
@@ -231,14 +230,14 @@ static void add_named_events(struct builder *builder)
     g_autoptr(GPtrArray) events =
         select_events(builder->wishes, builder->wishes->events, &builder->error);
     while (events && events->len)
-        want(builder, add_event(builder, g_ptr_array_steal_index(events, 0)), true);
+        want(builder, add_event(builder, g_ptr_array_steal_index(events, 0)), WISH_EVENT);
 }
 
 static void add_group(struct builder *builder, const char *name)
 {
     const struct processor *processor = builder->wishes->processor;
-    bool is_default = g_ascii_strcasecmp(name, METRICS_DEFAULT) == 0;
-    bool is_broad = is_default || g_ascii_strcasecmp(name, METRICS_ALL) == 0;
+    bool is_broad =
+        !g_ascii_strcasecmp(name, METRICS_DEFAULT) || !g_ascii_strcasecmp(name, METRICS_ALL);
     const struct event_group *group = is_broad ? NULL : event_group_find(name, &builder->error);
     if (builder->error)
         return;
@@ -247,12 +246,11 @@ static void add_group(struct builder *builder, const char *name)
         has_members ? g_strjoin(",", group->sampled, group->counted, NULL) : g_strdup("");
     g_auto(GStrv) members = g_strsplit(list, ",", -1);
     for (char **member = members; *member; member++)
-        want(builder, find_name(builder, *member), false);
+        want(builder, find_name(builder, *member), WISH_GROUP);
     for (const struct metric *metric = metrics_of(processor); metric->name; metric++) {
         if (!metric_is_in(metric, name))
             continue;
-        int index = find_name(builder, metric->name);
-        want(builder, is_broad ? NONE : index, false);
+        want(builder, find_name(builder, metric->name), is_broad ? WISH_DEFAULT : WISH_GROUP);
         has_members = true;
     }
     if (!has_members)
@@ -303,7 +301,7 @@ static void add_named_metrics(struct builder *builder)
                         "--metric takes NAME=FORMULA, or a metric that `micprof stat --list` "
                         "names; not '%s'",
                         name);
-        want(builder, index, true);
+        want(builder, index, WISH_METRIC);
     }
 }
 

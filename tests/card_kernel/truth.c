@@ -120,7 +120,8 @@ void truth_write(void)
     put_cpus(json);
     put_threads(json);
     close_with(json, "}\n");
-    if (!g_file_set_contents_full(path, json->str, (gssize)json->len, G_FILE_SET_CONTENTS_NONE,
-                                  0644, NULL))
+    if (!g_file_set_contents_full(
+            path, json->str, (gssize)json->len,
+            G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0644, NULL))
         card_fail("cannot write %s", path);
 }

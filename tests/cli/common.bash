@@ -21,7 +21,7 @@ teardown() {
 # json FILTER ARGUMENT...: what jq makes of a command's JSON.
 json() {
     local result
-    result=$(micprof "${@:2}" --format json 2>/dev/null) || return
+    result=$(micprof "$2" --format json "${@:3}" 2>/dev/null) || return
     jq -rc "$1" <<<"$result"
 }
 
@@ -29,7 +29,7 @@ json() {
 holds() {
     [[ $(json "$@") == true ]] && return
     echo "not so: $1"
-    micprof "${@:2}" --format json | head -n 12
+    micprof "$2" --format json "${@:3}" | head -n 12
     return 1
 }
 

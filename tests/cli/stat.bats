@@ -1,0 +1,158 @@
+#!/usr/bin/env bats
+# stat on this machine's kernel, and on the model.
+load common
+
+VALUES='.rows | map({(.name): .value}) | add'
+
+# perf_count EVENT COMMAND...
+perf_count() {
+    setarch -R perf stat -x, -o perf.csv -e "$1" -- "${@:2}" >/dev/null
+    awk -F, 'NF > 3 { print $1 }' perf.csv
+}
+
+@test "page faults equal perf stat's, over a shell and its children" {
+    # One environment and no random layout, so that the stacks touch the same pages.
+    local command=(/usr/bin/env -i /bin/sh -c "$PROGRAMS/faults 1 3000 0; $PROGRAMS/faults 1 500 0")
+    local event ours theirs try
+    for event in page-faults minor-faults; do
+        for ((try = 0; try < 10; try++)); do # threads race over a few pages of the C library
+            theirs=$(perf_count "$event:u" "${command[@]}")
+            ours=$(setarch -R micprof stat -e "$event" --format json -- "${command[@]}" 2>/dev/null |
+                jq '.rows[0].value')
+            ((ours != theirs)) || break
+        done
+        ((ours > 3500))
+        equal "$ours" "$theirs"
+    done
+}
+
+@test "the default has perf's software events, and JSON and CSV have the contract's keys" {
+    holds '(.rows | map(.name)) as $names
+        | ["task-clock", "page-faults", "seconds", "cpus_used"] - $names == []
+        and .complete and .lost == 0 and .samples == 0 and has("event") and has("source")' stat -- true
+    run -0 micprof stat -e page-faults --format csv -- true
+    contains "${lines[0]}" "name,value,"
+    contains "${lines[0]}" ",source,event,complete,lost"
+    contains "${lines[1]}" ",software,page-faults,true,0"
+}
+
+@test "it returns the command's status, and keeps its output out of JSON" {
+    run -7 --separate-stderr micprof stat --format json -- sh -c 'echo noise; exit 7'
+    jq -e .complete <<<"$output"
+    contains "$stderr" noise
+    run -137 --separate-stderr micprof stat -o counts -- sh -c 'echo own; kill -9 $$'
+    equal "$output" own
+    contains "$(cat counts)" page-faults
+}
+
+@test "launch options reach the command" {
+    mkdir inner
+    run -0 micprof stat -o counts --env WORD=here --cwd inner --stack 1M -- \
+        sh -c 'echo $WORD ${PWD##*/} $(ulimit -s)'
+    equal "$output" "here inner 1024"
+}
+
+@test "own metrics use events, other metrics and seconds, in any order" {
+    holds "$VALUES"' | .twice == 2 * .kib and .kib == 4 * .["page-faults"] and .rest == 0
+        and (.rate * .seconds / .["page-faults"] - 1 | fabs) < 1e-6 and .again == .fault_rate' \
+        stat -e page-faults --metric 'twice = 2 * KIB' --metric kib=page-faults*4 \
+        --metric rate=page_faults/seconds --metric again=fault_rate \
+        --metric rest=page-faults-minor-faults-major-faults -- true
+}
+
+@test "a missing input or a division by zero is not available, and never 0" {
+    local metrics=(--metric 'card=HWP_L2MISS*0' --metric ratio=page-faults/emulation-faults
+        --metric 'later=max(ratio,1)')
+    equal "$(json '[.rows[] | select(.formula and .name != "fault_rate") | [.value, .status]] | unique' \
+        stat -e page-faults "${metrics[@]}" -- true)" '[[null,"not available"]]'
+    run -0 micprof stat "${metrics[@]}" -- true
+    contains "$output" "not available: it needs HWP_L2MISS, but only a card and the model count it"
+    contains "$output" "not available: a division by zero"
+}
+
+@test "intervals add up to the run, and stream under one header" {
+    local command=(sh -c 'faults 1 2000 0; sleep 0.2; faults 1 3000 0')
+    holds '[.rows[] | select(.name == "page-faults")] | length >= 2
+        and (map(.value) | add | . > 5000 and . < 5600) and map(.time) == (map(.time) | sort)' \
+        stat -I 50 -e page-faults -- "${command[@]}"
+    micprof stat -I 20 -e page-faults --format csv -o counts.csv -- sleep 0.1
+    equal "$(grep -c '^time,name,value' counts.csv)" 1
+    (($(grep -c '^[0-9.]*,seconds,' counts.csv) >= 2))
+}
+
+@test "CPUs and cores each have a row, and a pinned program's counts go to its own" {
+    equal "$(json '[.rows[] | select(.name == "page-faults") | select(.value > 4000) | .cpu]' \
+        stat --by cpu -e page-faults -- taskset -c 1 faults 1 4000 0)" "[1]"
+    holds "[.rows[] | select(.name == \"page-faults\")] | length == $(lscpu -p=core | grep -v '#' | sort -u | wc -l)" \
+        stat --by core -e page-faults -- true
+}
+
+@test "244 threads each get their own count, within 1,024 descriptors" {
+    ulimit -n 1024
+    mkfifo go
+    faults 244 20 1 wait <go >truth &
+    local pid=$!
+    exec 7>go
+    eventually grep -q '^Threads:.245' "/proc/$pid/status"
+    micprof stat --by thread -e page-faults,minor-faults --format json -o counts -p "$pid" -- \
+        sh -c "echo >go; while grep -qs '^State:.[^Z]' /proc/$pid/status; do sleep 0.05; done"
+    exec 7>&-
+    wait "$pid"
+    equal "$(jq --rawfile truth truth '($truth | rtrimstr("\n") | split("\n") | map(split(" "))
+            | map({(.[0]): (.[1] | tonumber)}) | add) as $pages
+        | [.rows[] | select(.name == "page-faults") | .value - ($pages[.tid | tostring] // empty)
+            | select(. >= 0 and . < 20)] | length' counts)" 244
+}
+
+@test "without a command it counts a process until Ctrl-C" {
+    sleep 30 &
+    local sleeper=$!
+    micprof stat -I 20 --format csv -o counts.csv -p "$sleeper" &
+    local counter=$!
+    eventually grep -qs task-clock counts.csv
+    kill -INT "$counter"
+    wait "$counter"
+    kill "$sleeper"
+}
+
+@test "whole CPUs count all their time" {
+    needs_root
+    holds "$VALUES"' | .["cpu-clock"] / 1e9 / .seconds | . > 0.5 and . < 1.5' \
+        stat -C 0 -e cpu-clock -- sleep 0.3
+}
+
+@test "the model's counts equal a recording's, by thread too, and it has no time" {
+    local command=(micprof-kernel gather --threads 2 --size 20000 --repeat 1 --footprint 1M)
+    micprof record -q --on model -e DATA_WRITE -- true
+    equal "$(json '.rows[0].value' stat --on model -e DATA_WRITE -- true)" "$(json .counted report)"
+    holds '.source == "model" and ([.rows[] | select(.name == "l2_read_misses") | .value > 1000] == [true, true])
+        and all(.rows[]; .name != "seconds")' stat --on model --by thread --group all -- "${command[@]}"
+    holds "$VALUES"' | .read_bytes > 0 and has("bandwidth") and .bandwidth == null' \
+        stat --on model --group bandwidth -- true
+}
+
+@test "wrong usage is refused before the command runs, and spares an earlier result" {
+    echo earlier >counts
+    local rest=(-o counts -- touch ran)
+    refuses 2 "unknown name 'nonsense'" micprof stat --metric x=nonsense/2 "${rest[@]}"
+    refuses 2 "unknown name 'read'" micprof stat --metric x=read "${rest[@]}"
+    refuses 2 "depends on itself" micprof stat --metric a=b --metric b=a+1 "${rest[@]}"
+    refuses 2 "that name is taken" micprof stat --metric seconds=1 "${rest[@]}"
+    refuses 2 "that name is taken" micprof stat --metric a=1 --metric A=2 "${rest[@]}"
+    refuses 2 "NAME=FORMULA" micprof stat --metric '2 x=1' "${rest[@]}"
+    refuses 2 "cannot read" micprof stat --metric 'x=(1' "${rest[@]}"
+    refuses 2 "unknown group" micprof stat --group none "${rest[@]}"
+    refuses 2 "is for a card" micprof stat --group vector "${rest[@]}"
+    refuses 2 "excludes --runs" micprof stat -I 10 --runs "${rest[@]}"
+    refuses 2 "no clock" micprof stat --on model -I 10 "${rest[@]}"
+    refuses 2 "nothing to count" micprof stat
+    refuses 1 "cannot write no/counts" micprof stat -o no/counts -- touch ran
+    refuses 1 "command not found" micprof stat -o counts -- no-such-program
+    [[ ! -e ran ]]
+    equal "$(cat counts)" earlier
+}
+
+@test "--list gives each threshold with its standing" {
+    holds '.rows | map(select(.processor == "knc") | {(.name): .rule_of_thumb}) | add
+        | .cpi_thread and .vector_intensity == false and .read_bytes == null' stat --list
+}
