@@ -175,7 +175,10 @@ static void warn_of_few_samples(const struct profile *profile, bool is_explained
                      "With only %s sample%s, shares are uncertain by up to %.0f points.%s",
                      text_count(samples).chars, text_plural(samples),
                      100 * (statistics_share_interval(0.5, samples).high - 0.5),
-                     is_table ? "" : " Run for longer, or sample more often (-F, -c).");
+                     is_table ? ""
+                     : profile->event->source == SOURCE_MODEL
+                         ? " Run for longer, or sample more often (-c)."
+                         : " Run for longer, or sample more often (-F, -c).");
 }
 
 void provenance_describe(const struct profile *profile, struct table *table)

@@ -27,3 +27,5 @@ $(BUILD)/lib/micprof/model: $(MODEL_SOURCES:%.c=$(BUILD)/model/%.o)
 		$(foreach name,$(MODEL_WRAPPED) $(MODEL_SILENCED),-Xlinker --wrap=$(name)) \
 		$(foreach name,$(MODEL_SILENCED),-Xlinker --defsym=__wrap_$(name)=quiet_nothing) \
 		$^ $(shell pkg-config --libs valgrind) -lgcc-sup-amd64-linux -o $@
+
+tidy/mic_agent/model/valgrind/%: TIDY_FLAGS = $(MODEL_FLAGS)

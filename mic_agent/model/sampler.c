@@ -10,13 +10,20 @@ static bool samples_instructions(const struct model_probe *probe)
     return probe->period && probe->count == COUNT_INSTRUCTIONS_EXECUTED;
 }
 
+/* Threads start at evenly spread points of the period, by the golden ratio. Otherwise hundreds of
+ * them, with less than a period each, would have no samples at all. */
+static uint64_t head_start(unsigned index, uint64_t period)
+{
+    return (uint64_t)((unsigned __int128)(index * 0x9e3779b97f4a7c15) * period >> 64);
+}
+
 void sampler_start(struct strand *strand)
 {
     strand->random = strand->index;
     strand->alarm = UINT64_MAX;
     for (unsigned i = 0; i < strand->machine->settings.probe_count; i++) {
         const struct model_probe *probe = probe_at(strand, i);
-        strand->due[i] = probe->period;
+        strand->due[i] = probe->period - head_start(strand->index, probe->period);
         if (samples_instructions(probe))
             strand->alarm = 0;
         else if (probe->period)

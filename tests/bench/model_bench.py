@@ -21,8 +21,8 @@ sys.path.append(str(pathlib.Path(__file__).with_name("blame")))
 import callgrind  # noqa: E402
 
 EVENT = "L2_DATA_READ_MISS_MEM_FILL"
-CALLGRIND = """--tool=callgrind --cache-sim=yes --dump-instr=yes --separate-threads=yes
-    --I1=32768,8,64 --D1=32768,8,64 --LL=524288,8,64""".split()
+CALLGRIND = "--tool=callgrind --cache-sim=yes --dump-instr=yes --separate-threads=yes".split()
+CARD_CACHES = "--I1=32768,8,64 --D1=32768,8,64 --LL=524288,8,64".split()
 
 
 def run(command, **environment):
@@ -77,7 +77,8 @@ def seconds_of(command):
 
 def speed(options, command):
     forms = {"none": ["valgrind", "-q", "--tool=none"],
-             "callgrind": ["valgrind", "-q", *CALLGRIND, f"--callgrind-out-file={options.capture}"],
+             "callgrind": ["valgrind", "-q", *CALLGRIND, *options.caches,
+                           f"--callgrind-out-file={options.capture}"],
              "model": record(options, "model", "--")}
     rounds = [{name: seconds_of(prefix + command) for name, prefix in forms.items()}
               for _ in range(options.repeat)]
@@ -116,6 +117,8 @@ def main():
     parser.add_argument("commands", nargs="+", metavar="COMMAND")
     parser.add_argument("--micprof", default="build/bin/micprof")
     parser.add_argument("--repeat", type=int, default=3, help="speed takes the best of so many")
+    parser.add_argument("--card-caches", dest="caches", action="store_const", const=CARD_CACHES,
+                        default=[], help="speed gives Callgrind the card's caches, not this CPU's")
     parser.add_argument("-c", dest="period", type=lambda text: ["-c", text], default=[],
                         help="the period, for skid")
     options = parser.parse_args()

@@ -120,6 +120,19 @@ static void every_nth_instruction_is_sampled(void **state)
     assert_int_equal(test.strands[0].clock, 30 * INSTRUCTION_NS + MEMORY_NS);
 }
 
+static void threads_with_less_than_a_period_each_are_sampled_in_proportion(void **state)
+{
+    (void)state;
+    start((struct model_settings){.probe_count = 1, .probes = {{100, COUNT_DATA_READ}}});
+    struct one_step load = segment_at(CODE, STEP_READ, 1);
+    for (unsigned strand = 0; strand < STRANDS; strand++) {
+        for (int i = 0; i < 50; i++)
+            append(strand, &load, (uint64_t[]){DATA});
+        strand_replay(&test.strands[strand], UINT64_MAX);
+    }
+    assert_int_equal(test.samples[0][1], STRANDS / 2);
+}
+
 static void an_access_across_two_lines_fetches_both_and_misses_once(void **state)
 {
     (void)state;
@@ -174,7 +187,7 @@ static void threads_of_a_core_share_the_misses_of_the_same_data(void **state)
                         LINES / STRANDS + 50);
         timeline_leave(&timeline, ended);
     }
-    assert_in_range(timeline.now, LINES / STRANDS * MEMORY_NS, LINES / STRANDS * MEMORY_NS * 1.2);
+    assert_in_range(timeline.now, LINES / STRANDS * MEMORY_NS, LINES / STRANDS * MEMORY_NS * 6 / 5);
 }
 
 static bool is_of_turn_7(const struct flag *flag)
@@ -252,6 +265,8 @@ int main(void)
         cmocka_unit_test_teardown(samples_skid_along_the_path_that_was_taken, clear),
         cmocka_unit_test_teardown(a_sample_that_has_nowhere_to_land_is_not_lost, clear),
         cmocka_unit_test_teardown(every_nth_instruction_is_sampled, clear),
+        cmocka_unit_test_teardown(threads_with_less_than_a_period_each_are_sampled_in_proportion,
+                                  clear),
         cmocka_unit_test_teardown(an_access_across_two_lines_fetches_both_and_misses_once, clear),
         cmocka_unit_test_teardown(a_gather_reads_each_line_of_its_active_lanes_once, clear),
         cmocka_unit_test_teardown(threads_of_a_core_share_the_misses_of_the_same_data, clear),

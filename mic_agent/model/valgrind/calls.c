@@ -17,6 +17,22 @@ static bool is_futex(uint64_t number, const uint64_t *arguments, unsigned plain,
            arguments[0] % sizeof(uint32_t) == 0 && core_is_readable(arguments[0], sizeof(uint32_t));
 }
 
+/* These never block, and their order among threads does not matter. Some programs make millions. */
+static bool is_private(uint64_t number)
+{
+    return number == __NR_clock_gettime || number == __NR_gettimeofday || number == __NR_time ||
+           number == __NR_getpid || number == __NR_gettid || number == __NR_getrusage ||
+           number == __NR_rt_sigprocmask;
+}
+
+static bool has_sleeper(uint64_t futex)
+{
+    FOR_EACH_RUNNER (runner)
+        if ((uintptr_t)runner->futex == futex)
+            return true;
+    return false;
+}
+
 /* At a barrier, the last thread to have run may be the first on the timeline. It lets the others
  * get there. And since the sleepers come back in their own time, the timeline waits for them. */
 static enum verdict wake_futex(const uint64_t *arguments, ULong *result)
@@ -54,6 +70,12 @@ enum verdict calls_judge(VexGuestAMD64State *registers)
     uint64_t number = registers->guest_RAX;
     const uint64_t arguments[] = {registers->guest_RDI, registers->guest_RSI, registers->guest_RDX,
                                   registers->guest_R10, registers->guest_R8,  registers->guest_R9};
+    if (is_private(number))
+        return VERDICT_GO;
+    if (!running->has_waited &&
+        is_futex(number, arguments, VKI_FUTEX_WAKE, VKI_FUTEX_WAKE_BITSET) &&
+        !has_sleeper(arguments[0]))
+        return wake_futex(arguments, &registers->guest_RAX);
     if (number == __NR_sched_yield && runner_end > 1) {
         turns_note_pause();
         registers->guest_RAX = 0;
@@ -73,6 +95,8 @@ enum verdict calls_judge(VexGuestAMD64State *registers)
 /* NOLINTNEXTLINE(readability-non-const-parameter): the interface is Valgrind's */
 static void before_call(ThreadId id, UInt number, UWord *arguments, UInt count)
 {
+    if (is_private(number))
+        return;
     turns_settle();
     running->is_in_call = true;
     if (number == __NR_execve || number == __NR_execveat || number == __NR_kill) {

@@ -7,6 +7,13 @@
 
 enum { SHADOW = sizeof(VexGuestAMD64State), SEGMENT_LIMIT = 512, POOL_SIZE = 1 << 20 };
 
+/* The segment that is being built, with room for its steps and then its instructions. */
+static union {
+    struct segment segment;
+    uint8_t room[sizeof(struct segment) + 2 * SEGMENT_LIMIT * sizeof(struct step)];
+} draft;
+static uint64_t draft_instructions[UINT8_MAX];
+
 struct builder {
     IRSB *block;
     IRExpr *cursor;          /* where the block's trace starts */
@@ -15,13 +22,6 @@ struct builder {
     unsigned length;
     bool is_uncounted;
     uint32_t line; /* fetched last */
-
-    /* Too large to be set up for each block */
-    struct draft {
-        struct segment segment;
-        struct step steps[2 * SEGMENT_LIMIT];
-        uint64_t instructions[SEGMENT_LIMIT];
-    } * draft;
 };
 
 static void write_word(struct builder *builder, unsigned place, IRExpr *word)
@@ -35,7 +35,7 @@ static void write_word(struct builder *builder, unsigned place, IRExpr *word)
 
 static struct step *add_step(struct builder *builder, enum step_kind kind)
 {
-    struct segment *segment = &builder->draft->segment;
+    struct segment *segment = &draft.segment;
     tl_assert(segment->step_count < SEGMENT_LIMIT);
     struct step *step = VG_(memset)(&segment->steps[segment->step_count++], 0, sizeof *step);
     step->instruction = builder->address;
@@ -50,9 +50,9 @@ static void count_instruction(struct builder *builder)
     if (!builder->is_uncounted)
         return;
     builder->is_uncounted = false;
-    struct segment *segment = &builder->draft->segment;
+    struct segment *segment = &draft.segment;
     tl_assert(segment->instruction_count < UINT8_MAX);
-    builder->draft->instructions[segment->instruction_count++] = builder->address;
+    draft_instructions[segment->instruction_count++] = builder->address;
     uint32_t last = line_of(builder->address + builder->length - 1);
     for (uint32_t line = line_of(builder->address); line <= last && line; line++) {
         if (line != builder->line)
@@ -62,24 +62,24 @@ static void count_instruction(struct builder *builder)
 }
 
 /* Traces may point to a segment after its code is gone, so they are kept, but equal ones once. */
-static const struct segment *keep_segment(struct draft *draft)
+static const struct segment *keep_segment(void)
 {
     static DedupPoolAlloc *pool;
     if (!pool)
         pool = VG_(newDedupPA)(POOL_SIZE, sizeof(uint64_t), VG_(malloc), "micprof", VG_(free));
-    struct segment *segment = &draft->segment;
+    struct segment *segment = &draft.segment;
     char *instructions = (char *)(segment->steps + segment->step_count);
     size_t size = segment->instruction_count * sizeof(uint64_t);
-    VG_(memcpy)(instructions, draft->instructions, size);
+    VG_(memcpy)(instructions, draft_instructions, size);
     return VG_(allocEltDedupPA)(pool, instructions + size - (char *)segment, segment);
 }
 
 static void end_segment(struct builder *builder)
 {
-    struct segment *segment = &builder->draft->segment;
+    struct segment *segment = &draft.segment;
     if (!segment->instruction_count && !segment->step_count)
         return;
-    write_word(builder, builder->words, ir_number((uintptr_t)keep_segment(builder->draft)));
+    write_word(builder, builder->words, ir_number((uintptr_t)keep_segment()));
     IRExpr *end =
         IRExpr_Binop(Iop_Add64, builder->cursor, ir_number(builder->written * sizeof(uint64_t)));
     end = ir_hold(builder->block, Ity_I64, end);
@@ -103,7 +103,7 @@ static void take_mark(struct builder *builder, union mark mark, IRExpr *address)
     count_instruction(builder);
     if (mark.kind == STEP_FETCH)
         return;
-    struct segment *segment = &builder->draft->segment;
+    struct segment *segment = &draft.segment;
     struct step *step = mark.is_later_lane ? &segment->steps[segment->step_count - 1]
                                            : add_step(builder, mark.kind);
     step->size = mark.size;
@@ -140,8 +140,7 @@ IRSB *instrument_block(VgCallbackClosure *closure, IRSB *block, const VexGuestLa
                        const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word,
                        IRType host_word)
 {
-    static struct draft draft;
-    struct builder builder = {deepCopyIRSBExceptStmts(block), .written = 1, .draft = &draft};
+    struct builder builder = {deepCopyIRSBExceptStmts(block), .written = 1};
     for (int i = 0; i < block->stmts_used; i++)
         take_statement(&builder, block->stmts[i]);
     count_instruction(&builder);

@@ -10,7 +10,7 @@
 /* The thread whose turn it is. */
 extern struct runner *running;
 
-void turns_start(struct model_session *session);
+void turns_start(struct model_session *shared);
 
 /* Model time, in ns. */
 uint64_t turns_now(void);
