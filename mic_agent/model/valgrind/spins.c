@@ -53,7 +53,7 @@ static void start_watch(struct runner *runner, uint64_t now)
     const uint64_t *start = end - (watch->pauses ? TAIL_WORDS : LOOP_WORDS);
     for (const uint64_t *word = end; word > start && word > runner->trace;)
         add_place(watch, *--word);
-    watch->until = now + (watch->count ? SHORTEST_NAP_NS : SLICE_NS) + (now - since);
+    watch->until = now + (watch->count ? SHORTEST_NAP_NS + (now - since) / 2 : SLICE_NS);
     watcher_count++;
 }
 

@@ -95,19 +95,21 @@ static bool admit(struct waiter *waiter)
     return false;
 }
 
+static void publish_time(void)
+{
+    if (session->latest_ns < timeline.now)
+        session->latest_ns = timeline.now;
+}
+
 static struct runner *next_to_run(void)
 {
-    for (;;) {
+    struct runner *runner;
+    do {
         spins_wake_overdue(&timeline);
-        struct runner *runner;
-        do
-            runner = (struct runner *)timeline_advance(&timeline);
-        while (runner && (spins_pass_write(runner, &timeline) || spins_hold(runner, &timeline)));
-        if (session->latest_ns < timeline.now)
-            session->latest_ns = timeline.now;
-        if (runner || (spins_wake_overdue(&timeline), !timeline.count))
-            return runner;
-    }
+        runner = (struct runner *)timeline_advance(&timeline);
+    } while (runner && (spins_pass_write(runner, &timeline) || spins_hold(runner, &timeline)));
+    publish_time();
+    return runner;
 }
 
 /* Returns whether the baton has gone, or been dropped. */
@@ -262,8 +264,7 @@ static void die(ThreadId id)
         timeline_leave(&timeline, &runner->strand);
         if (!timeline.count)
             timeline.now = runner->strand.clock;
-        if (session->latest_ns < timeline.now)
-            session->latest_ns = timeline.now;
+        publish_time();
         running = NULL;
     }
     runner_free(runner);
