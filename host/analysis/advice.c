@@ -55,10 +55,12 @@ static bool event_is_named(const struct profile *profile, const char *words)
  * figure for those, but it knows that a site touched more lines than the run had events. */
 static bool is_busy(const struct subject *subject)
 {
+    enum { FEWEST_LINES = 10000 };
     const struct lane_figures *figures = subject->figures;
     return figures->origin == ORIGIN_MODEL && subject->counts_misses && !subject->counts_pages &&
            !subject->evidence->loop.prefetches &&
-           (double)figures->vectors * figures->lines > (double)subject->profile->total.events;
+           (double)figures->vectors * figures->lines >
+               (double)MAX(subject->profile->total.events, FEWEST_LINES);
 }
 
 static bool judge_cost(struct subject *subject)
@@ -66,6 +68,10 @@ static bool judge_cost(struct subject *subject)
     const struct profile *profile = subject->profile;
     if (!profile || is_busy(subject))
         return false;
+    if (profile->event->cause == CAUSE_CODE || profile->event->cause == CAUSE_BRANCH)
+        return advise(subject, ADVICE_MEASURE,
+                      "Choose an event of time or of data misses, with -e.",
+                      "%s says nothing of a gather's cost.", profile->event->name);
     const struct cost *cost = &subject->evidence->cost;
     double total = (double)MAX(profile->total.events, 1), share = (double)cost->attributed / total;
     if (share >= negligible_share)
@@ -178,10 +184,9 @@ static bool judge_unseen(struct subject *subject)
         return false;
     if (!subject->profile)
         return true;
-    if (figures->origin == ORIGIN_SAMPLED)
+    if (subject->profile->capture->shapes->len)
         return advise(subject, ADVICE_MEASURE, "Record a longer run with --indices.",
-                      "Only %s of its vectors %s read.", text_count(figures->vectors).chars,
-                      figures->vectors == 1 ? "was" : "were");
+                      "Too few of its vectors were read: %s.", text_count(figures->vectors).chars);
     if (image_isa(subject->evidence->image) != ISA_K1OM)
         return advise(subject, ADVICE_MEASURE, "Record again with --indices.",
                       "The binary does not tell which addresses it touches.");
@@ -274,7 +279,7 @@ struct advice advice_for(const struct gather_evidence *evidence, const struct pr
         .is_for_knc = image_isa(evidence->image) == ISA_K1OM ||
                       (profile && profile->event->source == SOURCE_MODEL),
         .counts_pages = event_is_named(profile, "tlb page_walk faults"),
-        .counts_misses = event_is_named(profile, "miss fill") && !event_is_named(profile, "branch"),
+        .counts_misses = event_is_named(profile, "miss fill"),
     };
     for (size_t rule = 0; !rules[rule](&subject); rule++)
         continue;

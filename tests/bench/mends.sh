@@ -16,7 +16,7 @@ compare() {
     local run change
     for run in 1 2 3; do
         micprof record -q -e cpu-clock --indices -o "slow.$run" -- micprof-kernel "${@:2}" >/dev/null
-        micprof record -q -e cpu-clock --indices -o "mended.$run" -- micprof-kernel "${@:2}" "$1" >/dev/null
+        micprof record -q -e cpu-clock --indices -o "mended.$run" -- micprof-kernel "${@:2}" "$1" &>/dev/null
     done
     change=$(micprof diff slow.[123] --vs mended.[123] --format json 2>/dev/null |
         jq -r '"\(.total_change * 100 | round)% \(if .total_better then "better" else "unproven" end)"')

@@ -7,13 +7,13 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 
-# measure NAME LANES PASSES RECORD_OPTION FORM
+# measure NAME LANES FORM SIZE PASSES RECORD_OPTION...
 measure() {
     local used pattern
     for used in 100 75 50; do
         for pattern in uniform contiguous strided clustered random; do
-            micprof record -q "$4" -- micprof-kernel sparse --pattern $pattern --used $used \
-                --footprint 1M --isa "$5" --repeat "$3" >/dev/null
+            micprof record -q "${@:6}" -- micprof-kernel sparse --pattern $pattern --used $used \
+                --footprint 1M --isa "$3" --size "$4" --repeat "$5" >/dev/null
             # A line is touched unless every lane misses it.
             micprof gathers --format json 2>/dev/null | jq -r --arg name "$1" --arg given $pattern \
                 --argjson n "$2" --argjson used $used '($used / 100) as $p | .rows[0]
@@ -26,8 +26,8 @@ measure() {
 }
 
 printf '%-8s %5s  %-11s %-11s %8s %6s %8s %7s\n' source used given found vectors lines expected error
-measure model 4 1 --on=model avx2
-measure avx2 4 2000 --indices avx2
+measure model 4 avx2 1M 1 --on model
+measure avx2 4 avx2 32M 50 --indices -e cpu-clock
 if grep -qw avx512f /proc/cpuinfo; then
-    measure avx512 8 3000 --indices avx512
+    measure avx512 8 avx512 32M 70 --indices -e cpu-clock
 fi

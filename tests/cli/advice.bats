@@ -41,6 +41,8 @@ of() {
 @test "the advice follows what the event counts" {
     capture DATA_PAGE_WALK "$(samples streams_indices_unknown 300)"
     equal "$(of streams_indices_unknown .advice)" huge-pages
+    capture CODE_CACHE_MISS "$(samples streams_indices_unknown 300)"
+    equal "$(json '[.rows[].advice] | unique' gathers)" '["measure"]'
     capture CPU_CLK_UNHALTED "$(samples streams_indices_unknown 300)"
     equal "$(of streams_indices_unknown '[.advice, (.next_step | test("--group gather"))]')" '["measure",true]'
 }
