@@ -52,8 +52,10 @@ demo test lint: | $(filter deps,$(MAKECMDGOALS))
 demo:
 	@+$(IN_PARALLEL) all
 	$(BUILD)/bin/micprof record --on model -o $(BUILD)/demo.data -- \
-		$(BUILD)/bin/micprof-kernel spmv --threads 244 --imbalance 4 --size 61K --repeat 2
+		$(BUILD)/bin/micprof-kernel spmv --threads 244 --imbalance 4 --repeat 3
 	$(BUILD)/bin/micprof heatmap $(BUILD)/demo.data
+	$(BUILD)/bin/micprof report $(BUILD)/demo.data -o $(BUILD)/demo.html
+	@echo "Open $(BUILD)/demo.html in a browser."
 
 test:
 	@+$(IN_PARALLEL) test-programs

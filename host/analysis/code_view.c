@@ -130,7 +130,8 @@ GArray *code_view_rows(const struct code_view *view, size_t limit)
     for (uint32_t row = 0; row < costs->rows->len; row++) {
         const struct cost *cost = costs_row(costs, row);
         bool has_room = rows->len + (row < most_raw && limit > 1) < limit;
-        bool matters = cost->attributed >= negligible || cost->is_ambiguous || row == most_raw;
+        bool matters = cost->attributed >= negligible || cost->is_ambiguous || row == most_raw ||
+                       (view->shows_landings && cost->raw.events >= negligible);
         if (has_room && matters)
             g_array_append_val(rows, row);
     }

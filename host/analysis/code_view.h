@@ -10,6 +10,7 @@ struct code_view {
     const struct costs *costs;
     enum grouping grouping;
     const uint64_t *ceilings; /* on each row's promoted fills; NULL if there are none */
+    bool shows_landings;      /* a row also earns its place by what landed on it */
 };
 
 /* The rows of the costs that the table will have, as uint32_t: the dearest, but none that shows as

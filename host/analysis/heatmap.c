@@ -281,7 +281,9 @@ struct heatmap *heatmap_build(const struct profile *profile, enum heatmap_kind k
     heatmap->column_labels = g_ptr_array_new_with_free_func(g_free);
     heatmap->marks = g_array_new(false, false, sizeof(struct heatmap_mark));
     heatmap->value_type = wording_amount_cell(profile->event, 0).type;
-    heatmap->noun = wording_noun(profile->event);
+    g_autofree char *noun = g_strconcat(profile->event->source == SOURCE_MODEL ? "modelled " : "",
+                                        wording_noun(profile->event), NULL);
+    heatmap->noun = g_string_chunk_insert(heatmap->table->strings, noun);
     provenance_describe(profile, heatmap->table);
     AUTO(team) *team = team_find(profile);
     balance_describe_team(profile, team, heatmap->table);

@@ -45,6 +45,7 @@ static void add_wording(const struct profile *profile, struct table *table)
     table_fact(table, "noun", cell_text(wording_noun(event)), false);
     table_fact(table, "source_phrase", cell_text(provenance_source_phrase(event->source)), false);
     table_fact(table, "is_core_level", cell_flag(event->scope == SCOPE_CORE), false);
+    table_fact(table, "is_filtered", cell_flag(profile->is_filtered), false);
     table_fact(table, "from_ns", cell_count(profile->from_ns), false);
     table_fact(table, "until_ns", cell_count(profile->until_ns), false);
 }
@@ -61,7 +62,7 @@ static struct event_overview build_event(const struct profile *profile, struct s
     AUTO(costs) *sites = costs_group(profile, blame, GROUP_SITE);
     AUTO(promotions) *promotions = promotions_bound(profile);
     g_autofree uint64_t *ceilings = promotions_of_rows(promotions, blame, sites);
-    struct code_view view = {profile, sites, GROUP_SITE, ceilings};
+    struct code_view view = {profile, sites, GROUP_SITE, ceilings, .shows_landings = true};
     provenance_describe(profile, tables[OVERVIEW_SITES]);
     add_wording(profile, tables[OVERVIEW_SITES]);
     report_describe(&view, blame, promotions, false, tables[OVERVIEW_SITES]);

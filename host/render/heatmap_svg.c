@@ -9,7 +9,8 @@
 enum {
     TALLEST_MAP = 366,
     TALLEST_ROW = 14,
-    SCALE_WIDTH = 200,
+    LEAST_FOR_GAPS = 6,
+    SCALE_WIDTH = 240,
     SCALE_HEIGHT = 7,
     SHADES = 64,
     LONGEST_LABEL = 24,
@@ -32,10 +33,10 @@ static double widest_of(const GPtrArray *labels)
 }
 
 /* Every 1st, 2nd, 5th, 10th, 20th... */
-static guint label_step(double cell_size, double label_size)
+static uint64_t label_step(double unit_size, double label_size)
 {
-    guint step = 1;
-    for (int i = 0; step * cell_size < label_size; i++)
+    uint64_t step = 1;
+    for (int i = 0; (double)step * unit_size < label_size && step < UINT64_MAX / 5; i++)
         step = i % 3 == 1 ? step / 2 * 5 : step * 2;
     return step;
 }
@@ -87,6 +88,22 @@ static void draw_cells(struct sheet *sheet)
                                    colour_of(shade), path->str);
     }
     g_string_append(sheet->body, "</g>\n");
+}
+
+static void draw_gaps(struct sheet *sheet)
+{
+    if (fmin(sheet->cell_width, sheet->cell_height) < LEAST_FOR_GAPS)
+        return;
+    g_string_append(sheet->body, "<path stroke=\"#fff\" stroke-width=\".5\" d=\"");
+    for (guint row = 1; row < sheet->rows; row++)
+        g_string_append_printf(sheet->body, "M%.2f %.2fh%.2f", sheet->left,
+                               sheet->top + row * sheet->cell_height,
+                               sheet->columns * sheet->cell_width);
+    for (guint column = 1; column < sheet->columns; column++)
+        g_string_append_printf(sheet->body, "M%.2f %.2fv%.2f",
+                               sheet->left + column * sheet->cell_width, sheet->top,
+                               sheet->rows * sheet->cell_height);
+    g_string_append(sheet->body, "\"/>\n");
 }
 
 static void draw_marks(struct sheet *sheet)
@@ -144,11 +161,14 @@ static void draw_scale(struct sheet *sheet)
                                shade ? width : 14, SCALE_HEIGHT, colour_of(shade));
     double below = sheet->y + SCALE_HEIGHT + SVG_TICK + 8;
     svg_text(sheet->body, sheet->left + 7, below, " text-anchor=\"middle\"", "none");
-    for (int half = 0; half <= 2; half++) {
-        double x = left + half * SCALE_WIDTH / 2.0;
+    size_t longest = strlen(terminal_figure(heatmap_amount(heatmap, sheet->largest)).chars);
+    double step = (double)label_step(SCALE_WIDTH / sheet->largest,
+                                     (double)longest * SVG_LETTER_WIDTH + SVG_LINE_HEIGHT);
+    for (int tick = 0; tick * step <= sheet->largest; tick++) {
+        double x = left + tick * step / sheet->largest * SCALE_WIDTH;
         svg_line(sheet->body, x, sheet->y + SCALE_HEIGHT, 0, SVG_TICK);
         svg_text(sheet->body, x, below, " text-anchor=\"middle\"",
-                 terminal_figure(heatmap_amount(heatmap, sheet->largest * half / 2)).chars);
+                 terminal_figure(heatmap_amount(heatmap, tick * step)).chars);
     }
     g_autofree char *unit = g_strdup_printf("%s for each %s", heatmap->noun, heatmap->cell_title);
     svg_text(sheet->body, left + SCALE_WIDTH + 8, sheet->y + SCALE_HEIGHT - 0.5, "", unit);
@@ -161,6 +181,7 @@ void render_heatmap_svg(const struct heatmap *heatmap, FILE *out)
     struct sheet sheet = lay_out(heatmap, body);
     if (sheet.largest > 0) {
         draw_cells(&sheet);
+        draw_gaps(&sheet);
         draw_marks(&sheet);
         draw_row_axis(&sheet);
         draw_column_axis(&sheet);

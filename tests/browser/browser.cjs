@@ -9,9 +9,8 @@ function launch() {
 }
 
 /** `page.faults` collects errors, dialogs, and every request but that for the file itself. */
-async function newPage(browser, file, options = {}) {
+async function newPage(browser, options = {}) {
     const page = await browser.newPage({viewport: {width: 1440, height: 900}, offline: true, ...options});
-    page.address = pathToFileURL(file).href;
     page.faults = [];
     page.on('console', message => message.type() === 'error' && page.faults.push(message.text()));
     page.on('pageerror', error => page.faults.push(error.stack));
@@ -20,13 +19,12 @@ async function newPage(browser, file, options = {}) {
     return page;
 }
 
-async function open(browser, file, options) {
-    const page = await newPage(browser, file, options);
+async function open(page, file) {
+    page.address = pathToFileURL(file).href;
     await page.goto(page.address);
     await page.waitForSelector('#page').catch(error => {
         throw new Error([...page.faults, error.message].join('\n'));
     });
-    return page;
 }
 
 /** The middle of a map's cell, in the window. A row or column of -1 is in the margin. */

@@ -24,3 +24,7 @@ lint-page: $(NODE_TOOLS)/.package-lock.json
 type-check-page: $(NODE_TOOLS)/.package-lock.json
 	$(WITH_NODE_TOOLS)/tsc --allowJs --checkJs --noEmit --strict --skipDefaultLibCheck \
 		--target es2022 --module es2022 --lib es2022,dom,dom.iterable $(PAGE_MODULES)
+
+.PHONY: picture
+picture: demo $(NODE_TOOLS)/.package-lock.json
+	NODE_PATH=$(abspath $(NODE_TOOLS)) node docs/picture.cjs $(BUILD)/demo.html docs/report.png

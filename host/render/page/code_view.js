@@ -3,7 +3,7 @@
 import {bar, heading, html, makeRowsActive, refill, reveal, sentence, withAttributes} from './dom.js';
 import {adviceOf, laneFigure} from './findings.js';
 import {listingPane} from './listing.js';
-import {amount, percent} from './wording.js';
+import {amount, briefAmount, percent, wholeName} from './wording.js';
 
 /** @import {Instruction, Recording, Site} from './data.js' */
 /** @typedef {{file: string, line: number, raw: number, attributed: number, text?: string,
@@ -55,12 +55,12 @@ function sourcePane({facts}, lines) {
     const rows = lines.map(line => withAttributes(html('div', 'row',
         withAttributes(html('span', 'meter blamed-meter', bar('blamed', line.attributed / largest),
             bar('landed', line.raw / largest),
-            line.attributed > 0 && html('span', 'value', amount(facts, line.attributed))),
+            line.attributed > 0 && html('span', 'value', briefAmount(facts, line.attributed))),
         {title: `Attributed: ${amount(facts, line.attributed)}. Raw: ${amount(facts, line.raw)}`}),
         html('span', 'address', String(line.line)), html('span', 'text', line.text)), {role: 'option'}));
     const parts = lines.flatMap((line, i) => [
         line.file !== lines[i - 1]?.file ? fileTitle(line)
-            : line.line > lines[i - 1].line + 1 && html('div', 'skip'),
+            : line.text !== undefined && line.line > lines[i - 1].line + 1 && html('div', 'skip'),
         rows[i]]);
     const pane = html('div', 'pane source',
         html('div', 'row head', html('span', 'meter blamed-meter', 'Attributed'),
@@ -114,7 +114,7 @@ export function drawCode(element, recording, site) {
     refill(element,
         heading(`Site ${site.column + 1}: ${site.kind} at ${site.name}`,
             html('span', 'function', site.function && `in ${site.function}`),
-            html('span', 'hint', `${percent(site.share)} of the whole run`)),
+            html('span', 'hint', `${percent(site.share)} of the ${wholeName(recording.facts)}`)),
         html('div', 'story',
             html('p', 'explanation', ...sentence(site.explanation ||
                 'No instruction is known for these samples, so there is no code to show.')),

@@ -13,6 +13,7 @@
  * @property {'ns'|'events'} unit
  * @property {string} noun
  * @property {boolean} is_core_level
+ * @property {boolean} is_filtered By the command line.
  * @property {number} total
  * @property {?number} period
  * @property {?number} seconds

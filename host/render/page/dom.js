@@ -103,7 +103,7 @@ export function heading(title, ...beside) {
  */
 export function reveal(pane, row) {
     const top = row.getBoundingClientRect().top - pane.getBoundingClientRect().top;
-    if (top < row.offsetHeight || top > pane.clientHeight - row.offsetHeight)
+    if (top < 2 * row.offsetHeight || top > pane.clientHeight - row.offsetHeight)
         pane.scrollTop += top - pane.clientHeight / 3;
 }
 

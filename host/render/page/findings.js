@@ -1,7 +1,7 @@
 // The answer, in the host's sentences. They are about the whole run, whatever is chosen.
 
 import {bar, button, heading, html, refill, sentence, withAttributes} from './dom.js';
-import {patternName, percent} from './wording.js';
+import {fixed, patternName, percent, wholeName} from './wording.js';
 
 /** @import {Gather, Kind, Recording, Site} from './data.js' */
 
@@ -38,7 +38,7 @@ export function laneFigure(gather) {
     const from = {model: 'in the model', binary: 'from the binary'}[origin ?? ''] ?? 'sampled';
     return html('p', 'lanes', html('span', 'boxes', ...boxes),
         html('span', '', html('b', '', patternName(gather)),
-            `: ${lines.toFixed(1)} cache lines an execution, with ${lanes} lanes (${from})`));
+            `: ${fixed(lines, 1)} cache lines an execution, with ${lanes} lanes (${from})`));
 }
 
 /** @param {Gather} gather */
@@ -81,7 +81,8 @@ export function drawFindings(element, recording, open) {
     refill(element,
         facts.warnings.length > 0 && html('section', 'panel warnings', heading('Warnings'),
             html('ul', '', ...items(facts.warnings))),
-        facts.findings.length > 0 && html('section', 'panel', heading('Findings'),
+        facts.findings.length > 0 && html('section', 'panel',
+            heading('Findings', html('span', 'hint', `Of the ${wholeName(facts)}`)),
             splitByKind(recording), html('ul', 'sentences', ...items(facts.findings))),
         top.length > 0 && html('section', 'panel', heading('Costliest gathers'), ...top.map(
             ({site, gather}, i) => gatherCard(recording, site, gather, top[i - 1]?.gather, open))),

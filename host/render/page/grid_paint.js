@@ -183,12 +183,13 @@ function paintStars({context, map, frame, colour}) {
  */
 function paintTotals({context, colour}, axis, cellSize, fill) {
     const totals = Array.from(axis.totals ?? []);
-    const largest = Math.max(...totals) || 1;
+    const largest = Math.max(0, ...axis.hasRest ? totals.slice(0, -1) : totals) || 1;
     const lit = colour('total'), dim = colour('rule');
     totals.forEach((total, i) => {
         const start = Math.round(i * cellSize), end = Math.round((i + 1) * cellSize);
         context.fillStyle = axis.isChosen(i) ? lit : dim;
-        fill(start, end - start - Number(cellSize >= 8), Math.ceil(total / largest * TOTALS_SIZE));
+        fill(start, end - start - Number(cellSize >= 8),
+            Math.ceil(Math.min(total / largest, 1) * TOTALS_SIZE));
     });
 }
 

@@ -1,7 +1,7 @@
 // The instructions around a site, with arrows from where samples landed to their cause.
 
 import {bar, html, svg, withAttributes} from './dom.js';
-import {amount} from './wording.js';
+import {amount, briefAmount} from './wording.js';
 
 /** @import {Facts, Instruction, Recording, Site} from './data.js' */
 
@@ -16,7 +16,7 @@ const LEAST_ARROW = 0.02; // of the largest bar
  */
 function meter(facts, kind, value, largest) {
     return html('span', `meter ${kind}-meter`, bar(kind, value / largest),
-        value > 0 && html('span', 'value', amount(facts, value)));
+        value > 0 && html('span', 'value', briefAmount(facts, value)));
 }
 
 /**

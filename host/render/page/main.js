@@ -93,7 +93,10 @@ class Page {
         this.#chosen = carryOver(this.#chosen, this.#recording, recording);
         this.#recording = recording;
         this.#shown = undefined;
-        drawFindings(this.#findings, recording, site => this.#goToCode(site));
+        drawFindings(this.#findings, recording, site => {
+            delete this.#chosen.sites;
+            this.#goToCode(site);
+        });
         this.#draw();
     }
 
@@ -106,8 +109,11 @@ class Page {
 
     /** @param {Site} site */
     #goToCode(site) {
-        delete this.#chosen.sites;
-        chooseSites(this.#scene(), site.column, site.column);
+        this.#showCode(site);
+        if (site.attributed)
+            chooseSites(this.#scene(), site.column, site.column);
+        else
+            this.#scene().choose('sites', '', []); // it would leave the maps empty
         this.#code.scrollIntoView({block: 'nearest'});
     }
 
@@ -169,6 +175,7 @@ class Page {
             [this.#site, siteMap(scene, rows)]]);
         maps.forEach((map, grid) => grid.element.hidden = !map);
         this.#maps.hidden = ![...maps.values()].some(Boolean);
+        document.body.classList.toggle('without-maps', this.#maps.hidden);
         maps.forEach((map, grid) => map && grid.draw(map, scale));
     }
 
@@ -178,11 +185,8 @@ class Page {
         document.documentElement.dataset.theme = this.#isDark ? 'dark' : 'light';
         this.#drawControls(scene);
         this.#drawMaps(scene);
-        this.#table.draw(scene, site => {
-            chooseSites(scene, site.column, site.column);
-            this.#code.scrollIntoView({block: 'nearest'});
-        }, () => this.#draw());
         this.#showCode(sites[column] ?? this.#shown ?? sites[0]);
+        this.#table.draw(scene, this.#shown, site => this.#goToCode(site), () => this.#draw());
         if (focused)
             document.getElementById(focused)?.focus({preventScroll: true});
     }

@@ -1,7 +1,7 @@
 // What the reader has chosen, and the sums of the cells within it. This is all the arithmetic
 // that the page does: the host has already attributed every cell.
 
-/** @import {Recording} from './data.js' */
+/** @import {Cells, Recording} from './data.js' */
 
 /**
  * @typedef {{label: string, items: Set<number>}} Choice Rows of one of the host's tables.
@@ -58,30 +58,53 @@ function maskOf(choice, count) {
 }
 
 /**
+ * Adds one seat's cells to its thread's rows, and returns their sum within the chosen bins and
+ * sites. A million cells may pass through here for each click.
+ * @param {Cells} cells
+ * @param {number} seat
+ * @param {{bins: Uint8Array, sites: Uint8Array}} masks
+ * @param {Float64Array} byBin
+ * @param {Float64Array} bySite
+ */
+function addSeat({starts, bins, columns, events}, seat, masks, byBin, bySite) {
+    const hasSite = masks.sites;
+    let within = 0;
+    for (let i = starts[seat], end = starts[seat + 1]; i < end;) {
+        const bin = bins[i], hasBin = masks.bins[bin];
+        let ofBin = 0;
+        for (; i < end && bins[i] === bin; i++) {
+            if (hasSite[columns[i]])
+                ofBin += events[i];
+            if (hasBin)
+                bySite[columns[i]] += events[i];
+        }
+        byBin[bin] += ofBin;
+        within += ofBin * hasBin;
+    }
+    return within;
+}
+
+/**
  * @param {Recording} recording
  * @param {Chosen} chosen
  * @param {Sums} sums
  */
-function addCells({tables, cells: {starts, bins, columns, events}}, chosen, sums) {
-    const {byCpu, byThreadAndBin, byThreadAndSite} = sums, shape = tables.cube;
-    const hasBin = maskOf(chosen.bins, shape.bins), hasSite = maskOf(chosen.sites, shape.columns);
-    for (let seat = 0; seat < tables.seats.rows.length; seat++) {
-        const {thread, cpu} = tables.seats.rows[seat];
-        if (!isChosen(chosen.members, tables.threads.rows[thread].member))
-            continue;
-        const hasCpu = Number(isChosen(chosen.cpus, cpu));
-        const binRow = thread * shape.bins, siteRow = thread * shape.columns;
-        let within = 0;
-        for (let i = starts[seat], end = starts[seat + 1]; i < end; i++) {
-            const inTime = events[i] * hasBin[bins[i]], site = hasSite[columns[i]];
-            within += inTime * site;
-            byThreadAndBin[binRow + bins[i]] += events[i] * site * hasCpu;
-            byThreadAndSite[siteRow + columns[i]] += inTime * hasCpu;
-        }
-        sums.byThread[thread] += within * hasCpu;
-        if (cpu !== null && isChosen(chosen.threads, thread))
-            byCpu[cpu] += within;
-    }
+function addCells({tables, cells}, chosen, sums) {
+    const {bins, columns} = tables.cube;
+    const masks = {bins: maskOf(chosen.bins, bins), sites: maskOf(chosen.sites, columns)};
+    const discarded = new Float64Array(bins + columns);
+    tables.seats.rows.forEach(({thread, cpu}, seat) => {
+        const hasCpu = isChosen(chosen.cpus, cpu), hasThread = isChosen(chosen.threads, thread);
+        if (!isChosen(chosen.members, tables.threads.rows[thread].member) || (!hasCpu && !hasThread))
+            return;
+        const within = addSeat(cells, seat, masks,
+            hasCpu ? sums.byThreadAndBin.subarray(thread * bins) : discarded,
+            hasCpu ? sums.byThreadAndSite.subarray(thread * columns) : discarded);
+        if (hasCpu)
+            sums.byThread[thread] += within;
+        if (hasThread && cpu !== null)
+            sums.byCpu[cpu] += within;
+    });
 }
 
 /**

@@ -3,7 +3,7 @@
 import {bar, button, heading, html, makeRowsActive, refill, reveal, withAttributes} from './dom.js';
 import {kindLabel} from './findings.js';
 import {sum} from './selection.js';
-import {amount, patternName, percent, roughAmount} from './wording.js';
+import {amount, fixed, patternName, percent, roughAmount, wholeName} from './wording.js';
 
 /** @import {Site} from './data.js' */
 /** @import {Child} from './dom.js' */
@@ -48,7 +48,7 @@ function costColumns(scene) {
                 key: margin, cell: s => [percent(margin(s) ?? 0)]},
             {id: 'attributed', title: 'Attributed', tip: 'What it is blamed for', isFigure: true,
                 key: value, cell: s => [word(value(s))]},
-            {id: 'raw', title: isPart ? 'Raw, whole run' : 'Raw', tip: 'What landed on it',
+            {id: 'raw', title: isPart ? `Raw, ${wholeName(facts)}` : 'Raw', tip: 'What landed on it',
                 isFigure: true, key: s => s.raw, cell: s => [amount(facts, s.raw)]},
         ],
     };
@@ -63,7 +63,7 @@ const PLACE_COLUMNS = [
     {id: 'pattern', title: 'Pattern', tip: 'Of its lanes\' addresses',
         key: s => s.gather && patternName(s.gather)},
     {id: 'lines', title: 'Lines', tip: 'Cache lines that one execution touches', isFigure: true,
-        key: s => s.gather?.lines, cell: s => [s.gather?.lines?.toFixed(1)]},
+        key: s => s.gather?.lines, cell: s => [fixed(s.gather?.lines ?? 0, 1)]},
     {id: 'advice', title: 'Advice', tip: 'The next step', key: s => s.gather?.advice},
 ];
 
@@ -109,10 +109,11 @@ export class SiteTable {
 
     /**
      * @param {Scene} scene
+     * @param {Site|undefined} shown The one whose code is.
      * @param {(site: Site) => void} open
      * @param {() => void} redraw
      */
-    draw(scene, open, redraw) {
+    draw(scene, shown, open, redraw) {
         const {recording: {sites}, chosen} = scene, costs = costColumns(scene);
         const has = (/** @type {TableColumn} */ column, /** @type {Site} */ site) =>
             (column.key(site) ?? null) !== null;
@@ -126,6 +127,7 @@ export class SiteTable {
             html('td', `${column.id}-cell ${column.isFigure ? 'figure' : ''}`,
                 ...!has(column, site) ? [] : column.cell?.(site) ?? [String(column.key(site))]))),
         {id: `site-${site.column}`, 'aria-selected': chosen.sites?.items.has(site.column) ?? false,
+            'aria-current': site === shown,
             title: [site.function, site.address, site.image].filter(Boolean).join('  ')}));
         const first = sorted.findIndex(site => chosen.sites?.items.has(site.column));
         makeRowsActive(rows, first, index => open(sorted[index]));

@@ -77,16 +77,17 @@ export function threadRows(scene) {
  * @param {Scene} scene
  * @param {ThreadRows} rows
  * @param {Axis} columns
- * @param {Float64Array} byThread Its last column, the rest, need not be shown.
- * @param {(column: number) => string[]} nameColumn
+ * @param {Float64Array} byThread
+ * @param {number[]} picks The columns of that which the map shows.
+ * @param {(pick: number) => string[]} nameColumn
  */
-function threadMap({recording: {facts, tables}}, rows, columns, byThread, nameColumn) {
-    const width = columns.labels.length, stride = byThread.length / tables.threads.rows.length;
+function threadMap({recording: {facts, tables}}, rows, columns, byThread, picks, nameColumn) {
+    const width = picks.length, stride = byThread.length / tables.threads.rows.length;
     const values = new Float64Array(rows.groups.length * width);
     rows.groups.forEach((group, row) => {
         for (const thread of group)
             for (let column = 0; column < width; column++)
-                values[row * width + column] += byThread[thread * stride + column];
+                values[row * width + column] += byThread[thread * stride + picks[column]];
     });
 
     const describe = (/** @type {number} */ row, /** @type {number} */ column) => {
@@ -98,7 +99,7 @@ function threadMap({recording: {facts, tables}}, rows, columns, byThread, nameCo
             `${amountOfNoun(facts, value)}, ${percent(value / whole)} of ` +
                 (isTotal ? 'these bars' : 'this row'),
             ...row < 0 ? [] : [rows.name(row)],
-            ...column < 0 ? [] : nameColumn(column),
+            ...column < 0 ? [] : nameColumn(picks[column]),
         ];
     };
     const word = (/** @type {number} */ value) => roughAmount(facts, value);
@@ -116,10 +117,11 @@ export function timeMap(scene, rows) {
         return null;
     const stretch = (/** @type {number} */ first, /** @type {number} */ last) =>
         `${binStart(recording, first)} to ${binStart(recording, last + 1)} s`;
+    const bins = range(0, cube.bins - 1);
     /** @type {Axis} */
     const columns = {
-        title: 'seconds',
-        labels: range(0, cube.bins - 1).map(bin => String(binStart(recording, bin))),
+        title: facts.source === 'model' ? 'modelled seconds' : 'seconds',
+        labels: bins.map(bin => String(binStart(recording, bin))),
         labelsStarts: true,
         size: Infinity,
         totals: sums.byBin,
@@ -127,7 +129,7 @@ export function timeMap(scene, rows) {
         choose: (first, last) => scene.choose('bins', stretch(first, last), range(first, last)),
     };
     return {
-        ...threadMap(scene, rows, columns, sums.byThreadAndBin, bin => [stretch(bin, bin)]),
+        ...threadMap(scene, rows, columns, sums.byThreadAndBin, bins, bin => [stretch(bin, bin)]),
         unit: `${noun(facts)} for each ${rows.each} and ${duration(cube.bin_ns)}`,
         click: row => rows.axis.choose(row, row),
     };
@@ -152,20 +154,21 @@ export function chooseSites(scene, first, last) {
  */
 export function siteMap(scene, rows) {
     const {recording: {facts, tables, sites}, chosen, sums} = scene;
-    if (!sites.length || tables.threads.rows.every(thread => thread.tid === null))
+    if (!facts.total || !rows.groups.length || tables.threads.rows.every(thread => thread.tid === null))
         return null;
     const hasRest = sum(sites.map(site => site.attributed)) < facts.total;
-    const rest = hasRest ? ['rest'] : [];
+    const picks = [...sites.filter(site => site.attributed).map(site => site.column),
+        ...hasRest ? [sites.length] : []];
     /** @type {Axis} */
     const columns = {
         title: 'site',
-        labels: [...sites.map(site => String(site.column + 1)), ...rest],
-        longLabels: [...sites.map(site => site.name), ...rest],
+        labels: picks.map(pick => sites[pick] ? String(pick + 1) : 'rest'),
+        longLabels: picks.map(pick => sites[pick]?.name ?? 'rest'),
         hasRest,
         size: Infinity,
-        totals: sums.bySite.subarray(0, sites.length + rest.length),
-        isChosen: column => isChosen(chosen.sites, column),
-        choose: (first, last) => chooseSites(scene, first, last),
+        totals: picks.map(pick => sums.bySite[pick]),
+        isChosen: column => isChosen(chosen.sites, picks[column]),
+        choose: (first, last) => chooseSites(scene, picks[first], picks[last]),
     };
     const nameSite = (/** @type {number} */ column) => {
         const site = sites[column];
@@ -174,8 +177,8 @@ export function siteMap(scene, rows) {
             : ['All other sites together, which may be off the scale'];
     };
     return {
-        ...threadMap(scene, rows, columns, sums.byThreadAndSite, nameSite),
+        ...threadMap(scene, rows, columns, sums.byThreadAndSite, picks, nameSite),
         unit: `${noun(facts)} for each ${rows.each} and site`,
-        click: (_, column) => chooseSites(scene, column, column),
+        click: (_, column) => columns.choose(column, column),
     };
 }

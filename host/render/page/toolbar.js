@@ -1,7 +1,7 @@
 // What stays in view: the event, the source of its figures, and what is chosen.
 
 import {button, html, refill, withAttributes} from './dom.js';
-import {amountOfNoun, percent} from './wording.js';
+import {amountOfNoun, percent, wholeName} from './wording.js';
 
 /** @import {Facts} from './data.js' */
 /** @import {Choice, Dimension, Scene} from './selection.js' */
@@ -57,7 +57,7 @@ function choices({recording: {facts}, chosen, sums, choose}, clear) {
     // The threads of a core all read its count, so their sum is no amount.
     const sum = facts.is_core_level ? '' : `${amountOfNoun(facts, sums.total)}, `;
     return withAttributes(html('div', 'choices', ...!chips.length ? [] : [...chips,
-        html('span', 'selected', `${sum}${percent(sums.total / facts.total)} of the run`),
+        html('span', 'selected', `${sum}${percent(sums.total / facts.total)} of the ${wholeName(facts)}`),
         button('clear', '', clear, 'Clear (Esc)')]), {'aria-live': 'polite'});
 }
 

@@ -5,13 +5,23 @@
 const WHOLE = new Intl.NumberFormat('en-US', {maximumFractionDigits: 0});
 const ROUNDED = new Intl.NumberFormat('en-US', {maximumSignificantDigits: 4});
 
+/**
+ * Rounds a tie to even, as printf does, lest a table and the sentence beside it differ.
+ * @param {number} value
+ * @param {number} decimals
+ */
+export function fixed(value, decimals) {
+    const isTie = value * 2 ** (decimals + 1) % 2 === 1, below = Math.floor(value * 10 ** decimals);
+    return (isTie && below % 2 === 0 ? below / 10 ** decimals : value).toFixed(decimals);
+}
+
 /** @param {number} ns */
 export function duration(ns) {
     const units = ['ns', 'us', 'ms', 's'];
     let unit = 0;
     for (; ns >= 999.5 && unit < units.length - 1; unit++)
         ns /= 1000;
-    return ns ? `${ns.toFixed(!unit || ns >= 99.95 ? 0 : ns >= 9.995 ? 1 : 2)} ${units[unit]}` : '0';
+    return ns ? `${fixed(ns, !unit || ns >= 99.95 ? 0 : ns >= 9.995 ? 1 : 2)} ${units[unit]}` : '0';
 }
 
 /**
@@ -20,6 +30,15 @@ export function duration(ns) {
  */
 export function amount(facts, value) {
     return facts.unit === 'ns' ? duration(value) : WHOLE.format(value);
+}
+
+/**
+ * One that fits on a bar.
+ * @param {Facts} facts
+ * @param {number} value
+ */
+export function briefAmount(facts, value) {
+    return facts.unit === 'ns' || value < 1e10 ? amount(facts, value) : `${ROUNDED.format(value / 1e9)} G`;
 }
 
 /**
@@ -47,9 +66,17 @@ export function amountOfNoun(facts, value) {
     return `${roughAmount(facts, value)} ${noun(facts)}`;
 }
 
+/**
+ * All that the report holds.
+ * @param {Facts} facts
+ */
+export function wholeName(facts) {
+    return facts.is_filtered ? 'filtered run' : 'whole run';
+}
+
 /** @param {number} fraction */
 export function percent(fraction) {
-    return fraction > 0 && fraction < 0.0005 ? '<0.1%' : `${(100 * (fraction || 0)).toFixed(1)}%`;
+    return fraction > 0 && fraction < 0.0005 ? '<0.1%' : `${fixed(100 * (fraction || 0), 1)}%`;
 }
 
 /**

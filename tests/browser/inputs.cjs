@@ -1,0 +1,69 @@
+// Opens the reports of other kinds of input.
+const assert = require('node:assert/strict');
+const {open, clickCell, hoverCell} = require('./browser.cjs');
+const {micprof, numberIn, assertNear, texts, runAll} = require('./checks.cjs');
+
+const shownMaps = page => page.locator('.map:visible').evaluateAll(maps => maps.map(map => map.id));
+
+runAll({
+    async 'ranks share rows until one is chosen'(page) {
+        await open(page, 'ranks.html');
+        assert.match(await hoverCell(page, 'time', 2, 10), /\nrank 2\n/);
+        assert.match(await hoverCell(page, 'chip', 9, 3), /core 3 of card2, hardware thread 1/);
+        await clickCell(page, 'time', 2, 10);
+        assert.equal(await page.inputValue('#rank'), 'rank 2');
+        await page.selectOption('#rank', 'rank 1');
+        assertNear(numberIn(await page.innerText('.selected')), micprof('report r1.data').total);
+        assert.match(await hoverCell(page, 'time', 200, 10), /thread 1\/1200/);
+        await clickCell(page, 'chip', 1, 3);
+        assert.deepEqual(await texts(page, '.chip'), ['rank 1', 'core 3 of card1']);
+        assertNear(numberIn(await page.innerText('.selected')), micprof('report r1.data -C 13-16').total);
+        await page.selectOption('#rank', 'All 3 ranks');
+        assert.deepEqual(await texts(page, '.chip'), []);
+    },
+
+    async 'the command line chooses the event and the samples'(page) {
+        await open(page, 'filtered.html');
+        assert.equal(await page.inputValue('#event'), 'CPU_CLK_UNHALTED');
+        assert.match(await page.innerText('.origin'), /after filtering/);
+        assert.doesNotMatch(await page.innerText('#page'), /whole run/);
+        assert.match(await hoverCell(page, 'time', 7, 0), /thread 1008 \(app\)\n0.2 to 0.202 s/);
+    },
+
+    async 'the model is called one'(page) {
+        await open(page, 'model.html');
+        assert.equal(await page.innerText('.badge'), 'Source: a model, not a measurement');
+        assert.match(await hoverCell(page, 'chip', 0, 0), /modelled fills/);
+    },
+
+    async 'a table has code and no maps'(page) {
+        await open(page, 'table.html');
+        assert.match(await page.innerText('.badge'), /imported/);
+        assert.deepEqual(await shownMaps(page), []);
+        assert.match(await page.innerText('.explanation'), /1,600,000 fills; at most 20,000 can be promoted/);
+        assert.match(await page.innerText('.source'), /not found: give report its --source-dir/);
+        await page.click('#site-1');
+        assert.equal(await page.locator('.arrows .own').count(), 2);
+    },
+
+    async 'a timer with no samples says both'(page) {
+        await open(page, 'empty.html');
+        assert.match(await page.innerText('.badge'), /time, not misses/);
+        assert.match(await page.innerText('.warnings'), /There are no samples/);
+        assert.deepEqual(await shownMaps(page), []);
+    },
+
+    async 'names, paths and source stay text'(page) {
+        await open(page, 'hostile.html');
+        const hostile = '<b id=x>&amp;"\'\\x1b[2J\\x9b\\u202e';
+        await page.click('#site-0');
+        await hoverCell(page, 'site', 0, 0);
+        for (const part of ['#site-0 .place-cell', '#site-0 .function-cell', '.source .file', '#code h2',
+            '.source [aria-selected=true]', '.chip', '#site .tip'])
+            assert.ok((await page.textContent(part)).includes(hostile), part);
+        assert.match(await page.innerText('.source'), /<\/script><img src=x onerror=alert\(1\)>/);
+        assert.match(await page.title(), /<\/title><\/script>=<b id=x>/);
+        assert.doesNotMatch(await page.textContent('#page'), /[\p{Cc}\p{Cf}]/u);
+        assert.equal(await page.locator('#x, img').count(), 0);
+    },
+});
