@@ -5,6 +5,8 @@
 #include "events_knc/groups.h"
 #include "events_knc/model_events.h"
 #include "events_knc/select.h"
+#include "host/analysis/event_detail.h"
+#include "host/base/error.h"
 
 static const char *counters_of(const struct event *event)
 {
@@ -12,20 +14,23 @@ static const char *counters_of(const struct event *event)
     return lists[event->counters % G_N_ELEMENTS(lists)];
 }
 
-static void put_row(const struct processor *processor, const struct event *event,
+static void put_row(const struct processor *processor, const struct event *event, bool is_detailed,
                     struct table *table)
 {
     const struct event_code *code = event->codes;
     while (!code->available && code + 1 < event->codes + processor->core_type_count)
         code++;
-    bool is_knc = processor_is_knc(processor);
+    bool is_knc = processor_is_knc(processor), lists_card = is_knc && !is_detailed;
     TABLE_PUT(table, {{"name", "NAME"}, cell_text(event->name)},
-              {{"config", "CONFIG"}, cell_integer(CELL_ADDRESS, code->config, true)},
-              {{"counters", is_knc ? "COUNTERS" : NULL}, cell_text(counters_of(event))},
-              {{"scope", is_knc ? "SCOPE" : NULL}, cell_text(event_scope_name(event->scope))},
+              {{"config", is_knc && is_detailed ? NULL : "CONFIG"},
+               cell_integer(CELL_ADDRESS, code->config, true)},
+              {{"counters", lists_card ? "COUNTERS" : NULL}, cell_text(counters_of(event))},
+              {{"scope", lists_card ? "SCOPE" : NULL}, cell_text(event_scope_name(event->scope))},
               {{"kind", is_knc ? NULL : "KIND"}, cell_text(event_source_name(event->source))},
               {{"period"}, cell_count(event->default_period)},
-              {{"description", "DESCRIPTION", CUT_END}, cell_text(event->description)});
+              {{"description", is_detailed ? NULL : "DESCRIPTION", CUT_END},
+               cell_text(event->description)});
+    event_detail_put(processor, event, is_knc && is_detailed, table);
     table_end_row(table);
 }
 
@@ -48,46 +53,66 @@ static void describe_choices(const struct processor *processor, struct table *ta
 }
 
 static struct table *tabulate(const struct processor *processor, const GPtrArray *events,
-                              const char *search)
+                              char *const *names)
 {
+    bool is_detailed = names[0] && (names[1] || events->len == 1);
     struct table *table = table_new();
-    put_row(processor, &(struct event){0}, table);
+    put_row(processor, &(struct event){0}, is_detailed, table);
     for (guint i = 0; i < events->len; i++) {
         const struct event *event = events->pdata[i];
 
         /* On a card, perf's generic names only repeat the card's own events. */
-        if (search || !processor_is_knc(processor) || event->codes[0].type == PERF_TYPE_RAW)
-            put_row(processor, event, table);
+        if (names[0] || !processor_is_knc(processor) || event->codes[0].type == PERF_TYPE_RAW)
+            put_row(processor, event, is_detailed, table);
+        if (is_detailed)
+            event_detail_describe(processor, event, table);
     }
     return table;
 }
 
-struct table *event_list_of_model(const char *search, GError **error)
+/* With no processor, the model's. One name may be a search; of several, each names one event. */
+static GPtrArray *find_events(const struct processor *processor, char *const *names, GError **error)
 {
-    g_autoptr(GPtrArray) events = model_events_list(search, error);
+    g_autoptr(GPtrArray) events = g_ptr_array_new_with_free_func((GDestroyNotify)event_free);
+    for (char *const *name = names; name == names || (names[0] && *name); name++) {
+        GPtrArray *found =
+            processor ? events_list(processor, *name, error) : model_events_list(*name, error);
+        if (!found)
+            return NULL;
+        guint count = found->len;
+        g_ptr_array_extend_and_steal(events, found);
+        if (count != 1 && names[0] && names[1]) {
+            error_usage(error, "'%s' matches %u events; to compare some, give their whole names",
+                        *name, count);
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&events);
+}
+
+struct table *event_list_of_model(char *const *names, GError **error)
+{
+    g_autoptr(GPtrArray) events = find_events(NULL, names, error);
     if (!events)
         return NULL;
-    struct table *table = tabulate(processor_knc(), events, search);
+    struct table *table = tabulate(processor_knc(), events, names);
     table_remark(table, REMARK_HEADING,
                  "The card's events that the model counts. Any of them can be recorded together.");
     return table;
 }
 
 struct table *event_list_build(const struct processor *processor, const char *denial,
-                               const char *search, GError **error)
+                               char *const *names, GError **error)
 {
-    g_autoptr(GPtrArray) events = events_list(processor, search, error);
+    g_autoptr(GPtrArray) events = find_events(processor, names, error);
     if (!events)
         return NULL;
-    struct table *table = tabulate(processor, events, search);
+    struct table *table = tabulate(processor, events, names);
     if (denial)
         table_remark(table, REMARK_WARNING,
                      "Nothing can be recorded here, and whether there is a PMU is not known: %s.",
                      denial);
-    else if (!search)
+    else if (!names[0])
         describe_choices(processor, table);
-    else if (events->len == 1)
-        table_remark(table, REMARK_FINDING, "%s",
-                     ((const struct event *)events->pdata[0])->description);
     return table;
 }

@@ -5,6 +5,7 @@
 
 #include "host/base/error.h"
 #include "host/base/text.h"
+#include "host/calibration/store.h"
 #include "host/capture/merge.h"
 
 struct scanner {
@@ -285,6 +286,21 @@ static void choose_bins(struct profile *profile, const struct query *query)
     profile->bin_count = (span_ns - 1) / profile->bin_ns + 1;
 }
 
+/* A merge has a calibration only if all of it was recorded on one machine. */
+static void find_calibration(struct profile *profile)
+{
+    const struct capture *capture = profile->capture;
+    uint64_t machine_id = merge_member(capture, 0)->run->machine_id;
+    for (unsigned member = 1; member < merge_member_count(capture); member++)
+        if (merge_member(capture, member)->run->machine_id != machine_id)
+            return;
+    profile->calibration = store_find(machine_id);
+    if (profile->calibration && !profile->known_skid && !profile->query.fits_skid &&
+        profile->event->precision == PRECISION_SKID &&
+        calibration_skid_of(profile->calibration, profile->event->name, &profile->calibrated_skid))
+        profile->known_skid = &profile->calibrated_skid;
+}
+
 struct profile *profile_load(struct capture *capture, const struct query *query, GError **error)
 {
     AUTO(profile) *profile = g_new0(struct profile, 1);
@@ -299,6 +315,7 @@ struct profile *profile_load(struct capture *capture, const struct query *query,
                     profile->event->name);
         return NULL;
     }
+    find_calibration(profile);
     profile->breakdown = query->breakdown;
     if (query->breakdown == BREAKDOWN_CPU_LOCATION && !profile_may_hold_promotions(profile))
         profile->breakdown = BREAKDOWN_NONE;
@@ -322,5 +339,6 @@ void profile_free(struct profile *profile)
     numbering_clear(&profile->main_cells);
     numbering_clear(&profile->cells);
     g_free(profile->member_wholes);
+    calibration_free(profile->calibration);
     g_free(profile);
 }

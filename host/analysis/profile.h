@@ -3,7 +3,7 @@
 #pragma once
 
 #include "host/base/id_set.h"
-#include "host/blame/skid.h"
+#include "host/calibration/calibration.h"
 #include "host/capture/capture.h"
 
 /* What to add up for each thread, besides its total. */
@@ -25,7 +25,8 @@ struct query {
     const char *event;                /* NULL for the first */
     uint64_t from_ns, until_ns;       /* from the start of the run; until_ns 0 for its end */
     const struct id_set *tids, *cpus; /* NULL for all */
-    const struct skid *known_skid;    /* NULL leaves it to blame */
+    const struct skid *known_skid;    /* NULL leaves it to the calibration, or else to blame */
+    bool fits_skid;                   /* even where it is calibrated */
     enum breakdown breakdown;
     unsigned most_time_bins;
     void (*visit)(const struct placed_sample *sample, void *context);
@@ -65,6 +66,8 @@ struct profile {
     uint32_t event_index;
     const struct run_event *event;
     const struct skid *known_skid;
+    struct calibration *calibration; /* of the machine that was recorded, or NULL */
+    struct skid calibrated_skid;     /* in use if known_skid points here */
     bool is_filtered;
     enum breakdown breakdown;
     bool omits_cpus; /* the recording or the query did */

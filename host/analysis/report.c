@@ -1,6 +1,7 @@
 #include "host/analysis/report.h"
 
 #include "host/analysis/balance.h"
+#include "host/analysis/calibrated.h"
 #include "host/analysis/findings.h"
 #include "host/analysis/gather_notes.h"
 #include "host/analysis/load_view.h"
@@ -17,6 +18,7 @@ void report_describe(const struct code_view *view, const struct blame *blame,
 {
     const struct profile *profile = view->profile;
     findings_of_skid(blame, table);
+    calibrated_describe(profile, table);
     if (view->grouping != GROUP_SITE)
         return;
     findings_of_sites(profile, view->costs, table);
@@ -49,6 +51,7 @@ struct table *report_build(const struct profile *profile, enum view view, size_t
     if (view <= VIEW_FUNCTION) {
         add_code_view(profile, view - VIEW_SITE, row_limit, sources, table);
     } else {
+        calibrated_describe(profile, table);
         balance_describe(profile, table);
         AUTO(promotions) *promotions = view == VIEW_CORE ? promotions_bound(profile) : NULL;
         promotions_describe(promotions, table);

@@ -149,6 +149,7 @@ void run_encode(const struct run *run, GByteArray *out)
     bytes_add_number(out, (int64_t)run->agent_core + 1);
     bytes_add_number(out, run->rank_count);
     bytes_add_number(out, run->job);
+    bytes_add_number(out, run->machine_id);
 }
 
 struct run *run_decode(struct cursor payload)
@@ -174,5 +175,6 @@ struct run *run_decode(struct cursor payload)
     run->agent_core = (int32_t)cursor_number_below(&payload, run->topology->core_count + 1) - 1;
     run->rank_count = cursor_number_below(&payload, INT32_MAX);
     run->job = cursor_number(&payload);
+    run->machine_id = cursor_left(&payload) ? cursor_number(&payload) : 0;
     return payload.failed || !run->event_count ? NULL : g_steal_pointer(&run);
 }

@@ -31,6 +31,7 @@ struct run {
     int32_t rank;            /* under MPI or Slurm, or WIRE_NONE */
     uint32_t rank_count;     /* of the job; 0 if not known */
     uint64_t job;            /* a hash of the launcher's name for the job; 0 if not known */
+    uint64_t machine_id;     /* finds its calibration; 0 if not known */
     int32_t agent_core;      /* where the agent kept to one core, or WIRE_NONE */
     GPtrArray *notices;      /* what the user should know of the set-up */
     struct topology *topology;

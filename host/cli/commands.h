@@ -10,4 +10,5 @@ int command_heatmap(int argc, char **argv);
 int command_gathers(int argc, char **argv);
 int command_diff(int argc, char **argv);
 int command_events(int argc, char **argv);
+int command_calibrate(int argc, char **argv);
 int command_doctor(int argc, char **argv);

@@ -10,7 +10,7 @@ struct options {
     struct results results;
     struct endpoint endpoint;
     bool is_for_knc;
-    const char *search;
+    GString *names; /* between commas */
 };
 
 static error_t parse_option(int key, char *argument, struct argp_state *state)
@@ -22,8 +22,8 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     } else if (key == OPTION_PMU) {
         argument_choice(state, "--pmu", argument, (const char *[]){"knc", NULL});
         options->is_for_knc = true;
-    } else if (key == ARGP_KEY_ARG && !options->search) {
-        options->search = argument;
+    } else if (key == ARGP_KEY_ARG) {
+        g_string_append_printf(options->names, "%s%s", options->names->len ? "," : "", argument);
     } else if (key == ARGP_KEY_END && options->is_for_knc && options->endpoint.destination) {
         argp_error(state, "--on and --pmu exclude each other");
     } else {
@@ -37,18 +37,21 @@ static const struct argp argp = {
         (const struct argp_option[]){
             {"pmu", OPTION_PMU, "knc", 0, "A Knights Corner card's events, on any machine"}, {0}},
     .parser = parse_option,
-    .args_doc = "[NAME]",
-    .doc = "Lists the events that -e takes, or those that match NAME.\v"
-           "Examples:\n"
-           "  micprof events\n"
-           "  micprof events --pmu knc fill",
+    .args_doc = "[NAME...]",
+    .doc =
+        "Lists the events that -e takes, or those that match NAME. Given whole names, it says what "
+        "each counts and leaves out, side by side.\v"
+        "Examples:\n"
+        "  micprof events\n"
+        "  micprof events --pmu knc fill\n"
+        "  micprof events --pmu knc DATA_READ_MISS L2_READ_MISS L2_DATA_READ_MISS_MEM_FILL",
     .children = (const struct argp_child[]){{&results_argp}, {&endpoint_argp}, {0}}};
 
-static struct table *list_target_events(const struct endpoint *endpoint, const char *search,
+static struct table *list_target_events(const struct endpoint *endpoint, char *const *names,
                                         GError **error)
 {
     if (endpoint->model)
-        return event_list_of_model(search, error);
+        return event_list_of_model(names, error);
     AUTO(signals) *signals = signals_hold();
     AUTO(target) *target = target_open(endpoint, signals, error);
     if (!target)
@@ -57,8 +60,8 @@ static struct table *list_target_events(const struct endpoint *endpoint, const c
     if (target->denial)
         failure_of_open(target, &(struct request){0}, NULL, target->denial, &denial);
     struct table *table =
-        event_list_build(&target->processor, denial ? denial->message : NULL, search, error);
-    if (!table && search && (table = event_list_build(processor_knc(), NULL, search, NULL))) {
+        event_list_build(&target->processor, denial ? denial->message : NULL, names, error);
+    if (!table && names[0] && (table = event_list_build(processor_knc(), NULL, names, NULL))) {
         g_clear_error(error);
         table_remark(table, REMARK_HEADING, "No event of this machine matches; a card has:");
     }
@@ -67,12 +70,13 @@ static struct table *list_target_events(const struct endpoint *endpoint, const c
 
 int command_events(int argc, char **argv)
 {
-    struct options options = {0};
+    struct options options = {.names = g_string_new(NULL)};
     argp_parse(&argp, argc, argv, 0, NULL, &options);
+    g_autoptr(GString) list = options.names;
+    g_auto(GStrv) names = g_strsplit(list->str, ",", -1);
     g_autoptr(GError) error = NULL;
-    AUTO(table) *table = options.is_for_knc
-                             ? event_list_build(processor_knc(), NULL, options.search, &error)
-                             : list_target_events(&options.endpoint, options.search, &error);
+    AUTO(table) *table = options.is_for_knc ? event_list_build(processor_knc(), NULL, names, &error)
+                                            : list_target_events(&options.endpoint, names, &error);
     if (table)
         results_write(&options.results, table, &error);
     endpoint_clear(&options.endpoint);

@@ -49,11 +49,13 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
         input->binary = argument;
         break;
     case OPTION_SKID:
-        if (!skid_parse(argument, &input->skid))
-            argp_error(state,
-                       "--skid takes instructions up to %d, such as 2 or 1-3, or reader; not '%s'",
-                       SKID_REACH, argument);
-        input->query.known_skid = &input->skid;
+        input->query.fits_skid = g_ascii_strcasecmp(argument, "fit") == 0;
+        if (!input->query.fits_skid && !skid_parse(argument, &input->skid))
+            argp_error(
+                state,
+                "--skid takes instructions up to %d, such as 2 or 1-3, or reader or fit; not '%s'",
+                SKID_REACH, argument);
+        input->query.known_skid = input->query.fits_skid ? NULL : &input->skid;
         break;
     case OPTION_SOURCE_DIR:
         input->source_folders = input->source_folders ?: g_strv_builder_new();
@@ -89,7 +91,8 @@ const struct argp input_argp = {
             {"tid", OPTION_TID, "LIST", 0, "Only these threads, such as 4100,4104-4107"},
             {"cpu", 'C', "LIST", 0, "Only these CPUs, such as 0,4-7"},
             {"skid", OPTION_SKID, "SKID", 0,
-             "How far samples land from their cause, if you have measured it: 2, 1-3 or reader"},
+             "How far samples land from their cause, if you have measured it: 2, 1-3 or reader; "
+             "fit ignores a calibrated one"},
             {"source-dir", OPTION_SOURCE_DIR, "DIR", 0,
              "Read source from DIR as well as from here; may be repeated"},
             {0}},

@@ -20,6 +20,8 @@ static const struct command {
     {"gathers", "List the gathers and scatters of a binary or a capture", command_gathers},
     {"diff", "Say which sites changed between two runs", command_diff},
     {"events", "List and search the events", command_events},
+    {"calibrate", "Time the misses, and check the counters against known answers",
+     command_calibrate},
     {"doctor", "Check that a machine or card can be profiled", command_doctor},
 };
 

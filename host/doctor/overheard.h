@@ -11,3 +11,7 @@ void overheard_begin(struct overheard *overheard);
 
 /* The last of what was printed, as one line in brackets after a space; or "". Free with g_free. */
 char *overheard_end(struct overheard *overheard);
+
+/* The same in two steps: what was printed, up to its last MiB; and that line. */
+char *overheard_end_whole(struct overheard *overheard);
+char *overheard_summary(const char *whole);

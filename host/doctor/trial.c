@@ -1,75 +1,26 @@
 #include "host/doctor/trial.h"
 
-#include <glib/gstdio.h>
-
-#include "host/base/file.h"
 #include "host/base/text.h"
 #include "host/doctor/overheard.h"
-#include "host/record/record.h"
-
-static void ignore_start(G_GNUC_UNUSED const struct run *run, G_GNUC_UNUSED void *context)
-{
-}
-
-static void ignore_progress(G_GNUC_UNUSED const struct progress *progress,
-                            G_GNUC_UNUSED void *context)
-{
-}
-
-static void ignore_note(G_GNUC_UNUSED const char *text, G_GNUC_UNUSED void *context)
-{
-}
-
-static struct capture *record_capture(const struct endpoint *endpoint,
-                                      const struct request *request, struct progress *progress,
-                                      GError **error)
-{
-    static const struct record_observer observer = {
-        .started = ignore_start, .advanced = ignore_progress, .noted = ignore_note};
-    g_autofree char *folder = g_dir_make_tmp("micprof-doctor-XXXXXX", error);
-    if (!folder)
-        return NULL;
-    g_autofree char *path = g_build_filename(folder, "trial", NULL);
-    struct output *output = output_create(path, error);
-    bool is_recorded = output && record_run(endpoint, request, output, &observer, progress, error);
-    output_free(output);
-    g_autoptr(GBytes) bytes = is_recorded ? file_map(path, error) : NULL;
-    g_unlink(path);
-    g_rmdir(folder);
-    return bytes ? capture_parse(bytes, error) : NULL;
-}
-
-static bool is_users_signal(int signal)
-{
-    return signal == SIGINT || signal == SIGQUIT || signal == SIGTERM || signal == SIGHUP;
-}
+#include "host/doctor/workload.h"
 
 struct trial *trial_run(struct bench *bench, const char *name, struct request request,
                         const char *options)
 {
     if (bench->is_interrupted)
         return NULL;
-    bool is_remote = bench->endpoint->destination;
-    const char *file = bench->survey->takes_k1om ? "gather-k1om" : "gather-x86_64";
-    g_autofree char *path = g_build_filename(bench->endpoint->own_files, file, NULL);
-    g_autofree char *line = g_strconcat("- ", options, NULL);
-    g_auto(GStrv) command = g_strsplit(line, " ", -1);
-    g_free(command[0]);
-    command[0] = is_remote ? g_strconcat("./", file, NULL) : g_strdup(path);
-    char *copies[] = {path, NULL};
-    request.command = command;
-    request.copies = is_remote ? copies : NULL;
-
+    AUTO(workload) *workload =
+        workload_new(bench->endpoint, "gather", bench->survey->takes_k1om, options, &request);
     g_autoptr(GError) error = NULL;
     struct progress progress = {0};
     struct overheard overheard;
     AUTO(trial) *trial = g_new0(struct trial, 1);
     overheard_begin(&overheard);
-    trial->capture = record_capture(bench->endpoint, &request, &progress, &error);
+    trial->capture = workload_record(bench->endpoint, &request, &progress, &error);
     trial->said = overheard_end(&overheard);
     trial->exit_status = progress.exit_status;
     trial->signal = progress.signal;
-    bench->is_interrupted = is_users_signal(progress.signal);
+    bench->is_interrupted = workload_was_interrupted(&progress);
     if (trial->capture)
         return g_steal_pointer(&trial);
     checks_add(bench->checks, name, CHECK_FAULT, error->message, "the recording failed%s",

@@ -5,6 +5,7 @@
 #include "host/base/error.h"
 #include "host/base/text.h"
 #include "host/record/launch.h"
+#include "host/record/machine_id.h"
 #include "host/record/target_topology.h"
 
 enum { TEXT_LIMIT = 4096 };
@@ -39,6 +40,7 @@ struct run *description_of_run(struct target *target, const struct request *requ
     const struct wire_hello *hello = &target->session->hello;
     g_autofree char *subject = describe_subject(request);
     g_autofree char *environment = launch_openmp_settings(request);
+    run->machine_id = machine_id_of(target, run->topology);
     run->host = run_keep(run, hello->node);
     run->machine = run_keep(run, hello->machine);
     run->kernel = run_keep(run, hello->release);

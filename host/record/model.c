@@ -41,6 +41,7 @@ static void describe_card(const struct model_settings *settings, struct run *run
     run->topology->cache_sizes[1] = L2_SIZE;
     g_autofree char *name = model_options_spell(settings);
     run->host = run_keep(run, name);
+    run->machine_id = 0;
 }
 
 static bool add_probe(struct model_settings *settings, struct run *run, struct model_probe probe,

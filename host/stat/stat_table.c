@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "host/base/text.h"
+#include "host/calibration/pricing.h"
+#include "host/calibration/store.h"
 #include "host/stat/showing.h"
 
 enum { STEADY_WIDTH = 14 }; /* holds a count below 100,000,000,000 */
@@ -57,6 +59,20 @@ static const char *threshold_source(const struct metric *metric)
     return metric->is_verified ? "Intel's threshold" : "a rule of thumb";
 }
 
+static void add_costs(const struct stat_result *result, struct table *table)
+{
+    g_autoptr(GArray) events = g_array_new(false, false, sizeof(struct counted));
+    for (guint i = 0; i < result->terms->len; i++) {
+        const struct term *term = term_at(result->terms, i);
+        struct counted counted = {term->name, result->total->estimates[i].value};
+        if (term->event && term->event->source == SOURCE_PMU && !isnan(counted.count))
+            g_array_append_val(events, counted);
+    }
+    AUTO(calibration) *calibration = store_find(result->run->machine_id);
+    pricing_describe(calibration, (const struct counted *)events->data, events->len,
+                     (double)result->total->cpu_ns, table);
+}
+
 static void add_remarks(const struct stat_result *result, struct table *table)
 {
     g_autoptr(GArray) shown = showing_terms(result, PER_RUN);
@@ -65,6 +81,7 @@ static void add_remarks(const struct stat_result *result, struct table *table)
         return;
     table_fact(table, "runs", cell_count(agenda_run_count(result->agenda)), false);
     warn_of_gaps(result, shown, table);
+    add_costs(result, table);
     for (guint i = 0; i < result->terms->len; i++) {
         const struct metric *metric = term_at(result->terms, i)->metric;
         if (result->total->estimates[i].is_alarming)

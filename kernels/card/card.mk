@@ -17,3 +17,5 @@ $(BUILD)/lib/micprof/gather-k1om: $(CARD_OBJECTS) $(BUILD)/agent/kernels/card/pa
 	@mkdir -p $(@D)
 	$(AGENT_LINK)
 	elfedit --output-mach k1om $@
+
+include kernels/card/calibrate/calibrate.mk

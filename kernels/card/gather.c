@@ -15,6 +15,8 @@ enum {
     NS_PER_MS = 1000000,
 };
 
+const char program_name[] = "gather";
+
 static const char help[] =
     "Usage: gather [OPTION...]\n"
     "Sum random elements of a table on pinned threads, and check the result.\n\n"

@@ -33,6 +33,12 @@ enum { KNC_VECTOR_BYTES = 64, KNC_LANES = 16 };
 #define KNC_LOAD(zmm, address) KNC_MOVE(0x6f, zmm, address)         /* vmovdqa32 */
 #define KNC_STORE(address, zmm) KNC_MOVE(0x7f, zmm, address)        /* vmovdqa32 */
 
+/* vprefetch0 and vprefetch1 of (%rdi) */
+#define KNC_PREFETCH(hint, address)                                                                \
+    __asm__ volatile(".byte 0xc5, 0xf8, 0x18, 0x07 + 8 * " #hint : : "D"(address))
+#define KNC_PREFETCH_TO_L1(address) KNC_PREFETCH(1, address)
+#define KNC_PREFETCH_TO_L2(address) KNC_PREFETCH(2, address)
+
 /* kxnor */
 #define KNC_FILL_MASK(k) __asm__ volatile(".byte 0xc5, 0xf8, 0x46, 0xc0 + 9 * %c0" : : "i"(k))
 

@@ -29,7 +29,8 @@ void program_say(int fd, const char *pattern, const char *text, const uint64_t *
 void program_fail(int status, const char *pattern, const char *text, const uint64_t *numbers)
 {
     struct path line = {0};
-    path_add(&line, "gather: ");
+    path_add(&line, program_name);
+    path_add(&line, ": ");
     say_after(&line, STANDARD_ERROR, pattern, text, numbers);
     sys_exit(status);
 }

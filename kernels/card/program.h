@@ -5,6 +5,9 @@
 
 enum { EXIT_FAILED = 1, EXIT_USAGE = 2 };
 
+/* Each program defines it, for its messages. */
+extern const char program_name[];
+
 struct number_option {
     const char *name; /* with its dashes; NULL ends a list */
     uint64_t least, most;

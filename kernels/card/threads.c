@@ -42,9 +42,8 @@ static uint32_t place_of(uint32_t cpu)
     program_fail(EXIT_FAILED, "CPU # is not one that this process may use", NULL, NUMBERS(cpu));
 }
 
-static void pin(uint32_t thread)
+void threads_move_to(uint32_t cpu)
 {
-    uint32_t cpu = cpus[(first_place + thread * cpu_count / thread_count) % cpu_count];
     struct cpu_mask mask = {0};
     mask.words[cpu / WORD_BITS] = (uint64_t)1 << cpu % WORD_BITS;
     long result = SYS(sched_setaffinity, 0, sizeof mask, &mask);
@@ -69,7 +68,7 @@ void threads_meet(void)
 
 static void take_part(uint32_t thread)
 {
-    pin(thread);
+    threads_move_to(cpus[(first_place + thread * cpu_count / thread_count) % cpu_count]);
     thread_work(thread);
     threads_meet();
 }

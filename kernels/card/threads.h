@@ -12,5 +12,8 @@ uint32_t threads_available(void);
  * They are spread evenly over the CPUs that the process may use, starting from `first_cpu`. */
 void threads_run(uint32_t count, uint32_t first_cpu, void (*work)(uint32_t thread));
 
+/* Pins the calling thread. */
+void threads_move_to(uint32_t cpu);
+
 /* Waits until every thread has called it. What each wrote before is then visible to all. */
 void threads_meet(void);

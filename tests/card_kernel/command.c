@@ -13,6 +13,7 @@
 static struct notes {
     char path[PATH_MAX];
     struct inheritance inheritance;
+    const struct program *variant;
     _Atomic bool has_execed, has_failed;
 } * notes;
 
@@ -53,7 +54,35 @@ long command_fork(void)
     return COMMAND_PID;
 }
 
-long command_exec(const char *path)
+static const struct program *variant_for(char **words)
+{
+    g_autofree char *line = words ? g_strjoinv(" ", words) : g_strdup("");
+    for (guint i = 0; i < card.scenario.variants->len; i++) {
+        const struct program *variant = card.scenario.variants->pdata[i];
+        if (strstr(line, variant->given))
+            return variant;
+    }
+    return NULL;
+}
+
+static void print(const char *text)
+{
+    const struct descriptor *out = descriptors_find(STDOUT_FILENO);
+    if (!out || write(out->real, text, strlen(text)) < 0)
+        card_fail("the command cannot print");
+}
+
+static void play_variant(struct program *program, const struct program *variant)
+{
+    program->lasts_ns = variant->lasts_ns;
+    program->exit_status = variant->exit_status;
+    program->other_spots = variant->other_spots;
+    memcpy(g_array_index(program->threads, struct thread_plan, 0).rates,
+           g_array_index(variant->threads, struct thread_plan, 0).rates,
+           KIND_LIMIT * sizeof(double));
+}
+
+long command_exec(const char *path, char **words)
 {
     if (!is_child)
         card_fail("an exec by the agent itself is not scripted");
@@ -62,6 +91,9 @@ long command_exec(const char *path)
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return -EACCES;
     notes->inheritance = card.own;
+    notes->variant = variant_for(words);
+    if (notes->variant && notes->variant->output)
+        print(notes->variant->output);
     notes->has_execed = true;
     for (guint fd = 0; fd < card.descriptors->len; fd++) {
         const struct descriptor *descriptor = descriptors_find((int)fd);
@@ -98,6 +130,8 @@ void command_watch(void)
     if (command->state == PROCESS_FORKED && notes->has_execed) {
         g_array_index(command->program->images, struct image, 0).path =
             card_keep(g_strdup(notes->path), g_free);
+        if (notes->variant)
+            play_variant(command->program, notes->variant);
         card.commands = notes->inheritance;
         tasks_exec(command);
         tasks_catch_up();

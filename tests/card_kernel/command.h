@@ -7,7 +7,7 @@
 #include "tests/card_kernel/card.h"
 
 long command_fork(void);
-long command_exec(const char *path);
+long command_exec(const char *path, char **words);
 
 /* Keeps the child and the scenario in step: its exec, and the end of either. */
 void command_watch(void);

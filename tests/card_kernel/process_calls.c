@@ -127,7 +127,7 @@ long calls_on_process(struct call call)
     case SYS_fork:
         return command_fork();
     case SYS_execve:
-        return command_exec((const char *)call.a);
+        return command_exec((const char *)call.a, (char **)call.b);
     case SYS_wait4:
         return command_wait((int)call.a, (int *)call.b, (int)call.c);
     case SYS_waitid:

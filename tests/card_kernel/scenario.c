@@ -127,6 +127,20 @@ static void read_process(struct reader *reader)
     g_ptr_array_add(reader->scenario->programs, reader->program);
 }
 
+static void read_given(struct reader *reader)
+{
+    reader->program = new_program(COMMAND_PID, 0, "/agent", CARD_TICK_NS);
+    reader->program->given = word(reader);
+    g_ptr_array_add(reader->scenario->variants, reader->program);
+}
+
+static void read_prints(struct reader *reader)
+{
+    if (!reader->program->given)
+        refuse(reader);
+    reader->program->output = card_keep(g_strcompress(word(reader)), g_free);
+}
+
 static void read_threads(struct reader *reader)
 {
     GArray *threads = reader->program->threads;
@@ -273,10 +287,11 @@ static void read_statement(struct reader *reader)
     static const struct {
         const char *name;
         void (*read)(struct reader *);
-    } statements[] = {{"process", read_process}, {"threads", read_threads}, {"cpus", read_cpus},
-                      {"asleep", read_asleep},   {"rate", read_rate},       {"at", read_at},
-                      {"library", read_library}, {"counter", read_counter}, {"stall", read_stall},
-                      {"file", read_file}};
+    } statements[] = {
+        {"process", read_process}, {"threads", read_threads}, {"cpus", read_cpus},
+        {"asleep", read_asleep},   {"rate", read_rate},       {"at", read_at},
+        {"library", read_library}, {"counter", read_counter}, {"stall", read_stall},
+        {"file", read_file},       {"given", read_given},     {"prints", read_prints}};
     const char *name = word(reader);
     for (size_t i = 0; i < G_N_ELEMENTS(statements); i++) {
         if (g_str_equal(name, statements[i].name)) {
@@ -308,6 +323,7 @@ void scenario_read(struct scenario *scenario, const char *text)
         .kinds = {[KIND_CLOCK] = {true, 0}, [KIND_CYCLES] = {false, 0x2a}},
         .kind_count = FIRST_RATED_KIND,
         .programs = card_keep(g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref),
+        .variants = card_keep(g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref),
         .files = card_keep(g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
                            (GDestroyNotify)g_hash_table_unref)};
     struct program *command = new_program(COMMAND_PID, 0, "/agent", 1000000000);

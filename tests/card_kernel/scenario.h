@@ -46,6 +46,7 @@ struct program {
     GArray *spots[KIND_LIMIT], *other_spots; /* each as often as its weight says */
     GString *environment;
     const char *awaited_file;
+    const char *given, *output; /* of a variant of the command; the second may be NULL */
 };
 
 struct scenario {
@@ -57,6 +58,7 @@ struct scenario {
     struct kind kinds[KIND_LIMIT];
     unsigned kind_count, rated_kind_count;
     GPtrArray *programs; /* the first is the launched command's */
+    GPtrArray *variants; /* struct program */
     GHashTable *files;
 };
 

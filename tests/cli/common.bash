@@ -7,6 +7,7 @@ PROGRAMS=$MICPROF_BUILD/tests/programs
 AGENTS=$MICPROF_BUILD/tests/agents
 BINARIES=$MICPROF_BUILD/tests/binaries
 ROOT=$(realpath "$BATS_TEST_DIRNAME/../..")
+export XDG_DATA_HOME=${BATS_TEST_TMPDIR:-$BATS_RUN_TMPDIR}/data # for calibrations
 LIKE_KNC=qemu64,-cmov,-mmx,-sse,-sse2,-pni,-cx16,-clflush # a CPU for qemu-x86_64
 
 setup() {

@@ -1,4 +1,4 @@
-/* The linked agent and gather workloads hold only instructions that KNC has. */
+/* The linked agent and workloads hold only instructions that KNC has. */
 #include "tests/unit/product_files.h"
 
 /* The integer instructions of the Pentium, in their 64-bit forms, and SYSCALL. */
@@ -11,7 +11,8 @@ static const char allowed_mnemonics[] =
     " setb setbe setl setle setnb setnbe setnl setnle setno setnp setns setnz seto setp sets setz ";
 
 /* The workload's own encodings, whose operands card_gather_test.c checks. */
-static const char vector_mnemonics[] = " jknzd jkzd kxnor vmovdqa32 vpaddd vpgatherdd vpxord ";
+static const char vector_mnemonics[] = " jknzd jkzd kxnor vmovdqa32 vpaddd vpgatherdd vpxord"
+                                       " vprefetch0 vprefetch1 ";
 
 enum { REP = 0xf3, REPNE = 0xf2, SHORT_NOP = 0x90, LONG_NOP = 0x1f };
 
@@ -85,6 +86,7 @@ static void every_instruction_is_allowed(G_GNUC_UNUSED void **state)
     assert_only_allowed("agent-k1om", false);
     assert_only_allowed("gather-k1om", true);
     assert_only_allowed("gather-x86_64", false);
+    assert_only_allowed("calibrate-k1om", true);
 }
 
 static void planted_instructions_are_found(G_GNUC_UNUSED void **state)

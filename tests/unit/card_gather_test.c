@@ -26,6 +26,8 @@ static void every_encoding(void *address)
     KNC_ADD(7, 3, 4);
     KNC_LOAD(6, address);
     KNC_STORE(address, 3);
+    KNC_PREFETCH_TO_L1(address);
+    KNC_PREFETCH_TO_L2(address);
     KNC_FILL_MASK(7);
     KNC_GATHER(4, address, 6, 5);
 }
@@ -50,6 +52,8 @@ static void each_encoding_means_what_it_says(G_GNUC_UNUSED void **state)
                                       "vpaddd zmm7, zmm3, zmm4\n"
                                       "vmovdqa32 zmm6, zmmword ptr [rdi]\n"
                                       "vmovdqa32 zmmword ptr [rdi], zmm3\n"
+                                      "vprefetch0 [rdi]\n"
+                                      "vprefetch1 [rdi]\n"
                                       "kxnor k7, k7\n"
                                       "vpgatherdd zmm4 {k5}, dword ptr [rsi+zmm6*4]\n"
                                       "jkzd k5, +0x11\n"
