@@ -101,6 +101,6 @@ void link_check_speed(struct checks *checks, struct target *target, unsigned cpu
                is_slow
                    ? "Sample less often, with a larger -c or a smaller -F, or samples may be lost"
                    : NULL,
-               "%.3g MB/s from the target; two events at 1 kHz on %u CPUs need %.2g", speed / 1e6,
-               cpu_count, needed / 1e6);
+               "%s/s from the target; two events at 1 kHz on %u CPUs need %s/s",
+               text_size(speed).chars, cpu_count, text_size(needed).chars);
 }

@@ -114,7 +114,7 @@ daemon_of() {
     card "cores 61" "lasts 0.05"
     shell_through 'time.sleep(len(piece) / 1.5e6)'
     examine 0 on_card doctor --on card --rsh ./rsh
-    says link-speed warning "two events at 1 kHz on 244 CPUs need 2" "a larger -c"
+    says link-speed warning "two events at 1 kHz on 244 CPUs need 1.9 MiB/s" "a larger -c"
     says recording ok "L2_DATA_READ_MISS_MEM_FILL counted"
 }
 
