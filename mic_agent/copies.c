@@ -6,17 +6,33 @@
 #include "mic_agent/runtime.h"
 #include "mic_agent/version.h"
 
-enum { PERMISSIONS = 0777, AGE_SECONDS = 2 };
+enum { PERMISSIONS = 0777, AGE_SECONDS = 2, READ_WORDS = 8192 };
 
 static struct copy {
     struct copy *earlier;
     bool is_folder;
     struct version version;
+    uint64_t digest;
     char path[];
 } * latest;
 
 static long open_fd = -1;
 static int write_error;
+
+/* On tmpfs, where a card keeps its files, a write through a mapping may leave the time alone. */
+static uint64_t digest_of(const char *path)
+{
+    static uint64_t words[READ_WORDS];
+    uint64_t digest = 0;
+    long fd = sys_open_for_reading(path);
+    for (long size; (size = sys_read_fully(fd, words, sizeof words)) > 0;) {
+        memset((char *)words + size, 0, -size % sizeof *words);
+        for (long i = 0; i * (long)sizeof *words < size; i++)
+            digest = ((digest << 29 | digest >> 35) ^ words[i]) * 0x9e3779b97f4a7c15;
+    }
+    SYS(close, fd);
+    return digest;
+}
 
 int copies_create(unsigned mode, const char *path)
 {
@@ -60,6 +76,7 @@ int copies_close(void)
     long error = SYS(close, open_fd);
     open_fd = -1;
     version_of_path(latest->path, &latest->version);
+    latest->digest = digest_of(latest->path);
     return write_error ?: -error;
 }
 
@@ -73,7 +90,8 @@ int copies_remove(void)
         if (latest->is_folder)
             staying += SYS(rmdir, latest->path) == -ENOTEMPTY;
         else if (version_of_path(latest->path, &now))
-            staying += !version_equal(&now, &latest->version) || SYS(unlink, latest->path) < 0;
+            staying += !version_equal(&now, &latest->version) ||
+                       digest_of(latest->path) != latest->digest || SYS(unlink, latest->path) < 0;
     }
     return staying;
 }
