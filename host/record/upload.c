@@ -51,6 +51,20 @@ static bool list_entries(const char *path, const char *copy, GPtrArray *pending,
     return folder;
 }
 
+/* Links are followed, so one that leads back to a folder on its own path would never end. */
+static bool is_a_loop(const char *path, const struct stat *status)
+{
+    g_autofree char *above = g_canonicalize_filename(path, NULL);
+    for (char *slash; (slash = strrchr(above, '/'));) {
+        struct stat outer;
+        *slash = '\0';
+        if (stat(*above ? above : "/", &outer) == 0 && outer.st_dev == status->st_dev &&
+            outer.st_ino == status->st_ino)
+            return true;
+    }
+    return false;
+}
+
 /* A folder adds to `pending` each entry, and where that goes. */
 static bool upload_one(struct session *session, const char *path, const char *folder,
                        struct origins *origins, GPtrArray *pending, GError **error)
@@ -59,6 +73,8 @@ static bool upload_one(struct session *session, const char *path, const char *fo
     if (stat(path, &status) < 0)
         return error_fail(error, "cannot copy %s: %s", path, g_strerror(errno));
     bool is_folder = S_ISDIR(status.st_mode);
+    if (is_folder && is_a_loop(path, &status))
+        return error_fail(error, "cannot copy %s: it is a link to a folder that holds it", path);
     g_autoptr(GBytes) content = is_folder ? NULL : file_map(path, error);
     if (!is_folder && !content)
         return false;
