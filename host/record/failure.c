@@ -4,7 +4,9 @@
 #include <inttypes.h>
 
 #include "host/base/error.h"
+#include "host/base/file.h"
 #include "host/base/text.h"
+#include "host/binary/elf_file.h"
 
 /* The least that any user may be allowed. A filter refuses even that. */
 static int probe_own_timer(struct target *target)
@@ -85,6 +87,13 @@ bool failure_of_open(struct target *target, const struct request *request,
     return error_fail(error, "the kernel refused to open %s: %s", name, g_strerror(number));
 }
 
+static bool is_host_program(const char *path)
+{
+    g_autoptr(GBytes) bytes = file_map(path, NULL);
+    AUTO(elf_file) *file = bytes ? elf_file_try(bytes) : NULL;
+    return file && file->header.e_machine == EM_X86_64;
+}
+
 static bool explain_exec(struct target *target, const struct request *request, int number,
                          GError **error)
 {
@@ -96,20 +105,26 @@ static bool explain_exec(struct target *target, const struct request *request, i
     if (number == ENOENT && is_path && target_has_file(target, path))
         return error_fail(error, "cannot run %s%s: its interpreter or loader is missing", command,
                           where);
+    if ((number == ENOENT || number == ENOEXEC) && target_is_card(target) &&
+        is_host_program(command))
+        return error_fail(error,
+                          "cannot run %s%s: it is not built for the card. If it offloads, add "
+                          "--offload; otherwise build it for k1om (icc -mmic)",
+                          command, where);
     if (number == ENOENT && destination && g_file_test(command, G_FILE_TEST_IS_REGULAR))
         return error_fail(error,
                           "cannot run %s%s: it or its loader is not there. Only k1om programs are "
-                          "copied by themselves; for others, use --copy %s -- ./%s%s",
-                          command, where, command, text_base_name(command),
-                          processor_is_knc(&target->processor)
-                              ? ". A host program that offloads needs --offload"
-                              : "");
+                          "copied by themselves; for others, use --copy %s -- ./%s",
+                          command, where, command, text_base_name(command));
     if (number == ENOENT && !is_path)
         return error_fail(error, "%s: command not found%s", command, where);
     if (number == ENOEXEC)
         return error_fail(error, "cannot run %s%s: it is no program for this machine (%s)%s",
                           command, where, target->session->hello.machine,
-                          destination ? "" : ". For a card's program, add --on mic0");
+                          destination ? ""
+                          : request->scope == WIRE_SCOPE_OFFLOAD
+                              ? ". For a card's program, leave out --offload"
+                              : ". For a card's program, add --on mic0");
     return error_fail(error, "cannot run %s%s: %s", command, where, g_strerror(number));
 }
 

@@ -144,15 +144,25 @@ static bool serve(struct follower *follower, GError **error)
     return false;
 }
 
+/* Takes the sentence, if there is one. */
+static void note(const struct parties *parties, char *sentence)
+{
+    if (sentence)
+        parties->observer->noted(sentence, parties->observer->context);
+    g_free(sentence);
+}
+
 bool follow(const struct parties *parties, GError **error)
 {
     struct session *session = parties->target->session;
     bool is_relayed = session->destination && parties->request->command && !parties->offloader;
     struct follower follower = {*parties, is_relayed ? relay_new(session) : NULL};
     bool is_finished = serve(&follower, error);
+    if (follower.relay)
+        note(parties, relay_finish(follower.relay, follower.stopped_us));
     relay_free(follower.relay);
-    g_autofree char *kept = launch_tidy(parties->target, parties->request, is_finished);
-    if (kept)
-        parties->observer->noted(kept, parties->observer->context);
+    if (parties->listener.progress->exit_status && !follower.stopped_us)
+        note(parties, launch_suggest_copy(parties->target, parties->request));
+    note(parties, launch_tidy(parties->target, parties->request, is_finished));
     return is_finished;
 }

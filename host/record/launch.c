@@ -49,41 +49,56 @@ char *launch_openmp_settings(const struct request *request)
     return text_command_line(settings);
 }
 
-static bool is_card_program(const char *command)
+static bool is_card_file(const char *path)
 {
-    AUTO(needs) *needs = needs_of_card_file(command);
+    AUTO(needs) *needs = needs_of_card_file(path);
     return needs;
 }
 
-static bool is_among(char *const *paths, const char *library)
+static bool is_among(char *const *paths, const char *path)
 {
-    for (; paths && *paths; paths++)
-        if (strcmp(text_base_name(*paths), text_base_name(library)) == 0)
+    for (; paths && *paths; paths++) {
+        g_autofree char *name = g_path_get_basename(*paths);
+        if (strcmp(name, text_base_name(path)) == 0)
             return true;
+    }
     return false;
 }
 
-static bool copy_program(struct launch *launch, GError **error)
+static char **card_files_among(char *const *paths)
+{
+    g_autoptr(GStrvBuilder) files = g_strv_builder_new();
+    for (; paths && *paths; paths++)
+        if (is_card_file(*paths))
+            g_strv_builder_add(files, *paths);
+    return g_strv_builder_end(files);
+}
+
+/* The scratch folder gets all that the loader may ask for. `program` may be NULL. */
+static bool copy_for_loader(struct launch *launch, const char *program, char *const *card_copies,
+                            GError **error)
 {
     struct session *session = launch->target->session;
-    const struct request *request = launch->request;
-    const char *program = request->command[0];
     g_autofree char *card_path =
         g_strdup(g_environ_getenv(launch->variables, LIBRARY_PATH))
             ?: target_read_word(launch->target, "/proc/self/environ", LIBRARY_PATH "=");
     bool has_card_path = card_path && *card_path;
     g_autofree char *whole_path =
         g_strconcat(session->scratch, has_card_path ? ":" : NULL, card_path, NULL);
-    g_autoptr(GPtrArray) files = libraries_to_copy(launch->target, program, whole_path, error);
+    g_autoptr(GPtrArray) files =
+        libraries_to_copy(launch->target, program, card_copies, whole_path, error);
     if (!files)
         return false;
-    g_ptr_array_add(files, g_strdup(program));
+    for (char *const *path = card_copies; launch->request->folder && *path; path++)
+        g_ptr_array_add(files, g_strdup(*path));
+    if (program && !is_among(card_copies, program))
+        g_ptr_array_add(files, g_strdup(program));
     for (guint i = 0; i < files->len; i++)
-        if ((request->folder || !is_among(request->copies, files->pdata[i])) &&
-            !upload(session, files->pdata[i], session->scratch, launch->origins, error))
+        if (!upload(session, files->pdata[i], session->scratch, launch->origins, error))
             return false;
     launch->variables = g_environ_setenv(launch->variables, LIBRARY_PATH, whole_path, true);
-    launch->program = g_build_filename(session->scratch, text_base_name(program), NULL);
+    if (program)
+        launch->program = g_build_filename(session->scratch, text_base_name(program), NULL);
     return true;
 }
 
@@ -91,13 +106,16 @@ static bool copy_all(struct launch *launch, GError **error)
 {
     struct session *session = launch->target->session;
     const struct request *request = launch->request;
-    bool copies_program = is_card_program(request->command[0]);
-    if (copies_program && !processor_is_knc(&launch->target->processor))
+    const char *program = is_card_file(request->command[0]) ? request->command[0] : NULL;
+    bool is_card = target_is_card(launch->target);
+    if (program && !is_card)
         return error_fail(error, "%s is built for a Xeon Phi card, and %s is an %s machine",
-                          request->command[0], session->destination, session->hello.machine);
-    if (copies_program && access(request->command[0], X_OK) < 0)
-        return error_fail(error, "cannot run %s: %s", request->command[0], g_strerror(errno));
-    if (copies_program || (request->copies && !request->folder)) {
+                          program, session->destination, session->hello.machine);
+    if (program && access(program, X_OK) < 0)
+        return error_fail(error, "cannot run %s: %s", program, g_strerror(errno));
+    g_auto(GStrv) card_copies = card_files_among(is_card ? request->copies : NULL);
+    bool needs_loader = program || *card_copies;
+    if (needs_loader || (request->copies && !request->folder)) {
         if (!upload_make_scratch(session, error))
             return false;
         launch->folder = request->folder ?: session->scratch;
@@ -105,7 +123,7 @@ static bool copy_all(struct launch *launch, GError **error)
     for (char **path = request->copies; path && *path; path++)
         if (!upload(session, *path, launch->folder, launch->origins, error))
             return false;
-    return !copies_program || copy_program(launch, error);
+    return !needs_loader || copy_for_loader(launch, program, card_copies, error);
 }
 
 static void add_word(GByteArray *words, const char *word)
@@ -147,6 +165,22 @@ bool launch_prepare(struct target *target, const struct request *request, struct
     g_strfreev(launch.variables);
     g_free(launch.program);
     return is_ready;
+}
+
+char *launch_suggest_copy(const struct target *target, const struct request *request)
+{
+    if (!target->session->uses_scratch || request->folder)
+        return NULL;
+    for (char *const *word = request->command + 1; *word; word++) {
+        const char *path = *word + (g_str_has_prefix(*word, "./") ? 2 : 0);
+        g_autofree char *top = g_strndup(path, strcspn(path, "/"));
+        if (*top && *top != '.' && g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+            !is_among(request->copies, top))
+            return g_strdup_printf("%s is on this machine, and was not copied to %s. If the "
+                                   "command reads it, add --copy %s",
+                                   path, target->session->destination, top);
+    }
+    return NULL;
 }
 
 char *launch_tidy(struct target *target, const struct request *request, bool is_linked)

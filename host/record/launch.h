@@ -9,6 +9,10 @@
 bool launch_prepare(struct target *target, const struct request *request, struct origins *origins,
                     GError **error);
 
+/* For a command that failed in a private folder: a sentence on the first argument that names a
+ * local file which was not copied, or NULL. */
+char *launch_suggest_copy(const struct target *target, const struct request *request);
+
 /* Removes the copies. Returns a sentence on what stays because the command wrote it, or NULL. */
 char *launch_tidy(struct target *target, const struct request *request, bool is_linked);
 

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { INPUT_PIECE = 64 << 10, HELD_LIMIT = 2 * WIRE_OUTPUT_WINDOW };
+enum { INPUT_PIECE = 64 << 10, HELD_LIMIT = 2 * WIRE_OUTPUT_WINDOW, PATIENCE_MS = 3000 };
 
 struct relay {
     struct session *session;
@@ -14,6 +14,7 @@ struct relay {
         bool is_closed;
     } streams[RELAY_WATCHED];
     int64_t untaken_input;
+    int write_error; /* an errno, other than for a reader that has gone */
 };
 
 void relay_choose_outlets(uint16_t outlets[2])
@@ -36,16 +37,18 @@ struct relay *relay_new(struct session *session)
 }
 
 /* A pipe that polls as ready takes PIPE_BUF bytes without blocking, and no more for certain. */
-static void write_output(struct relay *relay, int fd, int timeout_ms)
+static void write_output(struct relay *relay, int fd)
 {
     struct stream *stream = &relay->streams[fd];
     size_t start = stream->written;
     while (!stream->is_closed && stream->written < stream->held->len &&
-           poll(&(struct pollfd){fd, POLLOUT, 0}, 1, timeout_ms)) {
+           poll(&(struct pollfd){fd, POLLOUT, 0}, 1, 0)) {
         ssize_t count = write(fd, stream->held->data + stream->written,
                               MIN(stream->held->len - stream->written, PIPE_BUF));
         stream->written += MAX(count, 0);
         stream->is_closed = count < 0 && errno != EAGAIN;
+        if (stream->is_closed && errno != EPIPE)
+            relay->write_error = errno;
     }
     struct wire_taken taken = {fd,
                                stream->is_closed ? WIRE_NONE : (int32_t)(stream->written - start)};
@@ -59,11 +62,8 @@ static void write_output(struct relay *relay, int fd, int timeout_ms)
 
 void relay_free(struct relay *relay)
 {
-    for (int fd = 0; relay && fd < RELAY_WATCHED; fd++) {
-        if (fd != STDIN_FILENO)
-            write_output(relay, fd, -1);
+    for (int fd = 0; relay && fd < RELAY_WATCHED; fd++)
         g_byte_array_unref(relay->streams[fd].held);
-    }
     g_free(relay);
 }
 
@@ -122,5 +122,27 @@ void relay_serve(struct relay *relay, const struct pollfd ready[RELAY_WATCHED])
         read_input(relay);
     for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
         if (ready[fd].revents)
-            write_output(relay, fd, 0);
+            write_output(relay, fd);
+}
+
+char *relay_finish(struct relay *relay, bool is_stopped)
+{
+    const struct signals *signals = relay->session->channel->signals;
+    relay->streams[STDIN_FILENO].is_closed = true;
+    for (;;) {
+        struct pollfd ready[RELAY_WATCHED + 1] = {[RELAY_WATCHED] = {signals->fd, POLLIN, 0}};
+        relay_watch(relay, ready);
+        if (ready[STDOUT_FILENO].fd < 0 && ready[STDERR_FILENO].fd < 0)
+            break;
+        if (poll(ready, G_N_ELEMENTS(ready), is_stopped ? PATIENCE_MS : -1) == 0)
+            /* If standard error is stuck too, a message would wait there for ever. */
+            return poll(&(struct pollfd){STDERR_FILENO, POLLOUT, 0}, 1, 0)
+                       ? g_strdup("nothing read the rest of the command's output, so it is dropped")
+                       : NULL;
+        is_stopped |= ready[RELAY_WATCHED].revents && signals_next(signals);
+        relay_serve(relay, ready);
+    }
+    return relay->write_error ? g_strdup_printf("some of the command's output is lost: %s",
+                                                g_strerror(relay->write_error))
+                              : NULL;
 }

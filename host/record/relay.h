@@ -11,8 +11,6 @@ void relay_choose_outlets(uint16_t outlets[2]);
 struct relay;
 
 struct relay *relay_new(struct session *session);
-
-/* Writes the output that is still held, however long that takes. */
 void relay_free(struct relay *relay);
 DEFINE_AUTO(relay)
 
@@ -22,3 +20,7 @@ bool relay_receive(struct relay *relay, struct message *message);
 /* A slow reader holds up the command's output alone, and never the samples. */
 void relay_watch(const struct relay *relay, struct pollfd ready[RELAY_WATCHED]);
 void relay_serve(struct relay *relay, const struct pollfd ready[RELAY_WATCHED]);
+
+/* Writes the output that is still held. Once micprof has been told to stop, a reader that stands
+ * still is given up. Returns a sentence on any output that was lost, or NULL. */
+char *relay_finish(struct relay *relay, bool is_stopped);

@@ -12,9 +12,10 @@ enum { CHATTER_LIMIT = 1 << 20, QUOTED_LIMIT = 200 };
 
 /* The login shell may be csh or fish, so this is one line with no quote, backslash or bang in it.
  * It finds a folder where programs may run, names the machine, and takes from its input either the
- * agent's size and bytes, or 0 and its path. BusyBox may lack `head -c`, and dd may read short. */
+ * agent's size and bytes, or 0 and its path. BusyBox may lack `head -c`, and dd may read short.
+ * A subshell does it all, and tidies even if the process that was called is killed. */
 static const char script[] =
-    "sh -c 'tidy() { [ -z \"$_own\" ] || rm -rf \"$_own\"; _own=; }; _own=; "
+    "sh -c '(tidy() { [ -z \"$_own\" ] || rm -rf \"$_own\"; _own=; }; _own=; "
     "trap tidy EXIT; trap exit HUP PIPE TERM; "
     "for _base in \"${TMPDIR:-/tmp}\" /var/tmp /dev/shm \"$HOME\"; do "
     "mkdir -m 700 \"$_base/$0.agent\" || continue; _own=$_base/$0.agent; _run=$_own/micprof-agent; "
@@ -22,7 +23,7 @@ static const char script[] =
     "echo; echo \"$0 $(uname -m) ${_own:+$(cd \"$_base\" && pwd -P)}\"; read -r _size || exit; "
     "if [ $_size = 0 ]; then read -r _run; else : >\"$_run\"; fi; echo $0; _had=0; "
     "while [ $_had -lt $_size ]; do dd bs=65536 count=1 >>\"$_run\" 2>/dev/null; "
-    "_has=$(wc -c <\"$_run\"); [ $_has -gt $_had ] || exit; _had=$_has; done; \"$_run\" -' ";
+    "_has=$(wc -c <\"$_run\"); [ $_has -gt $_had ] || exit; _had=$_has; done; \"$_run\" -); exit' ";
 
 static struct channel *call_shell(const struct endpoint *endpoint, const char *mark,
                                   const struct signals *signals, GError **error)
@@ -94,21 +95,21 @@ static GBytes *agent_for(const struct endpoint *endpoint, const char *machine, c
 }
 
 static bool send_agent(struct channel *channel, const struct endpoint *endpoint, const char *mark,
-                       char **scratch, GError **error)
+                       char **machine, char **scratch, GError **error)
 {
     g_autofree char *line_start = g_strdup_printf("\n%s ", mark);
-    g_autofree char *machine = await_mark(channel, line_start, error);
-    if (!machine) {
+    *machine = await_mark(channel, line_start, error);
+    if (!*machine) {
         explain_silence(channel, endpoint, error);
         return false;
     }
-    char *folder = strchrnul(machine, ' ');
+    char *folder = strchrnul(*machine, ' ');
     if (*folder)
         *folder++ = '\0';
     *scratch = *folder ? g_build_filename(folder, mark, NULL) : NULL;
 
     g_autoptr(GBytes) agent =
-        endpoint->agent ? g_bytes_new("", 0) : agent_for(endpoint, machine, folder, error);
+        endpoint->agent ? g_bytes_new("", 0) : agent_for(endpoint, *machine, folder, error);
     if (!agent)
         return false;
     g_autofree char *order = endpoint->agent ? g_strdup_printf("0\n%s\n", endpoint->agent)
@@ -123,7 +124,7 @@ static bool send_agent(struct channel *channel, const struct endpoint *endpoint,
 }
 
 struct channel *remote_connect(const struct endpoint *endpoint, const struct signals *signals,
-                               char **scratch, GError **error)
+                               char **machine, char **scratch, GError **error)
 {
     struct termios modes;
     int terminal = open("/dev/tty", O_RDWR | O_CLOEXEC);
@@ -131,7 +132,7 @@ struct channel *remote_connect(const struct endpoint *endpoint, const struct sig
 
     g_autofree char *mark = g_strdup_printf("micprof.%08x%08x", g_random_int(), g_random_int());
     struct channel *channel = call_shell(endpoint, mark, signals, error);
-    if (channel && !send_agent(channel, endpoint, mark, scratch, error)) {
+    if (channel && !send_agent(channel, endpoint, mark, machine, scratch, error)) {
         g_clear_pointer(&channel, channel_free);
         if (has_modes) /* ssh may have been asking for a password, with the echo off */
             tcsetattr(terminal, TCSANOW, &modes);

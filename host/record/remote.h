@@ -7,6 +7,7 @@
 /* The domain of an error that says that no shell answered. */
 #define REMOTE_UNREACHABLE g_quark_from_static_string("micprof-unreachable")
 
-/* `scratch` gets an unused path on the target where programs may run, or NULL if there is none. */
+/* `machine` gets what `uname -m` says. `scratch` gets an unused path on the target where programs
+ * may run, or NULL if there is none. */
 struct channel *remote_connect(const struct endpoint *endpoint, const struct signals *signals,
-                               char **scratch, GError **error);
+                               char **machine, char **scratch, GError **error);

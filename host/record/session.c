@@ -48,7 +48,8 @@ struct session *session_start(const struct endpoint *endpoint, const struct sign
     session->destination = endpoint->destination;
     g_autofree char *agent = g_strdup(endpoint->agent);
     if (endpoint->destination) {
-        session->channel = remote_connect(endpoint, signals, &session->scratch, error);
+        session->channel =
+            remote_connect(endpoint, signals, &session->machine, &session->scratch, error);
     } else {
         agent = agent ?: g_build_filename(endpoint->own_files, "agent-x86_64", NULL);
         session->channel = channel_to_agent(agent, signals, error);
@@ -62,6 +63,7 @@ void session_free(struct session *session)
         return;
     channel_free(session->channel);
     g_free(session->scratch);
+    g_free(session->machine);
     g_free(session);
 }
 

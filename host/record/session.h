@@ -11,6 +11,7 @@ struct session {
     struct wire_hello hello;
     const char *destination; /* NULL for this machine */
     char *scratch;           /* on a remote target, a path that is free for a private folder */
+    char *machine;           /* what a remote target's `uname -m` says */
     bool uses_scratch;
     size_t taken;
 };

@@ -5,6 +5,11 @@
 
 enum { TEXT_LIMIT = 1 << 20 };
 
+bool target_is_card(const struct target *target)
+{
+    return g_strcmp0(target->session->machine, "k1om") == 0 || processor_is_knc(&target->processor);
+}
+
 int target_probe(struct target *target, const struct perf_event_attr *attr, int task, int cpu)
 {
     struct wire_probe probe = {.task = task, .cpu = cpu};

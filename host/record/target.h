@@ -22,6 +22,9 @@ struct target *target_open(const struct endpoint *endpoint, const struct signals
 void target_free(struct target *target);
 DEFINE_AUTO(target)
 
+/* Whether it runs k1om programs. */
+bool target_is_card(const struct target *target);
+
 /* Tries an event, with task and CPU as in wire_probe. Returns 0 or an errno. */
 int target_probe(struct target *target, const struct perf_event_attr *attr, int task, int cpu);
 

@@ -89,6 +89,28 @@ launches_as_asked() {
     holds .complete report
 }
 
+@test "output that cannot be written is reported, and a stalled reader does not outlast SIGTERM" {
+    micprof record -q "${on[@]}" -- echo result >/dev/full 2>log
+    contains "$(<log)" "some of the command's output is lost: No space left on device"
+
+    mkfifo stalled
+    exec 5<>stalled
+    micprof record -q "${on[@]}" -- sh -c 'head -c 2000000 /dev/zero; touch written; sleep 100' >stalled 2>log 3>&- &
+    eventually test -e "$far/home/written"
+    kill -TERM $!
+    eventually has_ended $!
+    contains "$(<log)" "nothing read the rest of the command's output"
+    holds .complete report
+}
+
+@test "the target is tidied even if micprof and the remote shell are killed" {
+    micprof record -q "${on[@]}" -- sh -c 'echo $$ >pid; sleep 100' 2>log 3>&- &
+    eventually test -s "$far/home/pid"
+    kill -KILL $!
+    eventually is_tidy
+    has_ended "$(<"$far/home/pid")"
+}
+
 @test "at a terminal, the command has one too" {
     contains "$(script -qec "micprof record -q ${on[*]@Q} -- sh -c '[ -t 1 ] && echo is-a-\$((1+1))'" /dev/null)" is-a-2
     far_output -- sh -c '[ ! -t 1 ]'
@@ -107,6 +129,29 @@ launches_as_asked() {
     equal "$(stat -c %a "$folder")" 700
 }
 
+@test "a changed copy stays though its size and time are the same, as after a mapped write on tmpfs" {
+    echo old >data
+    far_output --copy data -- sh -c '/bin/touch -r data ~/then; echo new >data; /bin/touch -r ~/then data'
+    equal "$(cat "$far"/tmp/*/data)" new
+}
+
+@test "a link that loops is not copied" {
+    mkdir -p inputs/deep
+    ln -s .. inputs/deep/up
+    refuses 1 "cannot copy inputs/deep/up: it is a link to a folder that holds it" \
+        micprof record "${on[@]}" --copy inputs -- true
+    is_tidy
+}
+
+@test "a command that fails is told of an input that was not copied" {
+    mkdir inputs
+    touch first inputs/second
+    run -1 micprof record -q "${on[@]}" --copy first -- cat first ./inputs/second
+    contains "$output" "inputs/second is on this machine, and was not copied to far. If the command reads it, add --copy inputs"
+    run -1 micprof record -q "${on[@]}" --copy first --copy inputs/ -- cat first inputs/second absent
+    lacks "$output" --copy
+}
+
 @test "a copy never replaces what is on the target" {
     echo theirs >"$far/home/data"
     echo ours >data
@@ -120,17 +165,31 @@ launches_as_asked() {
     cp "$REMOTE/libouter.so" "$REMOTE/x86/libinner.so" sink
     cp "$REMOTE/libinner.so" mic
     export SINK_LD_LIBRARY_PATH=$PWD/sink MIC_LD_LIBRARY_PATH=$PWD/mic
-    c_library=(--env "LD_LIBRARY_PATH=/usr/lib/$(gcc -print-multiarch)")
-    equal "$(micprof record -q "${card[@]}" "${c_library[@]}" -- "$REMOTE/app.mic" 900 2>/dev/null)" result
+    equal "$(micprof record -q "${card[@]}" -- "$REMOTE/app.mic" 900 2>/dev/null)" result
     equal "$(json '.rows[0] | "\(.image) \(.function) \(.samples)"' report --by function)" "$PWD/mic/libinner.so touch_pages 900"
     is_tidy
 
-    micprof record -q "${card[@]}" "${c_library[@]}" -- "$REMOTE/app.mic" 1 out.txt
+    micprof record -q "${card[@]}" -- "$REMOTE/app.mic" 1 out.txt
     equal "$(ls "$far"/tmp/*)" out.txt
 
     unset MIC_LD_LIBRARY_PATH
     refuses 1 "have a k1om build of libinner.so (for libouter.so)." \
-        micprof record "${card[@]}" "${c_library[@]}" -- "$REMOTE/app.mic" 1
+        micprof record "${card[@]}" -- "$REMOTE/app.mic" 1
+}
+
+@test "k1om files in --copy bring their libraries, and are found from any folder" {
+    equal "$(SINK_LD_LIBRARY_PATH=$REMOTE micprof record -q "${card[@]}" --copy "$REMOTE/app.mic" -- env ./app.mic 1 2>/dev/null)" result
+    equal "$(micprof record -q "${card[@]}" --cwd "$far/home" --copy "$REMOTE/libouter.so" \
+        --copy "$REMOTE/libinner.so" -- "$REMOTE/app.mic" 1 2>/dev/null)" result
+    equal "$(ls "$far/home")" ""
+    is_tidy
+}
+
+@test "a target that calls itself k1om is taken for a card" {
+    ln -sf /bin/sh "$far/bin/sh"
+    replace_applet uname 'echo k1om'
+    refuses 1 "have a k1om build of libouter.so (for app.mic)." \
+        micprof record "${on[@]}" --agent "$MICPROF_BUILD/lib/micprof/agent-x86_64" -- "$REMOTE/app.mic"
 }
 
 @test "a program in the wrong place gets the way to the right one" {
@@ -138,6 +197,7 @@ launches_as_asked() {
         micprof record "${on[@]}" -- "$REMOTE/app.mic"
     cp "$PROGRAMS/relay" .
     refuses 1 "use --copy ./relay -- ./relay" micprof record "${on[@]}" -- ./relay
+    refuses 1 "not built for the card. If it offloads, add --offload" micprof record "${card[@]}" -- ./relay
     refuses 1 "absent: command not found on far" micprof record "${on[@]}" -- absent
     run -1 micprof record "${on[@]}" --agent /no/agent -- true
     contains "$output" "/no/agent does not run on far"
