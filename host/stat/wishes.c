@@ -11,12 +11,13 @@
 #define JOINTS "-:." /* parts of events' names, and operators too */
 #define THREAD_CYCLES "thread_cycles"
 
-enum { NONE = -1, NAME_LIMIT = 64, OWN_METRIC_LIMIT = 64 };
+enum { NONE = -1, NAME_LIMIT = 64, MOST_JOINTS = 8, OWN_METRIC_LIMIT = 64 };
 
 struct builder {
     const struct wishes *wishes;
     GPtrArray *terms;
     bool is_begun[OWN_METRIC_LIMIT]; /* to catch a circle */
+    GHashTable *non_events;          /* looking one up takes milliseconds */
     bool only_looks;                 /* no event or metric may be added */
     GError *error;
 };
@@ -43,7 +44,7 @@ static int add_event(struct builder *builder, struct event *event)
             return (int)i;
         }
     }
-    if (builder->only_looks || !has_room(builder)) {
+    if (!has_room(builder)) {
         event_free(event);
         return NONE;
     }
@@ -83,10 +84,14 @@ static int find_event(struct builder *builder, const char *name)
     if (g_ascii_tolower(name[0]) == 'r' && !g_ascii_isdigit(name[1]) &&
         !name[1 + strspn(name + 1, "abcdefABCDEF" G_CSET_DIGITS)])
         return NONE;
+    if (g_hash_table_contains(builder->non_events, name))
+        return NONE;
     g_autoptr(GPtrArray) events = select_events(builder->wishes, name, NULL);
-    if (events)
-        return add_event(builder, g_ptr_array_steal_index(events, 0));
-    return builder->only_looks ? NONE : add_absent_event(builder, name);
+    int index = events ? add_event(builder, g_ptr_array_steal_index(events, 0))
+                       : add_absent_event(builder, name);
+    if (index == NONE)
+        g_hash_table_add(builder->non_events, g_strdup(name));
+    return index;
 }
 
 static int find_name(struct builder *builder, const char *name);
@@ -94,8 +99,10 @@ static int find_name(struct builder *builder, const char *name);
 /* The longest name at the start of the text, so that page-faults is no subtraction. */
 static int find_longest(struct builder *builder, const char *text, size_t *length)
 {
-    for (size_t end = MIN(strspn(text, WORD JOINTS), NAME_LIMIT * 2); end && !builder->error;
-         end--) {
+    size_t end = strspn(text, WORD);
+    for (int joints = 0; joints < MOST_JOINTS && text[end] && strchr(JOINTS, text[end]); joints++)
+        end += 1 + strspn(text + end + 1, WORD);
+    for (; end && !builder->error; end--) {
         if (strchr(JOINTS, text[end - 1]) || (text[end] && strchr(WORD, text[end])))
             continue;
         g_autofree char *name = g_strndup(text, end);
@@ -108,16 +115,23 @@ static int find_longest(struct builder *builder, const char *text, size_t *lengt
     return NONE;
 }
 
-/* Adds what the formula needs, and spells each name as its term's. Unknown ones are left for the
- * formula's reader to refuse. */
-static char *respell(struct builder *builder, const char *text)
+static bool is_constant(const char *word, size_t length)
+{
+    return strncmp(word, "true", MAX(length, 4)) == 0 ||
+           strncmp(word, "false", MAX(length, 5)) == 0;
+}
+
+/* Adds what the formula needs, and spells each name as its term's. From an unknown one on, the text
+ * is left for the formula's reader to refuse. */
+static char *respell(struct builder *builder, const char *text, bool *is_known)
 {
     GString *spelled = g_string_new(NULL);
     for (size_t length; *text; text += length) {
         length = strspn(text, WORD) ?: 1;
         bool is_function = text[length + strspn(text + length, " ")] == '(';
-        int index =
-            g_ascii_isalpha(*text) && !is_function ? find_longest(builder, text, &length) : NONE;
+        bool is_name = g_ascii_isalpha(*text) && !is_function && !is_constant(text, length);
+        int index = is_name && *is_known ? find_longest(builder, text, &length) : NONE;
+        *is_known &= !is_name || index != NONE;
         g_autofree char *word = index == NONE ? g_strndup(text, length)
                                               : term_spelling(term_at(builder->terms, index)->name);
         g_string_append(spelled, word);
@@ -137,13 +151,12 @@ static void depend(struct term *term, const GPtrArray *terms, unsigned index)
 static int add_metric(struct builder *builder, const char *name, const char *text,
                       const struct metric *metric)
 {
-    g_autofree char *spelled =
-        strlen(text) > FORMULA_LENGTH_LIMIT ? g_strdup(text) : respell(builder, text);
-    if (!has_room(builder))
+    bool is_known = strlen(text) <= FORMULA_LENGTH_LIMIT;
+    g_autofree char *spelled = respell(builder, text, &is_known);
+    if ((builder->only_looks && !is_known) || !has_room(builder))
         return NONE;
     GPtrArray *terms = builder->terms;
-    struct formula *formula =
-        terms_read_formula(terms, spelled, builder->only_looks ? NULL : &builder->error);
+    struct formula *formula = terms_read_formula(terms, spelled, &builder->error);
     if (!formula) {
         g_prefix_error(&builder->error, "--metric %s: ", name);
         return NONE;
@@ -207,10 +220,12 @@ static int find_name(struct builder *builder, const char *name)
         return index;
     if (g_ascii_strcasecmp(name, THREAD_CYCLES) == 0)
         return add_thread_cycles(builder);
+    g_autofree char *in_user_mode = g_strconcat(name, ":u", NULL);
+    if (builder->only_looks)
+        return terms_find(builder->terms, in_user_mode);
     const struct metric *metric = metric_find(processor, name);
     if (metric)
-        return builder->only_looks ? NONE
-                                   : add_metric(builder, metric->name, metric->formula, metric);
+        return add_metric(builder, metric->name, metric->formula, metric);
 
     g_autofree char *with_dashes = g_strdelimit(g_strdup(name), "_", '-');
     index = find_event(builder, name);
@@ -328,7 +343,8 @@ static void add_givens(struct builder *builder)
 GPtrArray *wishes_resolve(const struct wishes *wishes, GError **error)
 {
     g_autoptr(GPtrArray) terms = terms_new();
-    struct builder builder = {wishes, terms};
+    g_autoptr(GHashTable) non_events = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    struct builder builder = {wishes, terms, .non_events = non_events};
     add_givens(&builder);
     if (wishes->events)
         add_named_events(&builder);

@@ -57,11 +57,29 @@ static struct topology *describe(hwloc_topology_t machine)
     return topology;
 }
 
+static void set_variable(const char *name, const char *value)
+{
+    if (value)
+        g_setenv(name, value, true);
+    else
+        g_unsetenv(name);
+}
+
+/* The plugins are for devices, and loading them would take most of the time. */
+static bool init_without_plugins(hwloc_topology_t *machine)
+{
+    g_autofree char *own_path = g_strdup(g_getenv("HWLOC_PLUGINS_PATH"));
+    set_variable("HWLOC_PLUGINS_PATH", "/dev/null");
+    bool is_ready = hwloc_topology_init(machine) == 0;
+    set_variable("HWLOC_PLUGINS_PATH", own_path);
+    return is_ready;
+}
+
 static struct topology *load(GError **error)
 {
     hwloc_topology_t machine;
     struct topology *topology = NULL;
-    if (hwloc_topology_init(&machine) == 0) {
+    if (init_without_plugins(&machine)) {
         hwloc_topology_set_flags(machine, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED |
                                               HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
         if (hwloc_topology_load(machine) == 0)
@@ -71,14 +89,6 @@ static struct topology *load(GError **error)
     if (!topology)
         error_fail(error, "hwloc cannot read the CPU topology: %s", g_strerror(errno));
     return topology;
-}
-
-static void set_variable(const char *name, const char *value)
-{
-    if (value)
-        g_setenv(name, value, true);
-    else
-        g_unsetenv(name);
 }
 
 struct topology *topology_discover(const char *root, GError **error)

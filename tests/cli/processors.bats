@@ -79,3 +79,10 @@ make_hybrid() {
     run -1 cmp -l "$MICPROF_BUILD"/lib/micprof/agent-{x86_64,k1om}
     equal "$(xargs <<<"$output")" "19 76 265"
 }
+
+@test "stat counts perf's usual hardware events on both core types of a hybrid CPU" {
+    make_hybrid
+    holds '[.rows[] | select(.name == "cycles" and .value > 300) | .cpu] == [0, 1]
+        and all(.rows[] | select(.name == "ipc" and .cpu < 2); .value == 1 and .status == "exact")' \
+        stat --agent "$AGENTS/HYBRID" --by cpu -- sh -c 'taskset -c 0 relay 300; taskset -c 1 relay 300'
+}

@@ -1,6 +1,8 @@
 #!/usr/bin/env bats
 # stat on this machine's kernel, and on the model.
+# shellcheck disable=SC2016,SC2154 # other shells and jq expand those, and the loaded files set these
 load common
+load remote
 
 VALUES='.rows | map({(.name): .value}) | add'
 
@@ -155,4 +157,23 @@ perf_count() {
 @test "--list gives each threshold with its standing" {
     holds '.rows | map(select(.processor == "knc") | {(.name): .rule_of_thumb}) | add
         | .cpi_thread and .vector_intensity == false and .read_bytes == null' stat --list
+}
+
+@test "on another machine it copies, relays and tidies up, for every point of a sweep too" {
+    make_account "$PWD/far"
+    echo carried >note
+    run -3 micprof stat "${on[@]}" --copy note -e page-faults --format json -o counts -- \
+        sh -c 'cat note; exit 3'
+    contains "$output" carried
+    jq -e '.complete and .rows[0].value > 10' counts
+    run -0 --separate-stderr micprof sweep "${on[@]}" --param n=1,2 -o table -- echo '{n}'
+    equal "${lines[*]}" "1 2"
+    eventually is_tidy
+}
+
+@test "on a real kernel, turns share the events out and count none twice" {
+    # There the card's events are page faults, and faults 1 N has N of them.
+    holds '.turns == 2 and all(.rows[:2][]; .scaled and .raw < .value)
+        and ((.rows[0].raw + .rows[1].raw) / 100000 | . > 0.5 and . < 1.01)' \
+        stat --agent "$AGENTS/CARD" -e HWP_L2MISS,SNP_HITM_L2 -- faults 1 100000 0
 }

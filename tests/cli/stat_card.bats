@@ -129,3 +129,20 @@ is_so() {
     run -3 on_card stat --group bandwidth --runs --format json -o counts -- "$CARD_PROGRAM"
     is_so '.complete and .runs == 5'
 }
+
+@test "--offload counts the card process of its own program alone" {
+    cat >host_app <<'END'
+#!/usr/bin/env bash
+printf 'COI_SOURCE_PID=%d\0' $$ >coming && mv coming ours
+printf 'COI_SOURCE_PID=1\0' >coming && mv coming theirs
+until grep -qs '^[0-9.]*,l2_read_misses,[1-9]' counts; do sleep 0.05; done
+exit 4
+END
+    chmod +x host_app
+    scenario "cores 4" "speed 1" "jitter 0" "process 600 500 coi_daemon" "asleep" \
+        "process 4000 500 $CARD_PROGRAM" "parent 600" "awaits ours" "threads 4" "rate $FILLS 1e6" \
+        "process 4500 500 $BINARIES/knc" "parent 600" "awaits theirs" "cpus 9 1" "rate 0x10f1 1e6"
+    run -4 on_card stat --offload --metric l2_read_misses -e L2_DATA_READ_MISS_MEM_FILL -I 100 \
+        --format csv -o counts -- ./host_app
+    is_true '.happened["0x10f1"] > 0 and .counted["0x10f1"] == 0'
+}
