@@ -16,12 +16,13 @@ struct metric {
     const char *name;
     const char *groups;  /* separated by spaces */
     const char *formula; /* over events, earlier metrics, `seconds` and `thread_cycles` */
-    enum metric_form form;
     const char *reading;
     const char *threshold; /* a formula that holds when the figure deserves a look; or NULL */
     const char *advice;    /* what to look at then */
-    bool is_verified;      /* the threshold was read in Intel's text; if not, a rule of thumb */
-    bool needs_cores;      /* it means nothing for one thread or CPU */
+    enum metric_form form;
+    bool is_verified;   /* the threshold was read in Intel's text; if not, a rule of thumb */
+    bool needs_cores;   /* it means nothing for one thread or CPU */
+    bool is_unmodelled; /* nor on the model */
 };
 
 /* For a card or for any other processor, ending with a NULL name. */

@@ -137,11 +137,15 @@ static long open_counter(const struct planned *planned, size_t cpu_index, int ti
     const struct wire_counter *plan = &planned->plan;
     int cpu = planned->cpus[cpu_index];
     int leader_fd = plan->leader < 0 ? -1 : counters[plans[plan->leader].first + cpu_index].fd;
+    bool is_family = plan->role == WIRE_ROLE_FAMILY;
+    if (is_family && tid != first_task)
+        return 0;
     long fd = counter_count < counter_limit ? open_event(plan->attr, tid, cpu, leader_fd) : -EMFILE;
     if (fd < 0)
         return fd;
     struct counter *counter = &counters[counter_count++];
-    *counter = (struct counter){.plan = plan, .fd = (int)fd, .task = tid, .cpu = cpu};
+    *counter = (struct counter){
+        .plan = plan, .fd = (int)fd, .task = is_family ? WIRE_NONE : tid, .cpu = cpu};
     if (plan->role == WIRE_ROLE_SAMPLE)
         counter->id = read_counter(counter).id; /* the card has no ioctl for it */
     return 0;
@@ -216,7 +220,8 @@ void counters_reopen(int next_turn)
     /* What is left always runs, and lies task by task. One that fails has ended, or sits out. */
     struct wire_failed failure;
     for (size_t i = 0, kept = counter_count; i < kept; i++)
-        if (!i || counters[i].task != counters[i - 1].task)
+        if (counters[i].plan->role != WIRE_ROLE_FAMILY &&
+            (!i || counters[i].task != counters[i - 1].task))
             open_plans(counters[i].task, true, &failure);
 }
 

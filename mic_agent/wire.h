@@ -10,7 +10,7 @@
 #include "mic_agent/wire_bursts.h"
 
 /* Host and agent ship together, so any change to this file changes the greeting. */
-#define WIRE_GREETING "micprof agent 7\n"
+#define WIRE_GREETING "micprof agent 8\n"
 
 enum {
     WIRE_MESSAGE_LIMIT = 4 << 20, /* bytes after the header; twice Linux's usual argument space */
@@ -109,6 +109,7 @@ struct wire_fetch {
 enum wire_role {
     WIRE_ROLE_SAMPLE,  /* writes to the ring of its CPU */
     WIRE_ROLE_COUNT,   /* is only read */
+    WIRE_ROLE_FAMILY,  /* likewise, but the first task hands it down, and it is read as nobody's */
     WIRE_ROLE_GUARD,   /* never runs; keeps the kernel from swapping counters between threads */
     WIRE_ROLE_UNCLONE, /* a guard that is not inherited, so each later task needs it once */
 };

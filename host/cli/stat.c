@@ -92,12 +92,12 @@ static void on_run(unsigned run, unsigned run_count, G_GNUC_UNUSED void *context
 static void write_text(const struct stat_result *result, FILE *out)
 {
     AUTO(table) *totals = stat_table_of_totals(result);
-    AUTO(table) *units = stat_table_of_units(result);
     if (result->has_intervals)
         fputc('\n', out);
     render_text(totals, out);
-    if (result->by == PER_RUN || !table_row_count(units))
+    if (result->by == PER_RUN || result->has_intervals)
         return;
+    AUTO(table) *units = stat_table_of_units(result);
     fputc('\n', out);
     render_text(units, out);
 }

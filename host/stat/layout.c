@@ -113,7 +113,7 @@ static void send_clock(const struct layout *layout, struct orders *orders)
 static void send_slots(const struct layout *layout, const struct agenda *agenda, unsigned run,
                        struct orders *orders)
 {
-    g_autofree int *numbers = g_new(int, (size_t)agenda->slots->len *CORE_TYPE_LIMIT);
+    g_autofree int *numbers = g_malloc_n(agenda->slots->len, CORE_TYPE_LIMIT * sizeof *numbers);
     for (int leaders = true; leaders >= 0; leaders--) {
         for (size_t index = 0; index < agenda->slots->len; index++) {
             const struct slot *slot = agenda_slot(agenda, index);
@@ -130,12 +130,31 @@ static void send_slots(const struct layout *layout, const struct agenda *agenda,
     }
 }
 
+/* Only the clock and software events: a hardware one would take the thread's own counter. */
+static void send_family(const struct layout *layout, const struct agenda *agenda, unsigned run,
+                        struct orders *orders)
+{
+    struct orders inherited = *orders;
+    inherited.method = WIRE_METHOD_INHERIT;
+    struct wire_counter counter = orders_own_counter(WIRE_ROLE_FAMILY);
+    struct perf_event_attr attr = orders_idle_event;
+    orders_complete_attr(&inherited, &attr);
+    orders_send(&inherited, counter, &attr, NULL, NULL);
+    int numbers[CORE_TYPE_LIMIT];
+    for (guint slot = 0; !run && slot < agenda->slots->len; slot++) {
+        counter.event = (int)slot;
+        if (agenda_event(agenda, slot)->source != SOURCE_PMU)
+            orders_send_event(&inherited, counter, layout->attrs[agenda_slot(agenda, slot)->term],
+                              false, NULL, numbers);
+    }
+}
+
 bool layout_start(struct layout *layout, const struct agenda *agenda, unsigned run, GError **error)
 {
     struct target *target = layout->target;
-    if (widest_run(layout, agenda) >= WIRE_COUNTER_LIMIT)
+    if (widest_run(layout, agenda) >= WIRE_COUNTER_LIMIT / 2)
         return error_usage(error, "one run takes up to %d counters: add --runs",
-                           WIRE_COUNTER_LIMIT);
+                           WIRE_COUNTER_LIMIT / 2);
     struct orders orders = {target, layout->request, layout->run->topology,
                             choose_method(layout, agenda)};
     bool is_per_thread = orders.method == WIRE_METHOD_THREADS;
@@ -146,6 +165,9 @@ bool layout_start(struct layout *layout, const struct agenda *agenda, unsigned r
     if (is_per_thread || needs_clock(agenda))
         send_clock(layout, &orders);
     send_slots(layout, agenda, run, &orders);
+    layout->has_family = is_per_thread && layout->request->scope == WIRE_SCOPE_COMMAND;
+    if (layout->has_family)
+        send_family(layout, agenda, run, &orders);
 
     struct wire_start start = {
         .ring_pages = THREAD_RING_PAGES,

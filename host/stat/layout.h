@@ -17,6 +17,7 @@ struct layout {
     struct perf_event_attr attrs[TERM_LIMIT][CORE_TYPE_LIMIT];
 
     bool guesses_cpus; /* threads have counters of their own, and a timer tells where they run */
+    bool has_family; /* beside those, inherited counters see what a new thread does without them */
 };
 
 /* Gives an obstacle to each event that does not open; for one that was named, it fails. */

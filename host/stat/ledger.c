@@ -26,6 +26,7 @@ struct ledger *ledger_new(const struct agenda *agenda, const struct topology *to
                               topology,
                               cpus,
                               agenda_run_count(agenda),
+                              false,
                               agenda->slots->len + agenda_run_count(agenda),
                               g_hash_table_new_full(hash_bucket, g_int64_equal, g_free, NULL),
                               g_hash_table_new(NULL, NULL)};
@@ -144,6 +145,48 @@ static void share_among_cores(const struct ledger *ledger, GHashTable *units, en
         unit_of(ledger, units, WIRE_NONE)->core_shares[slot] = kept / total;
 }
 
+static uint64_t excess(uint64_t whole, uint64_t part)
+{
+    return whole - MIN(whole, part);
+}
+
+/* What happened before the threads had counters of their own belongs to no thread or CPU. */
+static void add_remainder(const struct ledger *ledger, GHashTable *units,
+                          const struct slot_sum *family, const struct slot_sum *of_threads)
+{
+    const struct agenda *agenda = ledger->agenda;
+    for (size_t i = 0; i < ledger->width; i++) {
+        size_t clock = i < agenda->slots->len ? agenda->slots->len + agenda_run_of(agenda, i) : i;
+        struct slot_sum missed = {excess(family[i].value, of_threads[i].value),
+                                  excess(family[clock].running_ns, of_threads[clock].running_ns),
+                                  excess(family[i].running_ns, of_threads[i].running_ns)};
+        if (missed.enabled_ns)
+            add_sum(&unit_of(ledger, units, WIRE_NONE)->sums[i], missed);
+    }
+}
+
+static void add_buckets(const struct ledger *ledger, GHashTable *units, enum grain by)
+{
+    const struct bucket *family = NULL;
+    g_autofree struct slot_sum *of_threads = g_new0(struct slot_sum, ledger->width);
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, ledger->buckets);
+    for (struct bucket *bucket; g_hash_table_iter_next(&iterator, (void **)&bucket, NULL);) {
+        if (ledger->has_family && bucket->tid == WIRE_NONE) {
+            family = bucket;
+            continue;
+        }
+        int64_t id = by == PER_THREAD ? bucket->tid : id_of_cpu(cpu_of(ledger, bucket), by);
+        struct unit_sum *unit = unit_of(ledger, units, id);
+        for (size_t i = 0; i < ledger->width; i++) {
+            add_sum(&unit->sums[i], bucket->sums[i]);
+            add_sum(&of_threads[i], bucket->sums[i]);
+        }
+    }
+    if (family)
+        add_remainder(ledger, units, family->sums, of_threads);
+}
+
 static int compare_units(const void *left, const void *right)
 {
     const struct unit_sum *a = *(void *const *)left, *b = *(void *const *)right;
@@ -158,21 +201,14 @@ GPtrArray *ledger_units(const struct ledger *ledger, enum grain by)
         if (id_set_has(ledger->cpus, cpu->number))
             unit_of(ledger, units, id_of_cpu(cpu, by));
     }
-
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, ledger->buckets);
-    for (struct bucket *bucket; g_hash_table_iter_next(&iterator, (void **)&bucket, NULL);) {
-        int64_t id = by == PER_THREAD ? bucket->tid : id_of_cpu(cpu_of(ledger, bucket), by);
-        struct unit_sum *unit = unit_of(ledger, units, id);
-        for (size_t i = 0; i < ledger->width; i++)
-            add_sum(&unit->sums[i], bucket->sums[i]);
-    }
+    add_buckets(ledger, units, by);
     for (guint slot = 0; (by == PER_RUN || by == PER_CORE) && slot < ledger->agenda->slots->len;
          slot++)
         if (agenda_event(ledger->agenda, slot)->scope == SCOPE_CORE)
             share_among_cores(ledger, units, by, slot);
 
     GPtrArray *sorted = g_ptr_array_new_with_free_func((GDestroyNotify)unit_free);
+    GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, units);
     for (void *unit; g_hash_table_iter_next(&iterator, NULL, &unit);)
         g_ptr_array_add(sorted, unit);

@@ -27,7 +27,8 @@ struct ledger {
     const struct topology *topology;
     const struct id_set *cpus; /* those that are counted on; NULL for all */
     unsigned runs_read;        /* the slots of later runs were not counted; at first, all */
-    size_t width;              /* of a row of sums */
+    bool has_family; /* readings with no thread hold all threads', and what those missed */
+    size_t width;    /* of a row of sums */
     GHashTable *buckets;
     GHashTable *first_cpus; /* of threads, plus 1 */
 };

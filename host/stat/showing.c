@@ -164,8 +164,10 @@ void showing_scaling(const struct stat_result *result, bool is_scaled, struct ta
                      "estimates; --runs counts them exactly.",
                      result->agenda->turns);
     else if (is_scaled)
-        table_remark(
-            table, REMARK_WARNING,
-            "The counters were shared with other events, so some counts are scaled estimates%s.",
-            result->agenda->repeats ? "" : "; --runs counts fewer at a time");
+        table_remark(table, REMARK_WARNING,
+                     "Some events were counted for only part of the time, so their counts are "
+                     "scaled estimates%s.",
+                     result->agenda->repeats || result->by == PER_THREAD
+                         ? ""
+                         : "; --runs counts fewer at a time");
 }

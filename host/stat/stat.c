@@ -38,8 +38,9 @@ static void end_interval(struct counting *counting, uint64_t end_ns)
 
 static bool take_total(struct counting *counting, struct wire_total total)
 {
-    /* A thread's id tells no more than its CPU, unless the thread has counters of its own. */
-    if (counting->job->by != PER_THREAD && !counting->layout.guesses_cpus)
+    /* Where no id is needed, the ledger does not grow with the threads. */
+    if (counting->job->by != PER_THREAD && !counting->layout.guesses_cpus &&
+        !counting->layout.has_family)
         total.tid = WIRE_NONE;
     return ledger_add(counting->whole, counting->run, &total) &&
            (!counting->interval || ledger_add(counting->interval, counting->run, &total));
@@ -151,11 +152,19 @@ static bool start(struct counting *counting, struct target *target, GError **err
            layout_start(&counting->layout, result->agenda, counting->run, error);
 }
 
+static struct ledger *new_ledger(const struct counting *counting)
+{
+    const struct stat_result *result = counting->result;
+    struct ledger *ledger =
+        ledger_new(result->agenda, result->run->topology, counting->job->request->cpus);
+    ledger->has_family = counting->layout.has_family;
+    return ledger;
+}
+
 static bool count_once(struct counting *counting, GError **error)
 {
     const struct stat_job *job = counting->job;
     const struct request *request = job->request;
-    struct stat_result *result = counting->result;
     struct progress *progress = counting->progress;
     *progress = (struct progress){0};
     AUTO(target) *target = target_open(job->endpoint, counting->signals, error);
@@ -169,9 +178,8 @@ static bool count_once(struct counting *counting, GError **error)
         return false;
     }
     if (!counting->whole) {
-        counting->whole = ledger_new(result->agenda, result->run->topology, request->cpus);
-        if (job->interval_ms)
-            counting->interval = ledger_new(result->agenda, result->run->topology, request->cpus);
+        counting->whole = new_ledger(counting);
+        counting->interval = job->interval_ms ? new_ledger(counting) : NULL;
     }
 
     struct record_observer observer = {.noted = pass_note, .context = counting};

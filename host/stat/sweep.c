@@ -152,8 +152,9 @@ static bool measure(struct sweeper *sweeper, struct point *point, GError **error
         if (sweeper->stop_signal)
             return false;
     }
-    point->spreads = repeats->len ? g_new(struct spread, sweep->first->terms->len) : NULL;
-    for (guint term = 0; repeats->len && term < sweep->first->terms->len; term++)
+    guint term_count = repeats->len && sweep->first ? sweep->first->terms->len : 0;
+    point->spreads = g_new(struct spread, term_count);
+    for (guint term = 0; term < term_count; term++)
         point->spreads[term] = spread_of(repeats, term);
     return true;
 }

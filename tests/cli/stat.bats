@@ -106,6 +106,11 @@ perf_count() {
             | select(. >= 0 and . < 20)] | length' counts)" 244
 }
 
+@test "what new threads do before they are found is in a row with no thread" {
+    holds '[.rows[] | select(.name == "page-faults") | .value] | add | . >= 20000 and . < 20700' \
+        stat --by thread -e page-faults -- faults 200 100 0
+}
+
 @test "without a command it counts a process until Ctrl-C" {
     sleep 30 &
     local sleeper=$!
@@ -144,6 +149,7 @@ perf_count() {
     refuses 2 "NAME=FORMULA" micprof stat --metric '2 x=1' "${rest[@]}"
     refuses 2 "cannot read" micprof stat --metric 'x=(1' "${rest[@]}"
     refuses 2 "unknown group" micprof stat --group none "${rest[@]}"
+    refuses 2 "list of groups is empty" micprof stat --group "" "${rest[@]}"
     refuses 2 "is for a card" micprof stat --group vector "${rest[@]}"
     refuses 2 "excludes --runs" micprof stat -I 10 --runs "${rest[@]}"
     refuses 2 "no clock" micprof stat --on model -I 10 "${rest[@]}"

@@ -88,10 +88,10 @@ is_so() {
     equal "$(jq -c '[.rows[] | select(.kind == "pmu") | .value]' counts)" \
         "$(truth "[.cpus[].happened[\"$FILLS\"]]")"
     count -e L2_DATA_READ_MISS_MEM_FILL --by thread -- "$CARD_PROGRAM"
-    equal "$(jq -c '[.rows[] | select(.kind == "pmu") | [.tid, .value]]' counts)" \
+    equal "$(jq -c '[.rows[] | select(.kind == "pmu" and .tid) | [.tid, .value]]' counts)" \
         "$(truth "[.threads[] | [.tid, .counted[\"$FILLS\"]]]")"
     count --group bandwidth --by core -- "$CARD_PROGRAM"
-    is_so '[.rows[] | select(.name == "read_bytes")] | length == 61 and max_by(.value).core == 1'
+    is_so '[.rows[] | select(.name == "read_bytes" and .core)] | length == 61 and max_by(.value).core == 1'
 }
 
 @test "an attached process of 244 threads takes any number of events, as do whole CPUs" {

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016 # other shells and jq expand those
 load common
 
 @test "on the model, misses rise at 32 KiB and at 512 KiB, where the plot marks the caches" {
