@@ -11,6 +11,7 @@
 #include <asm/signal.h>
 
 #include "mic_agent/exec.h"
+#include "mic_agent/link.h"
 #include "mic_agent/proc.h"
 #include "mic_agent/runtime.h"
 #include "mic_agent/streams.h"
@@ -40,7 +41,12 @@ int child_take_signals(void)
     struct sigaction by_default = {0};
     SYS(rt_sigaction, SIGCHLD, &by_default, &inherited_child_action, sizeof blocked);
 
-    sigset_t wanted = SIGNAL_BIT(SIGCHLD);
+    /* Far from the host, SIGTERM can only be meant for the agent. Where it is ignored, the agent is
+     * in micprof's own process group after all. */
+    struct sigaction termination = {0};
+    SYS(rt_sigaction, SIGTERM, 0, &termination, sizeof blocked);
+    bool heeds_termination = streams_are_relayed() && !termination.sa_handler;
+    sigset_t wanted = SIGNAL_BIT(SIGCHLD) | (heeds_termination ? SIGNAL_BIT(SIGTERM) : 0);
     child_signals = SYS(signalfd4, -1, &wanted, sizeof wanted, SFD_CLOEXEC | SFD_NONBLOCK);
     return child_signals;
 }
@@ -152,8 +158,10 @@ bool child_is_running(void)
 
 bool child_reap(int *wait_status)
 {
-    struct signalfd_siginfo notice;
+    struct signalfd_siginfo notice = {0};
     SYS(read, child_signals, &notice, sizeof notice);
+    if (notice.ssi_signo == SIGTERM)
+        link_drop();
 
     /* A thread of the agent may be tracing it, and a stop that is reaped loses its signal. */
     siginfo_t change = {0};

@@ -7,7 +7,8 @@
 #include "mic_agent/wire.h"
 
 /* Shields the agent from signals meant for the command. Returns a descriptor that is readable when
- * the command may have ended. */
+ * the command may have ended, or when a remote agent gets SIGTERM: child_reap then drops the link.
+ */
 int child_take_signals(void);
 
 /* Keeps a WIRE_COMMAND, whose words take `size` bytes. */

@@ -42,6 +42,11 @@ bool link_is_up(void)
     return is_up;
 }
 
+void link_drop(void)
+{
+    is_up = false;
+}
+
 size_t link_backlog(void)
 {
     return queued - sent;

@@ -18,6 +18,9 @@ void link_watch(struct pollfd ready[LINK_WATCHED], bool has_more_to_send);
 /* False once the host has gone. */
 bool link_is_up(void);
 
+/* Goes on as if it had. */
+void link_drop(void);
+
 /* Bytes that the host has not yet taken. */
 size_t link_backlog(void);
 

@@ -163,9 +163,9 @@ int main(int argc, char **argv, char **environment)
         return 2;
     }
 
-    int child_signals = child_take_signals();
     if (is_remote)
         streams_relay();
+    int child_signals = child_take_signals();
     link_open(fd, is_remote ? 1 : fd);
     send_hello();
     while (link_is_up())

@@ -103,6 +103,13 @@ static bool send_agent(struct channel *channel, const struct endpoint *endpoint,
         explain_silence(channel, endpoint, error);
         return false;
     }
+    if (g_str_has_suffix(*machine, "\r")) {
+        channel->is_interrupted = true; /* a terminal passes on no end of input to wait for */
+        return error_fail(error,
+                          "the shell on %s was given a terminal, which would change the bytes that "
+                          "pass. Add -T to the ssh in --rsh",
+                          endpoint->destination);
+    }
     char *folder = strchrnul(*machine, ' ');
     if (*folder)
         *folder++ = '\0';

@@ -73,6 +73,23 @@ survives_a_cut() {
     eventually is_tidy
 }
 
+@test "SIGTERM to the agent ends the run, and leaves nothing on the target" {
+    start_server openssh
+    echo input >data
+    run -1 micprof record -q "${on[@]}" --copy data -- sh -c \
+        'echo $$ >~/pid; sleep 100 & read -r _; kill $PPID; wait' < <(eventually test -s micprof.data; echo)
+    contains "$output" "micprof.data is incomplete: the link to far was lost"
+    has_ended "$(<"$far/home/pid")"
+    is_tidy
+}
+
+@test "a remote shell that is given a terminal is refused" {
+    start_server openssh
+    run -1 micprof record --on far --rsh ssh -- true
+    contains "$output" "the shell on far was given a terminal"
+    eventually is_tidy
+}
+
 @test "a cut link to OpenSSH leaves a capture, and nothing on the target" {
     survives_a_cut openssh
 }
