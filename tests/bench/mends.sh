@@ -6,6 +6,7 @@ PATH=$(realpath "${1:-build}")/bin:$PATH
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
+export OMP_WAIT_POLICY=passive
 
 advice() {
     micprof gathers "$1" --format json 2>/dev/null | jq -r '.rows[0].advice'
@@ -13,12 +14,15 @@ advice() {
 
 # compare OPTION KERNEL_ARGUMENT...: three runs of each form, in turns.
 compare() {
-    local run change
+    local run change filter=()
     for run in 1 2 3; do
         micprof record -q -e cpu-clock --indices -o "slow.$run" -- micprof-kernel "${@:2}" >/dev/null
         micprof record -q -e cpu-clock --indices -o "mended.$run" -- micprof-kernel "${@:2}" "$1" &>/dev/null
     done
-    change=$(micprof diff slow.[123] --vs mended.[123] --format json 2>/dev/null |
+    # Rebalancing moves work, so it shows on the busiest CPU and not in the sum.
+    [[ $1 != --mend=rebalance ]] ||
+        filter=(-C "$(micprof report slow.1 --by cpu --format json 2>/dev/null | jq '.rows | max_by(.raw).cpu')")
+    change=$(micprof diff slow.[123] --vs mended.[123] "${filter[@]}" --format json 2>/dev/null |
         jq -r '"\(.total_change * 100 | round)% \(if .total_better then "better" else "unproven" end)"')
     printf '%-11s %-11s %-13s %s\n' "$(advice slow.3)" "$(advice mended.3)" "$change" "${*:2} [$1]"
 }
@@ -31,5 +35,4 @@ compare --mend=compact sparse --repeat 3000
 compare --mend=prefetch gather --pattern clustered
 compare --mend=reorder gather
 compare --pages=huge gather --footprint 1G --size 8M --pages small
-# The threads wait by spinning, so that the wait is CPU time.
-OMP_WAIT_POLICY=active compare --mend=rebalance spmv --imbalance 20 --size 4K --row-entries 1K --footprint 32K --repeat 400
+compare --mend=rebalance spmv --imbalance 20 --size 4K --row-entries 1K --footprint 32K --repeat 400
