@@ -67,7 +67,8 @@ bench() {
     look='env | grep -v ^_=; habits name; read -r line; echo "$line" >&2; exec 3<&0 4<&0'
     export LD_LIBRARY_PATH=:/nowhere VALGRIND_OPTS=--nonsense
     equal "$(echo in | on_model sh -c "$look" 2>&1)" "$(echo in | sh -c "$look" 2>&1)"
-    equal "$(LD_PRELOAD=libm.so.6 on_model printenv LD_PRELOAD)" libm.so.6
+    equal "$(micprof record -q --on model --env LD_PRELOAD=libm.so.6 -- printenv LD_PRELOAD)" \
+        libm.so.6
     equal "$(on_model ls /proc/self/fd | awk '$1 < 1000')" "$(ls /proc/self/fd)"
     equal "$(micprof record -q --on model --cwd / --env A=b --stack 64M -- \
         sh -c 'echo "$PWD $A $(ulimit -s)"')" "/ b 65536"

@@ -7,9 +7,10 @@ ON_MODEL := $(BUILD)/tests/model
 TEST_INPUTS += $(addprefix $(ON_MODEL)/,answers sharing habits product-gcc product-clang)
 ON_MODEL_FLAGS = $(LANGUAGE) $(WARNINGS) -O2 -g -pthread
 
+# Static, which spares each capture and report the C library's debug information.
 $(ON_MODEL)/%: tests/model/%.c tests/model/lines.h
 	@mkdir -p $(@D)
-	$(CC) $(ON_MODEL_FLAGS) $< -o $@
+	$(CC) $(ON_MODEL_FLAGS) -static $< -o $@
 
 # Two files, since that is what it takes for Valgrind to trip over clang's debug information.
 $(ON_MODEL)/product-%: tests/model/product.c tests/model/product_loop.c tests/model/product.h

@@ -9,7 +9,7 @@
 #define SWAP_IF(place, expected, value)                                                            \
     __atomic_compare_exchange_n(place, expected, value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)
 
-enum { PATIENCE_S = 2 };
+enum { PATIENCE_S = 2, CPU_WORDS = WIRE_CPU_LIMIT / 64 };
 
 static struct waiter free_mark;
 
@@ -17,6 +17,7 @@ static struct baton {
     struct waiter *arrivals; /* a stack, or &free_mark */
     int owner;
     uint32_t is_awaited;
+    uint64_t cpus[CPU_WORDS]; /* the real ones that the process may use */
 } baton;
 
 static long sleep_while(uint32_t *word, uint32_t value, const struct vki_timespec *limit)
@@ -48,8 +49,21 @@ bool baton_await_arrival(void)
     return !is_late;
 }
 
+/* The kernel would wake the next thread on an idle CPU, which is slow to start and has none of the
+ * model in its caches. So that thread is held to this CPU until it runs. */
+static void call_over(struct waiter *waiter)
+{
+    unsigned cpu = 0;
+    uint64_t here[CPU_WORDS] = {0};
+    CORE_CALL(getcpu, &cpu);
+    here[cpu / 64 % CPU_WORDS] = 1ULL << cpu % 64;
+    waiter->is_held = CORE_CALL(sched_setaffinity, waiter->tid, sizeof here, here) == 0;
+}
+
 void baton_pass(struct waiter *waiter)
 {
+    if (LOAD(&waiter->is_asleep))
+        call_over(waiter);
     baton.owner = waiter->tid;
     wake(&waiter->is_chosen, true);
 }
@@ -79,8 +93,11 @@ static void acquire(struct baton *lock)
         turns_dispatch();
     else if (LOAD(&lock->is_awaited))
         wake(&lock->is_awaited, false);
+    STORE(&me.is_asleep, true);
     while (!LOAD(&me.is_chosen))
         sleep_while(&me.is_chosen, false, NULL);
+    if (me.is_held)
+        CORE_CALL(sched_setaffinity, 0, sizeof lock->cpus, lock->cpus);
 }
 
 static void release(struct baton *lock)
@@ -93,6 +110,7 @@ static void release(struct baton *lock)
 static struct baton *create(void)
 {
     baton = (struct baton){&free_mark};
+    CORE_CALL(sched_getaffinity, 0, sizeof baton.cpus, baton.cpus);
     return &baton;
 }
 

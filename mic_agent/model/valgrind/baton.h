@@ -8,6 +8,7 @@
 struct waiter {
     int tid; /* the kernel's */
     uint32_t is_chosen;
+    bool is_asleep, is_held;
     struct waiter *next;
 };
 
