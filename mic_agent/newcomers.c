@@ -89,8 +89,9 @@ static bool examine(struct newcomer *newcomer, uint64_t now, int *changed_pid)
         return age_ms < APPEARANCE_MS;
     }
 
+    /* Once the ids have wrapped, those of old tasks are passed too. */
     bool is_process = family.pid == newcomer->id;
-    if (is_process && opens_threads)
+    if (is_process && opens_threads && !sampling_has_met(family.pid))
         followed_set(family.pid, newcomer->is_expected || followed_has(family.parent_pid));
     if (followed_has(family.pid) && (opens_threads || followed_has(family.parent_pid))) {
         open_thread(family.pid, newcomer->id, newcomer->unborn_ns);

@@ -248,6 +248,7 @@ static bool read_setting(struct reader *reader, const char *name)
                     {"ipi-us", &scenario->ipi_us},
                     {"speed", &scenario->speed},
                     {"seed", &scenario->seed},
+                    {"last-pid", &scenario->last_pid},
                     {"busy", &scenario->busy},
                     {"rival", &scenario->rival},
                     {"kernel-share", &reader->program->kernel_share}};

@@ -51,7 +51,7 @@ struct program {
 
 struct scenario {
     double cores, uid, paranoid, mlock_kb, max_sample_rate, soft_descriptors, hard_descriptors,
-        memlock_kb, mhz, link_rate, skew_ms, jitter, ipi_us, speed, seed, busy, rival;
+        memlock_kb, mhz, link_rate, skew_ms, jitter, ipi_us, speed, seed, busy, rival, last_pid;
     double gains[COUNTERS];
     bool never_overflows[COUNTERS], overflows_only_alone[COUNTERS];
     uint64_t stall_from_ns, stall_until_ns;

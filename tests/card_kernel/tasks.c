@@ -262,4 +262,5 @@ void tasks_boot(void)
     card.idle = new_task(new_process(scenario_sleeper(0, 0, "swapper")), 0);
     tasks_catch_up();
     card.agent = tasks_find(AGENT_PID);
+    card.last_pid = (int)card.scenario.last_pid ?: card.last_pid;
 }

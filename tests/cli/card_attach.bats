@@ -49,6 +49,14 @@ only_700_is_sampled() {
     is_true '.most_descriptors < 600'
 }
 
+@test "new threads are followed when the ids have wrapped, and pass the process's own" {
+    scenario "last-pid 690" "process 700 500 $CARD_PROGRAM" "threads 1" "threads 20 0.2" "threads 20 0.4" \
+        "rate $FILLS 1e7" "rate $CODE_MISSES 1e4" "lasts 0.6"
+    on_card record -q -p 700
+    holds '.rows | length == 41' report --by thread
+    only_700_is_sampled
+}
+
 @test "threads beyond the limits are counted as not sampled" {
     scenario "process 700 500 $CARD_PROGRAM" "threads 244" "threads 300 0.1" "lasts 0.5" \
         "rate $FILLS 1e7" "rate $CODE_MISSES 1e4"
