@@ -70,7 +70,7 @@ static void add_cells(struct cube *cube, uint64_t stretch, const double *sums)
     double running = 0.001 + 0.998 * fmod(0.5 + (double)stretch * golden_ratio, 1);
     uint64_t given = 0;
     for (unsigned column = 0; column < cube->column_count; column++) {
-        running += sums[column] / cube->quantum;
+        running = fmin(running + sums[column] / cube->quantum, 0x1p63);
         struct cube_cell cell = {stretch * cube->column_count + column, (uint64_t)running - given};
         if (cell.quanta)
             g_array_append_val(cube->cells, cell);

@@ -82,6 +82,15 @@ static struct event_overview build_event(const struct profile *profile, struct s
     return event;
 }
 
+/* Of two events with one name, -e reaches only one. */
+static bool can_show(const struct profile *profile, unsigned event)
+{
+    const struct run *run = profile->capture->run;
+    return event == profile->event_index ||
+           (run->events[event].sampled &&
+            run_find_event(run, run->events[event].name) == (int)event);
+}
+
 struct overview *overview_build(const struct profile *profile, struct sources *sources)
 {
     const struct run *run = profile->capture->run;
@@ -89,11 +98,11 @@ struct overview *overview_build(const struct profile *profile, struct sources *s
     overview->title = *run->subject ? run->subject : profile->capture->imported_from ?: "";
     unsigned left = 0;
     for (unsigned i = 0; i < run->event_count; i++)
-        left += run->events[i].sampled;
+        left += can_show(profile, i);
 
     size_t room = MOST_CELLS;
     for (unsigned i = 0; left; i++) {
-        if (!run->events[i].sampled)
+        if (!can_show(profile, i))
             continue;
         struct query query = profile->query;
         query.event = run->events[i].name;

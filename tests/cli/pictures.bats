@@ -88,9 +88,11 @@ is_printable() {
         NO_COLOR=1 script -qec "stty cols 200; micprof $command" /dev/null </dev/null | tr -d '\r' >screen
         is_printable screen
     done
-    micprof annotate "$HOSTILE?" 2>message || true
-    is_printable message
-    contains "$(cat message)" '\x1b[2J'
+    for command in record stat annotate; do
+        micprof "$command" -e page-faults -- "./$HOSTILE" >output 2>&1 || [[ $command == annotate ]]
+        is_printable output
+        contains "$(cat output)" '\x1b[2J'
+    done
 }
 
 @test "no CSV cell starts a formula, and none breaks its row" {

@@ -3,7 +3,7 @@
 import {bar, heading, html, makeRowsActive, refill, reveal, sentence, withAttributes} from './dom.js';
 import {adviceOf, laneFigure} from './findings.js';
 import {listingPane} from './listing.js';
-import {amount, briefAmount, percent, wholeName} from './wording.js';
+import {amount, baseName, briefAmount, percent, wholeName} from './wording.js';
 
 /** @import {Instruction, Recording, Site} from './data.js' */
 /** @typedef {{file: string, line: number, raw: number, attributed: number, text?: string,
@@ -42,7 +42,7 @@ function linesOf({tables}, site, instructions) {
 function fileTitle({file, text, is_newer}) {
     const remark = text === undefined ? 'not found: give report its --source-dir'
         : is_newer && 'newer than the capture';
-    return withAttributes(html('div', 'row file', html('b', '', file.replace(/.*\//, '')),
+    return withAttributes(html('div', 'row file', html('b', '', baseName(file)),
         remark && html('span', 'remark', remark)), {title: file});
 }
 

@@ -3,7 +3,7 @@
 import {bar, button, heading, html, makeRowsActive, refill, reveal, withAttributes} from './dom.js';
 import {kindLabel} from './findings.js';
 import {sum} from './selection.js';
-import {amount, fixed, patternName, percent, roughAmount, wholeName} from './wording.js';
+import {amount, baseName, fixed, patternName, percent, roughAmount, wholeName} from './wording.js';
 
 /** @import {Site} from './data.js' */
 /** @import {Child} from './dom.js' */
@@ -58,7 +58,10 @@ function costColumns(scene) {
 const PLACE_COLUMNS = [
     {id: 'kind', title: 'Kind', tip: 'Of memory access', key: s => s.kind,
         cell: s => [kindLabel(s.kind)]},
-    {id: 'place', title: 'Source', tip: 'Its line, or its address', key: s => s.name},
+    {id: 'address', title: 'Address', tip: 'In its ELF file', key: s => s.address && Number(s.address),
+        cell: s => [s.address]},
+    {id: 'place', title: 'Source', tip: 'Its line, or else its ELF file',
+        key: s => s.line || !s.image ? s.name : baseName(s.image)},
     {id: 'function', title: 'Function', tip: 'The one that holds its code', key: s => s.function},
     {id: 'pattern', title: 'Pattern', tip: 'Of its lanes\' addresses',
         key: s => s.gather && patternName(s.gather)},
@@ -128,7 +131,7 @@ export class SiteTable {
                 ...!has(column, site) ? [] : column.cell?.(site) ?? [String(column.key(site))]))),
         {id: `site-${site.column}`, 'aria-selected': chosen.sites?.items.has(site.column) ?? false,
             'aria-current': site === shown,
-            title: [site.function, site.address, site.image].filter(Boolean).join('  ')}));
+            title: [site.function, site.image].filter(Boolean).join('  ')}));
         const first = sorted.findIndex(site => chosen.sites?.items.has(site.column));
         makeRowsActive(rows, first, index => open(sorted[index]));
         refill(this.#pane, withAttributes(html('table', '',

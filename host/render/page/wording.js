@@ -108,6 +108,11 @@ export function threadName({tables}, index) {
     return members.length > 1 ? `${members[member].name.replace(/^rank /, '')}/${own}` : own;
 }
 
+/** @param {string} path */
+export function baseName(path) {
+    return path.slice(path.lastIndexOf('/') + 1);
+}
+
 /** @param {Gather} gather */
 export function patternName(gather) {
     return gather.stride ? `${gather.pattern} ${gather.stride} B` : gather.pattern;
