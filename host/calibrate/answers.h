@@ -16,9 +16,9 @@ struct answer {
 struct question {
     const char *loop; /* NULL ends a list */
     enum level level;
+    unsigned lines;       /* of a gather; else 0 */
     const char *accesses; /* what the loop does, as in "it counts ..." */
     const struct answer *answers;
-    unsigned lines; /* of a gather */
 };
 
 /* In KNC's events, or in perf's generic ones. */

@@ -5,6 +5,7 @@
 #include "host/base/error.h"
 #include "host/doctor/overheard.h"
 #include "host/doctor/workload.h"
+#include "host/stat/layout.h"
 #include "kernels/card/calibrate/statuses.h"
 
 enum { LEAST_MEMORY_BYTES = 16 << 20, MOST_MEMORY_BYTES = 1 << 30, FEWEST_BYTES = 4096 };
@@ -29,7 +30,7 @@ static bool check_ending(const struct progress *progress, const char *printed, G
     if (workload_was_interrupted(progress) || progress->stop_signal)
         return error_fail(error, "interrupted");
     if (cause)
-        g_set_error(error, cause->code == ERROR_USAGE ? RIG_UNAVAILABLE : MICPROF_ERROR,
+        g_set_error(error, cause->domain == LAYOUT_LACKS_EVENT ? RIG_UNAVAILABLE : MICPROF_ERROR,
                     ERROR_FAILED, "%s%s", cause->message, said);
     else if (progress->signal)
         error_fail(error, "the loops were ended by signal %d (%s)%s", progress->signal,
@@ -72,6 +73,10 @@ struct capture *rig_sample(const struct rig *rig, const char *arguments, const c
     overheard_begin(&overheard);
     AUTO(capture) *capture = workload_record(rig->endpoint, &request, &progress, &failure);
     g_autofree char *text = overheard_end_whole(&overheard);
+
+    /* A PMU that counts need not sample. */
+    if (failure)
+        failure->domain = LAYOUT_LACKS_EVENT;
     return check_ending(&progress, text, failure, error) ? g_steal_pointer(&capture) : NULL;
 }
 

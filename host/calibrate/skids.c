@@ -70,8 +70,8 @@ static struct skid_check read_skid(const struct profile *profile, enum lone lone
         return (struct skid_check){all, .lack = "too few samples"};
     struct skid_check check = {all, (double)samples[BEYOND] / (double)all};
     if (check.beyond_share > MOST_BEYOND)
-        check.lack = "too far off to follow";
-    for (int part = 0; !check.lack && part < SKID_PARTS; part++)
+        return (struct skid_check){all, check.beyond_share, "too far off to follow"};
+    for (int part = 0; part < SKID_PARTS; part++)
         skid->weights[part] = (float)samples[part] / (float)(all - samples[BEYOND]);
     return check;
 }
@@ -90,9 +90,13 @@ bool skids_measure(const struct rig *rig, struct calibration *calibration,
             g_propagate_error(error, g_steal_pointer(&failure));
             return false;
         }
-        AUTO(profile) *profile = capture ? profile_load(capture, &(struct query){0}, NULL) : NULL;
-        checks[lone] = profile ? read_skid(profile, lone, &calibration->skids[lone])
-                               : (struct skid_check){.lack = "it could not be sampled"};
+        AUTO(profile) *profile =
+            capture ? profile_load(capture, &(struct query){0}, &failure) : NULL;
+        if (profile)
+            checks[lone] = read_skid(profile, lone, &calibration->skids[lone]);
+        else
+            g_snprintf(checks[lone].lack, sizeof checks[lone].lack, "not sampled: %s",
+                       failure->message);
     }
     return true;
 }

@@ -6,7 +6,7 @@
 struct skid_check {
     uint64_t samples;    /* within the loop */
     double beyond_share; /* of those, the part further off than a skid can say */
-    const char *lack;    /* why there is no skid, or NULL */
+    char lack[256];      /* why there is no skid, or empty */
 };
 
 /* Fills in the calibration's skids, and one check for each. */

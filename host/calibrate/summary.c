@@ -68,14 +68,16 @@ static void draw_times(const struct measurements *measurements, struct table *ta
     const struct calibration *calibration = measurements->calibration;
     for (int timed = -1; timed < TIMED_COUNT; timed++) {
         g_autoptr(GString) line = g_string_new(NULL);
+        bool is_shown = timed < 0;
         g_string_printf(line, "%-10s", timed < 0 ? "ns each" : timed_names[timed]);
         for (enum level level = 0; level < LEVEL_COUNT; level++) {
             g_autofree char *text = timed < 0 ? g_strdup(level_names[level])
                                               : word_timing(calibration->times[timed][level]);
             if (calibration->times[TIMED_READ][level].ns > 0)
                 add_cell(line, text);
+            is_shown = is_shown || calibration->times[timed][level].ns > 0;
         }
-        if (timed < 0 || calibration->times[timed][LEVEL_L1].ns > 0)
+        if (is_shown)
             table_remark(table, REMARK_DETAIL, "%s", line->str);
     }
     table_remark(
@@ -222,7 +224,7 @@ static void put_skids(const struct measurements *measurements, struct table *tab
         g_autofree char *skid = skid_describe(&measurements->calibration->skids[lone]);
         put_row(table, (struct row){"skid", lone_names[lone], level_names[LEVEL_MEMORY], title,
                                     check->samples ? result : NULL, .samples = check->samples,
-                                    .verdict = check->lack ?: skid});
+                                    .verdict = *check->lack ? check->lack : skid});
     }
 }
 

@@ -10,7 +10,7 @@ struct options {
     struct results results;
     struct endpoint endpoint;
     bool is_for_knc;
-    GString *names; /* between commas */
+    GStrvBuilder *names;
 };
 
 static error_t parse_option(int key, char *argument, struct argp_state *state)
@@ -23,7 +23,10 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
         argument_choice(state, "--pmu", argument, (const char *[]){"knc", NULL});
         options->is_for_knc = true;
     } else if (key == ARGP_KEY_ARG) {
-        g_string_append_printf(options->names, "%s%s", options->names->len ? "," : "", argument);
+        g_auto(GStrv) names = g_strsplit(argument, ",", -1);
+        for (char **name = names; *name; name++)
+            if (*g_strstrip(*name))
+                g_strv_builder_add(options->names, *name);
     } else if (key == ARGP_KEY_END && options->is_for_knc && options->endpoint.destination) {
         argp_error(state, "--on and --pmu exclude each other");
     } else {
@@ -70,10 +73,10 @@ static struct table *list_target_events(const struct endpoint *endpoint, char *c
 
 int command_events(int argc, char **argv)
 {
-    struct options options = {.names = g_string_new(NULL)};
+    g_autoptr(GStrvBuilder) given = g_strv_builder_new();
+    struct options options = {.names = given};
     argp_parse(&argp, argc, argv, 0, NULL, &options);
-    g_autoptr(GString) list = options.names;
-    g_auto(GStrv) names = g_strsplit(list->str, ",", -1);
+    g_auto(GStrv) names = g_strv_builder_end(given);
     g_autoptr(GError) error = NULL;
     AUTO(table) *table = options.is_for_knc ? event_list_build(processor_knc(), NULL, names, &error)
                                             : list_target_events(&options.endpoint, names, &error);

@@ -26,9 +26,11 @@ bool layout_try_events(struct layout *layout, GPtrArray *terms, GError **error)
                             : 0;
         bool is_lacking = refusal == ENOENT || refusal == EOPNOTSUPP || refusal == EINVAL;
         bool is_forbidden = refusal == EACCES && event->kernel && !layout->target->denial;
-        if (term->wish == WISH_EVENT && is_lacking)
-            return error_fail(error, "this machine cannot count %s; `micprof events` lists others",
-                              term->name);
+        if (term->wish == WISH_EVENT && is_lacking) {
+            g_set_error(error, LAYOUT_LACKS_EVENT, ERROR_FAILED,
+                        "this machine cannot count %s; `micprof events` lists others", term->name);
+            return false;
+        }
         if (refusal && (term->wish == WISH_EVENT || !(is_lacking || is_forbidden)))
             return failure_of_open(layout->target, layout->request, event, refusal, error);
         for (unsigned type = 0; event && type < layout->target->processor.core_type_count; type++)

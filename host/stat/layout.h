@@ -6,6 +6,9 @@
 #include "host/record/target.h"
 #include "host/stat/ledger.h"
 
+/* The domain of the error for an event that was named, and that the processor does not count. */
+#define LAYOUT_LACKS_EVENT g_quark_from_static_string("micprof-lacks-event")
+
 struct layout {
     struct target *target;
     const struct request *request;

@@ -14,7 +14,7 @@ loop() {
         echo "given '$1 --steps $((ticks * STEPS)) '"
         echo "lasts 0.0$((ticks + 1))"
         for event in "${@:2}"; do
-            echo "rate ${event%:*} $((${event#*:} * STEPS / 16 * 100))"
+            echo "rate ${event%:*} $((${event#*:} * STEPS * 100 / 16))"
         done
     done
 }

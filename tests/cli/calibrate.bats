@@ -2,6 +2,7 @@
 # `micprof calibrate` on the scripted card and on the model, and what later commands make of it.
 # shellcheck disable=SC2016,SC2154 # jq has variables of its own, and bats sets $output and $stderr
 load calibrate
+load remote
 
 # One healthy card, whose samples land 2 instructions after a load or gather.
 setup_file() {
@@ -86,10 +87,10 @@ too few samples"
     local skid='[.skid, .skid_is_calibrated, .skid_is_fitted]'
     equal "$(json "$skid" report)" '["2 instructions after their cause",true,false]'
     equal "$(json "$skid" report --skid 3)" '["3 instructions after their cause",false,false]'
-    equal "$(json "$skid[1:]" report --skid fit)" '[false,true]'
+    equal "$(json "$skid | .[1:]" report --skid fit)" '[false,true]'
     scenario "cores 3" "rate $L1_MISSES 1e8" "lasts 0.1"
     on_card record -q -e DATA_READ_MISS -- "$CARD_PROGRAM"
-    equal "$(json "$skid[1:]" report)" '[false,true]'
+    equal "$(json "$skid | .[1:]" report)" '[false,true]'
 }
 
 @test "another machine of the same name gets nothing from the profile" {
@@ -127,6 +128,42 @@ too few samples"
     [[ ! -e data ]]
 }
 
+# Makes ./bin/micprof, whose loops do nothing, and take 1 ns.
+fake_loops() {
+    cp -r "$MICPROF_BUILD"/{bin,lib} .
+    printf '#!/bin/sh\n%s\n' 'for word; do echo "$word 1000"; done' >lib/micprof/calibrate-x86_64
+}
+
+@test "with no PMU it stores the times, says what it could not check, and prices no time" {
+    fake_loops
+    run -0 bin/micprof calibrate --agent "$AGENTS/NO_PMU"
+    contains "$output" "no PMU, so no count was checked and no skid measured"
+    grep -qx 'read.memory=1;0.05;' data/micprof/calibration/*
+    micprof record -q --agent "$AGENTS/NO_PMU" -- micprof-kernel stream --repeat 5
+    holds '.miss_cost_high_ns == null' report
+    XDG_DATA_HOME=$PWD/micprof.data run -1 bin/micprof calibrate --agent "$AGENTS/NO_PMU"
+    contains "$output" "cannot make $PWD/micprof.data/micprof/calibration"
+    contains "$output" "A read that waits for memory costs 1 ns"
+}
+
+@test "a remote machine gets the loops, and its times come back past a talkative login" {
+    fake_loops
+    make_account "$PWD/far"
+    bin/micprof calibrate "${on[@]}" --agent "$AGENTS/NO_PMU" --format json >calibrate.json
+    equal "$(found '[.rows[] | select(.kind == "time") | .ns] | [length > 20, unique]')" '[true,[1]]'
+    equal "$(ls far/tmp)" ""
+}
+
+@test "another processor's events are checked one by one, past those that it lacks" {
+    fake_loops
+    mkdir -p pmus/cpu_{core,atom}
+    echo 4 >pmus/cpu_core/type && echo 0 >pmus/cpu_core/cpus
+    echo 10 >pmus/cpu_atom/type && echo 1-8191 >pmus/cpu_atom/cpus
+    bin/micprof calibrate --agent "$AGENTS/HYBRID" --format json >calibrate.json
+    equal "$(found '[.rows[] | select(.name | IN("instructions", "L1-dcache-loads")) | .verdict]')" \
+        '["counts nothing","not counted"]'
+}
+
 @test "every loop can be timed here, and one without its instructions is left out" {
     needs_cpu_feature avx2
     local loops=$MICPROF_BUILD/lib/micprof/calibrate-x86_64 cpus
@@ -142,7 +179,7 @@ too few samples"
 
 @test "events says what each name takes in, side by side" {
     local takes='.rows[] | [.demand_reads, .software_prefetches, .hardware_prefetches, .writes]'
-    equal "$(json "[$takes | join(\" \")]" events --pmu knc DATA_READ_MISS,r10f6 hwp_l2miss)" \
+    equal "$(json "[$takes | join(\" \")]" events --pmu knc "DATA_READ_MISS, r10f6," hwp_l2miss)" \
         '["yes no no no","yes yes no no","no no yes no"]'
     holds 'all(.rows[]; .neighbours)' events --pmu knc
     run -0 micprof events --pmu knc LLC-load-misses

@@ -61,8 +61,12 @@ static uint64_t warm_up(struct exercise *exercise)
         return exercise_lines(exercise);
     exercise_run(exercise, WARMING_STEPS);
     refill(exercise, steps);
-    while (time_slice(exercise, steps) < SLICE_NS || time_slice(exercise, steps) < SLICE_NS)
-        steps *= 2;
+
+    /* One long slice may have been interrupted. */
+    for (int long_slices = 0; long_slices < 2;) {
+        long_slices = time_slice(exercise, steps) < SLICE_NS ? 0 : long_slices + 1;
+        steps *= long_slices ? 1 : 2;
+    }
     return steps;
 }
 
