@@ -62,9 +62,14 @@ lone_loop() {
     printf 'at %s 1\n' "${@:2}"
 }
 
+# same_card LINE...: a scenario on the card that gets calibrated.
+same_card() {
+    scenario "cores 3" "jitter 0" "file /etc/machine-id 1111" "$@"
+}
+
 # calibrate_card LINE...: the lines come first. The result is in calibrate.json.
 calibrate_card() {
-    scenario "cores 3" "jitter 0" "lasts 0.01" "$@" "$(timed_loops)" "$(counted_loops)"
+    same_card "lasts 0.01" "$@" "$(timed_loops)" "$(counted_loops)"
     on_card calibrate --format json >calibrate.json 2>/dev/null
 }
 
@@ -74,6 +79,6 @@ found() {
 
 # A program that waits 0.2 s on each of two threads for 100,000 fills in all.
 record_program() {
-    scenario "cores 3" "jitter 0" "threads 2" "lasts 0.2" "rate $FILLS 250000" "$@"
+    same_card "threads 2" "lasts 0.2" "rate $FILLS 250000" "$@"
     on_card record -q -e L2_DATA_READ_MISS_MEM_FILL -c 100 -- "$CARD_PROGRAM" 2>/dev/null
 }

@@ -73,7 +73,7 @@ too few samples"
 
 @test "stat prices each kind of miss, and sums none twice" {
     healthy
-    scenario "cores 3" "jitter 0" "lasts 1" "rate $FILLS 1e5" "rate 0x10f7 1e5" "rate 0x10cb 1e5" \
+    same_card "lasts 1" "rate $FILLS 1e5" "rate 0x10f7 1e5" "rate 0x10cb 1e5" \
         "rate $L1_MISSES 1e6"
     on_card stat --runs --format json -o stat.json \
         -e L2_DATA_READ_MISS_MEM_FILL,L2_DATA_WRITE_MISS_MEM_FILL,L2_READ_MISS,DATA_READ_MISS -- "$CARD_PROGRAM"
@@ -88,7 +88,7 @@ too few samples"
     equal "$(json "$skid" report)" '["2 instructions after their cause",true,false]'
     equal "$(json "$skid" report --skid 3)" '["3 instructions after their cause",false,false]'
     equal "$(json "$skid | .[1:]" report --skid fit)" '[false,true]'
-    scenario "cores 3" "rate $L1_MISSES 1e8" "lasts 0.1"
+    same_card "rate $L1_MISSES 1e8" "lasts 0.1"
     on_card record -q -e DATA_READ_MISS -- "$CARD_PROGRAM"
     equal "$(json "$skid | .[1:]" report)" '[false,true]'
 }
@@ -116,7 +116,7 @@ too few samples"
 
 @test "loops that fail leave the stored profile as it was" {
     healthy
-    scenario "cores 3" "given --rounds" "prints 'no memory'" "exits 1"
+    same_card "given --rounds" "prints 'no memory'" "exits 1"
     refuses 1 "the loops ended with status 1 [no memory]" on_card calibrate
     diff -r data "$BATS_FILE_TMPDIR/data"
 }
