@@ -137,6 +137,15 @@ static bool lived_alongside(const struct finder *finder, const struct load *thre
             life.last >= finder->last_birth);
 }
 
+/* A main thread starts the program and the others, in code that is too thinly sampled, or too
+ * common, to be known as serial. */
+static bool has_no_part(const struct finder *finder, const struct load *thread)
+{
+    return thread->id == finder->pid
+               ? thread->working.events <= finder->team->busiest.working.events / 10
+               : is_idle(finder->team, thread);
+}
+
 static void choose_members(const struct finder *finder)
 {
     struct team *team = finder->team;
@@ -154,7 +163,8 @@ static void choose_members(const struct finder *finder)
          * leads the others. */
         uint64_t waiting = thread->all.events - thread->working.events -
                            (thread->id == finder->pid ? team->serial.events : 0);
-        if (!is_idle(team, thread) || !loads_is_negligible(waiting, team->busiest.working.events))
+        if (!has_no_part(finder, thread) ||
+            !loads_is_negligible(waiting, team->busiest.working.events))
             g_array_append_val(team->members, *thread);
         else if (thread->id != finder->pid)
             g_array_append_val(sleepers, *thread);

@@ -54,6 +54,13 @@ lives() {
     holds '.imbalance == null' report
 }
 
+@test "a main thread that leads may do a little in the workers' functions" {
+    record_crew 0 1 1000 20000 20000 20000
+    near imbalance 1
+    record_crew 0 1 5000 20000 20000 20000
+    near imbalance 1.23
+}
+
 @test "short-lived threads are no imbalance" {
     record_crew 0 50 2000 0 0 0 0
     holds '.imbalanced == false' report
