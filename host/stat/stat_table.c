@@ -197,13 +197,27 @@ static void put_columns(struct table *table, const struct stat_result *result, c
     table_end_row(table);
 }
 
+/* The row for no thread or CPU may have nothing to show. */
+static bool is_blank(const struct stat_result *result, const GArray *shown,
+                     const struct stat_unit *unit)
+{
+    for (guint i = 0; i < shown->len; i++) {
+        unsigned index = g_array_index(shown, unsigned, i);
+        if (term_at(result->terms, index)->kind != TERM_SECONDS &&
+            !isnan(unit->estimates[index].value))
+            return false;
+    }
+    return result->by != PER_RUN && unit->id == WIRE_NONE;
+}
+
 struct table *stat_table_of_units(const struct stat_result *result)
 {
     struct table *table = table_new();
     g_autoptr(GArray) shown = showing_columns(result, result->by);
     put_columns(table, result, shown, NULL);
     for (guint i = 0; i < result->units->len; i++)
-        put_columns(table, result, shown, result->units->pdata[i]);
+        if (!is_blank(result, shown, result->units->pdata[i]))
+            put_columns(table, result, shown, result->units->pdata[i]);
     return table;
 }
 

@@ -129,7 +129,7 @@ perf_count() {
 }
 
 @test "the model's counts equal a recording's, by thread too, and it has no time" {
-    local command=(micprof-kernel gather --threads 2 --size 20000 --repeat 1 --footprint 1M)
+    local command=("$MICPROF_BUILD/lib/micprof/gather-x86_64" --threads 2 --footprint 2M --passes 1)
     micprof record -q --on model -e DATA_WRITE -- true
     equal "$(json '.rows[0].value' stat --on model -e DATA_WRITE -- true)" "$(json .counted report)"
     holds '.source == "model" and ([.rows[] | select(.name == "l2_read_misses") | .value > 1000] == [true, true])

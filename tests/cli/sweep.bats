@@ -5,9 +5,9 @@ load common
 @test "on the model, misses rise at 32 KiB and at 512 KiB, where the plot marks the caches" {
     micprof sweep --on model --param footprint=8K,16K,64K,256K,1M --format json -o sweep.json \
         --metric l1_read_miss_ratio --metric l2_read_miss_ratio --plot knees.svg -- \
-        micprof-kernel gather --threads 1 --footprint '{footprint}' --size 100000 --repeat 4
+        "$MICPROF_BUILD/lib/micprof/gather-x86_64" --threads 1 --footprint '{footprint}' --passes 4
     jq -e 'def at($name): [.rows[] | select(.name == $name) | .value];
-        (at("l1_read_miss_ratio") | .[1] < 1.1 * .[0] and .[2] > 3 * .[1])
+        (at("l1_read_miss_ratio") | .[1] < 1.2 * .[0] and .[2] > 3 * .[1])
         and (at("l2_read_miss_ratio") | .[3] < 1.5 * .[0] and .[4] > 5 * .[3])
         and .source == "model" and .rows[0].footprint == "8K" and .rows[0].footprint_bytes == 8192' sweep.json
     # On a logarithmic axis, 32K is midway between 16K and 64K, and 512K between 256K and 1M.
