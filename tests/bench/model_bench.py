@@ -32,7 +32,7 @@ def run(command, **environment):
 
 def report(options, *arguments):
     text = subprocess.check_output([options.micprof, "report", options.capture, "--format", "json",
-                                    *arguments])
+                                    *arguments], stderr=subprocess.DEVNULL)
     return json.loads(text)["rows"]
 
 

@@ -74,6 +74,12 @@ bench() {
         sh -c 'echo "$PWD $A $(ulimit -s)"')" "/ b 65536"
 }
 
+@test "a set-user-ID program that the command starts runs unrecorded" {
+    install -m 4755 "$(command -v habits)" .
+    equal "$(on_model sh -c './habits name' 2>&1)" ./habits
+    holds 'all(.rows[]; .image // "" | endswith("habits") | not)' report
+}
+
 @test "signals and crashes end spinning threads as they would natively, and leave no dump" {
     ulimit -c "$(ulimit -Hc)"
     run -0 on_model habits alarm

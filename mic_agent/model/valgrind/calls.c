@@ -45,7 +45,8 @@ static enum verdict wake_futex(const uint64_t *arguments, ULong *result)
             turns_stand_back();
             return VERDICT_WAIT;
         }
-        sleepers += runner->futex == futex && runner->state == RUNNER_AWAY && runner->futex_value != *futex;
+        sleepers +=
+            runner->futex == futex && runner->state == RUNNER_AWAY && runner->futex_value != *futex;
     }
     *result = CORE_CALL(futex, futex, arguments[1], arguments[2], 0, 0, arguments[5]);
     if (futex_command(arguments[1]) == VKI_FUTEX_WAKE || (uint32_t)arguments[5] == UINT32_MAX)

@@ -94,6 +94,14 @@ static void note_mapping(Addr start, SizeT size, Bool reads, Bool writes, Bool r
     note_protection(start, size, reads, writes, runs);
 }
 
+static bool has_privileges(int fd)
+{
+    struct vg_stat status = {0};
+    VG_(fstat)(fd, &status);
+    return status.mode & (VKI_S_ISUID | VKI_S_ISGID) ||
+           CORE_CALL(fgetxattr, fd, "security.capability") >= 0;
+}
+
 /* Valgrind cannot run a set-user-ID program, nor one for another machine. Those run unrecorded. */
 Bool WRAP(vgPlain_should_we_trace_this_child)(const HChar *path, const HChar **arguments);
 Bool WRAP(vgPlain_should_we_trace_this_child)(const HChar *path, const HChar **arguments)
@@ -101,11 +109,14 @@ Bool WRAP(vgPlain_should_we_trace_this_child)(const HChar *path, const HChar **a
     enum { MACHINE_K1OM = 181 };
     rewrite_option(arguments && core_is_readable((Addr)arguments[0], 1) ? arguments[0] : path);
     Int fd;
-    if (sr_isError(VG_(pre_exec_check)(path, &fd, False)))
+    if (sr_isError(VG_(pre_exec_check)(path, &fd, True)))
         return False;
     Elf64_Ehdr header = {0};
     CORE_CALL(pread64, fd, &header, sizeof header, 0);
+    bool is_privileged = has_privileges(fd);
     VG_(close)(fd);
+    if (is_privileged)
+        return False;
     if (VG_(memcmp)(header.e_ident, ELFMAG, SELFMAG) != 0)
         return True;
     if (header.e_machine == MACHINE_K1OM) {
