@@ -63,6 +63,12 @@ bench() {
     equal $(($(count $FILLS reread --time 0.05,0.11) / 10000)) 19
 }
 
+@test "an exec by a thread that is not the main one is followed" {
+    run -7 micprof record -q --on model:prefetch=off -c 1 -- \
+        habits thread-exec "$(command -v habits)" fork
+    equal "$(count $FILLS in_child) $(count $FILLS in_parent)" "1000 1000"
+}
+
 @test "the program sees its own environment, name, descriptors and streams" {
     look='env | grep -v ^_=; habits name; read -r line; echo "$line" >&2; exec 3<&0 4<&0'
     export LD_LIBRARY_PATH=:/nowhere VALGRIND_OPTS=--nonsense

@@ -33,6 +33,14 @@ static void *doze(void *unused)
     return unused;
 }
 
+static char **command;
+
+static void *run_command(void *unused)
+{
+    execv(command[0], command);
+    return unused;
+}
+
 static void start_threads(int count, void *(*work)(void *))
 {
     pthread_attr_t small;
@@ -65,6 +73,10 @@ int main(int argc, char **argv)
         start_threads(2, spin);
         start_threads(2, doze);
         execv(argv[2], argv + 2);
+    } else if (is(kind, "thread-exec")) {
+        command = argv + 2;
+        start_threads(1, run_command);
+        pause();
     } else if (is(kind, "alarm")) {
         signal(SIGALRM, note_signal);
         start_threads(2, spin);

@@ -38,12 +38,13 @@ void quiet_restore_name(const char *name)
         words[0] = VG_(memcpy)(words[0] + room - length, name, length);
 }
 
-/* The tool is its own launcher, also for the programs that this one runs. */
+/* The tool is its own launcher, also for the programs that this one runs. /proc/self would
+ * not do: before another thread's exec, Valgrind ends the main one. */
 const HChar *WRAP(vgPlain_getenv)(const HChar *name), *REAL(vgPlain_getenv)(const HChar *name);
 const HChar *WRAP(vgPlain_getenv)(const HChar *name)
 {
     if (VG_(strcmp)(name, "VALGRIND_LAUNCHER") == 0)
-        return "/proc/self/exe";
+        return "/proc/thread-self/exe";
     return VG_(strcmp)(name, "VALGRIND_LIB") == 0 ? NULL : REAL(vgPlain_getenv)(name);
 }
 
