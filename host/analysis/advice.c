@@ -152,7 +152,10 @@ static bool judge_regular(struct subject *subject)
         return advise(subject, ADVICE_LOAD,
                       subject->is_gather ? "Use a plain load from the first index."
                                          : "Use a plain store at the first index.",
-                      "Its elements are consecutive%s.", when);
+                      "Its elements are consecutive%s.%s", when,
+                      figures->active_lanes <= subject->evidence->lanes - seldom
+                          ? " Some lanes are off, so keep the mask."
+                          : "");
     return advise_on_stride(subject, when);
 }
 
@@ -218,6 +221,17 @@ static bool shares_cache(const struct subject *subject, double cache)
     return reach > cache / 8 && reach <= cache && subject->evidence->loop_reach > cache;
 }
 
+/* Only the model counts both the fills and the executions. */
+static bool judge_new_lines(struct subject *subject)
+{
+    const double many = 0.5;
+    double fills = (double)subject->evidence->cost.attributed / (double)subject->figures->vectors;
+    return subject->figures->origin == ORIGIN_MODEL && event_is_named(subject->profile, "fill") &&
+           !subject->evidence->loop.prefetches && fills >= many &&
+           advise(subject, ADVICE_PREFETCH, prefetch_step(subject),
+                  "It moves in short steps, but to new lines: %.1f fills an execution.", fills);
+}
+
 static bool judge_near(struct subject *subject)
 {
     static const char step[] = "Leave the indices alone; only running it less would save much.";
@@ -225,7 +239,8 @@ static bool judge_near(struct subject *subject)
     unsigned level;
     double cache = cache_size(subject, &level);
     if (figures->reach <= cache && !shares_cache(subject, cache))
-        return advise(subject, ADVICE_LEAVE, step,
+        return judge_new_lines(subject) ||
+               advise(subject, ADVICE_LEAVE, step,
                       "Successive executions stay within about %s, which L%u holds.",
                       text_size(figures->reach).chars, level);
     return figures->far_lines < seldom &&
@@ -265,6 +280,29 @@ static bool judge_far(struct subject *subject)
                                : "If the order is fixed, prefetch instead.");
 }
 
+/* Where a step leaves the recorded event as it is, `diff` would seem to show that it failed. */
+static const char *caveat(const struct subject *subject)
+{
+    switch (subject->advice.kind) {
+    case ADVICE_BROADCAST:
+    case ADVICE_LOAD:
+    case ADVICE_COMPACT:
+        return subject->counts_misses || subject->counts_pages
+                   ? " The step saves instructions; the same lines are still fetched."
+                   : "";
+    case ADVICE_HUGE_PAGES:
+        return subject->counts_misses && !subject->counts_pages
+                   ? " The gain is in page walks, not in cache misses."
+                   : "";
+    case ADVICE_PREFETCH:
+        return subject->counts_misses
+                   ? " The step hides misses, which may then count at the prefetch."
+                   : "";
+    default:
+        return "";
+    }
+}
+
 struct advice advice_for(const struct gather_evidence *evidence, const struct profile *profile)
 {
     /* The first rule that fits holds. */
@@ -283,6 +321,7 @@ struct advice advice_for(const struct gather_evidence *evidence, const struct pr
     };
     for (size_t rule = 0; !rules[rule](&subject); rule++)
         continue;
+    g_strlcat(subject.advice.reason, caveat(&subject), sizeof subject.advice.reason);
     return subject.advice;
 }
 

@@ -47,6 +47,15 @@ of() {
     equal "$(of streams_indices_unknown '[.advice, (.next_step | test("--group gather"))]')" '["measure",true]'
 }
 
+@test "a step that leaves the misses as they are says so" {
+    both=("$(samples swizzled_contiguous 300)" "$(samples streams_indices_unknown 300)")
+    capture $MISSES "${both[@]}"
+    contains "$(of swizzled_contiguous .reason)" "the same lines are still fetched"
+    contains "$(of streams_indices_unknown .reason)" "may then count at the prefetch"
+    capture CPU_CLK_UNHALTED "${both[@]}"
+    equal "$(of swizzled_contiguous .reason)" "Its elements are consecutive."
+}
+
 @test "thin evidence asks for more" {
     capture $MISSES "$(samples streams_indices_unknown 20)" "lanes 1000 1 $(site streams_indices_unknown) 3 0 64 1"
     equal "$(of swizzled_contiguous '[.advice, .reason]')" '["measure","20 samples cannot show whether it matters."]'

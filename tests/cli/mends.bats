@@ -69,6 +69,14 @@ has_lanes() {
     contains "$(micprof gathers)" "Next:  Load the one element"
 }
 
+@test "sorted indices that still miss are to be prefetched, and a masked load keeps its mask" {
+    modelled gather --size 16K --footprint 8M --mend reorder
+    equal "$(json '.rows[0].advice' gathers)" prefetch
+    contains "$(json '.rows[0].reason' gathers)" "short steps, but to new lines"
+    modelled sparse --pattern contiguous --used 50 --size 64K
+    contains "$(json '.rows[0].reason' gathers)" "keep the mask"
+}
+
 @test "the model gives the pattern and the lines under a mask" {
     # Each of four lanes is active with a chance of a half.
     for case in "uniform 15/16" "contiguous 15/16" "strided 2" "clustered 2-2*81/256" "random 2"; do
