@@ -15,6 +15,7 @@ enum advice_kind {
     ADVICE_HUGE_PAGES,
     ADVICE_PREFETCH,
     ADVICE_REORDER,
+    ADVICE_KIND_COUNT,
 };
 
 struct advice {

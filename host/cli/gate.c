@@ -45,6 +45,28 @@ void gate_clear(struct gate *gate)
     g_clear_pointer(&gate->formulas, g_ptr_array_unref);
 }
 
+bool gate_check_words(const struct gate *gate, const char *key, const char *const *words,
+                      GError **error)
+{
+    if (!gate->formulas)
+        return true;
+    g_autofree char *pattern = g_strdup_printf("\\b%s\\s*[!=]=\\s*([\"'])(.*?)\\1", key);
+    g_autoptr(GRegex) comparison = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    for (guint i = 0; i < gate->formulas->len; i++) {
+        g_autoptr(GMatchInfo) match = NULL;
+        for (g_regex_match(comparison, gate->formulas->pdata[i], 0, &match);
+             g_match_info_matches(match); g_match_info_next(match, NULL)) {
+            g_autofree char *word = g_match_info_fetch(match, 2);
+            if (g_strv_contains(words, word))
+                continue;
+            g_autofree char *known = g_strjoinv(", ", (char **)words);
+            return error_usage(error, "--fail-if: %s is never '%s', but one of: %s", key, word,
+                               known);
+        }
+    }
+    return true;
+}
+
 static void list_names(const struct scope *scope)
 {
     const struct table *table = scope->table;

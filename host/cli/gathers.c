@@ -1,5 +1,6 @@
 #include <elf.h>
 
+#include "host/analysis/advice.h"
 #include "host/analysis/gather_list.h"
 #include "host/base/error.h"
 #include "host/base/file.h"
@@ -40,6 +41,17 @@ static const struct argp argp = {
            "  micprof gathers --fail-if 'pattern == \"strided\" && share > 5%'",
     .children = (const struct argp_child[]){{&input_argp}, {&results_argp}, {&gate_argp}, {0}}};
 
+static bool check_gate(const struct gate *gate, GError **error)
+{
+    const char *patterns[SHAPE_PATTERN_COUNT + 1] = {0}, *steps[ADVICE_KIND_COUNT] = {0};
+    for (enum shape_pattern pattern = 0; pattern < SHAPE_PATTERN_COUNT; pattern++)
+        patterns[pattern] = lane_figures_pattern_name(pattern);
+    for (enum advice_kind kind = ADVICE_LEAVE; kind < ADVICE_KIND_COUNT; kind++)
+        steps[kind - ADVICE_LEAVE] = advice_name(kind);
+    return gate_check_words(gate, "pattern", patterns, error) &&
+           gate_check_words(gate, "advice", steps, error);
+}
+
 static struct table *list_binary(GBytes *bytes, const char *path, GError **error)
 {
     AUTO(image) *image = image_open_bytes(bytes, path, error);
@@ -73,7 +85,8 @@ int command_gathers(int argc, char **argv)
     struct options options = {0};
     argp_parse(&argp, argc, argv, 0, NULL, &options);
     g_autoptr(GError) error = NULL;
-    AUTO(table) *table = list_gathers(&options.input, &error);
+    AUTO(table) *table =
+        check_gate(&options.gate, &error) ? list_gathers(&options.input, &error) : NULL;
     if (table)
         gate_write(&options.gate, &options.results, table, table, &error);
     gate_clear(&options.gate);

@@ -54,6 +54,13 @@ row() {
     run -0 micprof gathers "$BINARIES/indices" --fail-if 'pattern == "strided" && stride > 40'
 }
 
+@test "a gate on a misspelt pattern or advice is refused" {
+    gate() { micprof gathers "$BINARIES/indices" --fail-if "$1"; }
+    refuses 2 "pattern is never 'stride', but one of: uniform," gate 'pattern == "random" || pattern=="stride"'
+    refuses 2 "advice is never 'huge_pages'" gate "advice != 'huge_pages'"
+    run -0 gate 'advice == "reorder" && pattern == "unknown" && pattern_from == "model"'
+}
+
 @test "every stride that is claimed of random code is what the code does" {
     needs_cpu_feature avx512dq
     "$ROOT/tests/tools/random_indices.py" 1 1500 >random.c
