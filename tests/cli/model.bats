@@ -69,6 +69,10 @@ bench() {
     equal "$(count $FILLS in_child) $(count $FILLS in_parent)" "1000 1000"
 }
 
+@test "a program may run itself again through /proc/self/exe" {
+    run -7 on_model habits exec /proc/self/exe fork
+}
+
 @test "the program sees its own environment, name, descriptors and streams" {
     look='env | grep -v ^_=; habits name; read -r line; echo "$line" >&2; exec 3<&0 4<&0'
     export LD_LIBRARY_PATH=:/nowhere VALGRIND_OPTS=--nonsense

@@ -2,6 +2,7 @@
 
 #include "mic_agent/model/sampler.h"
 #include "mic_agent/model/valgrind/cpus.h"
+#include "mic_agent/model/valgrind/quiet.h"
 #include "mic_agent/model/valgrind/report.h"
 #include "mic_agent/model/valgrind/turns.h"
 
@@ -82,6 +83,9 @@ enum verdict calls_judge(VexGuestAMD64State *registers)
         registers->guest_RAX = 0;
         return VERDICT_DONE;
     }
+
+    if (number == __NR_execve)
+        registers->guest_RDI = quiet_path_to_run(arguments[0]);
 
     bool sleeps = is_futex(number, arguments, VKI_FUTEX_WAIT, VKI_FUTEX_WAIT_BITSET);
     running->futex = sleeps ? (const uint32_t *)arguments[0] : NULL;

@@ -48,6 +48,12 @@ static inline bool core_is_readable(uint64_t address, uint64_t size)
     return VG_(am_is_valid_for_client)(address, size, VKI_PROT_READ);
 }
 
+static inline bool core_is_text(uint64_t address, const char *text)
+{
+    size_t size = VG_(strlen)(text) + 1;
+    return core_is_readable(address, size) && !VG_(memcmp)((const void *)address, text, size);
+}
+
 /* The kernel's numbers, which Valgrind lacks. */
 enum { CORE_ADVICE_HUGE = 14, CORE_ADVICE_NOT_HUGE = 15, CORE_MAP_HUGE = 0x40000 };
 

@@ -35,12 +35,6 @@ static bool put_number(uint64_t address, uint32_t number)
     return true;
 }
 
-static bool is_text(uint64_t address, const char *text)
-{
-    size_t size = VG_(strlen)(text) + 1;
-    return core_is_readable(address, size) && !VG_(memcmp)((const void *)address, text, size);
-}
-
 static void write_list(int fd)
 {
     char text[16];
@@ -67,9 +61,9 @@ static void write_descriptions(int fd)
 static bool open_file(uint64_t path, uint64_t flags, ULong *result)
 {
     enum { CLOSE_ON_EXEC = 02000000 };
-    bool is_list = is_text(path, "/sys/devices/system/cpu/online") ||
-                   is_text(path, "/sys/devices/system/cpu/possible");
-    if (!is_list && !is_text(path, "/proc/cpuinfo"))
+    bool is_list = core_is_text(path, "/sys/devices/system/cpu/online") ||
+                   core_is_text(path, "/sys/devices/system/cpu/possible");
+    if (!is_list && !core_is_text(path, "/proc/cpuinfo"))
         return false;
     int fd = (int)CORE_CALL(memfd_create, "cpus", (flags & CLOSE_ON_EXEC) != 0);
     if (fd >= 0) {

@@ -3,6 +3,8 @@
 #include "mic_agent/model/valgrind/core.h"
 
 extern UWord *VG_(client_auxv);
+extern Int VG_(cl_exec_fd);
+SysRes VG_(am_mmap_anon_float_client)(SizeT size, Int protection);
 
 /* The auxiliary vector follows the environment directly, and ends with a key of 0. */
 static void remove_variable(HChar **entry)
@@ -36,6 +38,19 @@ void quiet_restore_name(const char *name)
     SizeT room = VG_(strlen)(words[0]), length = VG_(strlen)(name);
     if ((Word)words[-1] == count && length <= room)
         words[0] = VG_(memcpy)(words[0] + room - length, name, length);
+}
+
+uint64_t quiet_path_to_run(uint64_t path)
+{
+    if (!core_is_text(path, "/proc/self/exe"))
+        return path;
+    /* Valgrind takes a path only from the program's memory. */
+    SysRes page = VG_(am_mmap_anon_float_client)(VKI_PATH_MAX, VKI_PROT_READ | VKI_PROT_WRITE);
+    HChar link[48];
+    VG_(snprintf)(link, sizeof link, "/proc/thread-self/fd/%d", VG_(cl_exec_fd));
+    return !sr_isError(page) && CORE_CALL(readlink, link, sr_Res(page), VKI_PATH_MAX - 1) > 0
+               ? sr_Res(page)
+               : path;
 }
 
 /* The tool is its own launcher, also for the programs that this one runs. /proc/self would
