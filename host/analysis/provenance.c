@@ -165,6 +165,8 @@ static void warn_of_few_samples(const struct profile *profile, bool is_explained
     bool is_table = profile->capture->kind == CAPTURE_TABLE;
     if (is_explained && !samples && !profile->is_filtered)
         return;
+    g_autofree char *remedy = g_strdup_printf(" Run for longer, or sample more often (%s).",
+                                              wording_rate_options(profile->event));
     if (!samples)
         table_remark(table, REMARK_WARNING, "There are no samples%s.",
                      profile->is_filtered ? " that pass the filters"
@@ -175,10 +177,7 @@ static void warn_of_few_samples(const struct profile *profile, bool is_explained
                      "With only %s sample%s, shares are uncertain by up to %.0f points.%s",
                      text_count(samples).chars, text_plural(samples),
                      100 * (statistics_share_interval(0.5, samples).high - 0.5),
-                     is_table ? ""
-                     : profile->event->source == SOURCE_MODEL
-                         ? " Run for longer, or sample more often (-c)."
-                         : " Run for longer, or sample more often (-F, -c).");
+                     is_table ? "" : remedy);
 }
 
 void provenance_describe(const struct profile *profile, struct table *table)

@@ -25,8 +25,9 @@ static void add_cause(const struct capture *capture, const struct run_event *eve
     if (is_in_threads)
         g_string_append_printf(text,
                                " Probably threads ended before their first or next sample (there "
-                               "%s %s): sample more often (-F, -c).",
-                               threads == 1 ? "was" : "were", text_count(threads).chars);
+                               "%s %s): sample more often (%s).",
+                               threads == 1 ? "was" : "were", text_count(threads).chars,
+                               wording_rate_options(event));
     if (is_in_mode)
         g_string_append_printf(text, " %s time %s, which -e cpu-clock:uk samples too.",
                                is_in_threads ? "Some may be" : "The rest is probably",

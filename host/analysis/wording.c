@@ -39,6 +39,11 @@ const char *wording_title(const struct run_event *event)
     return event->source == SOURCE_TIMER ? "TIME" : "EVENTS";
 }
 
+const char *wording_rate_options(const struct run_event *event)
+{
+    return event->source == SOURCE_MODEL ? "-c" : "-F, -c";
+}
+
 char *wording_place(const char *image_path, struct source_place place)
 {
     if (place.file && place.line)

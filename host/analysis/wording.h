@@ -19,6 +19,9 @@ const char *wording_kind(enum site_kind kind);
 const char *wording_noun(const struct run_event *event);
 const char *wording_title(const struct run_event *event);
 
+/* The options of `record` that set how often the event is sampled. */
+const char *wording_rate_options(const struct run_event *event);
+
 /* "spmv.c:367" or, with no line, the image's name. Free with g_free. */
 char *wording_place(const char *image_path, struct source_place place);
 

@@ -73,6 +73,12 @@ bench() {
     run -7 on_model habits exec /proc/self/exe fork
 }
 
+@test "processes too short for a sample are told of, with an option that the model takes" {
+    micprof record -q --on model -c 1000 -- sh -c 'for i in $(seq 25); do /bin/true; done'
+    contains "$(micprof report 2>&1)" "threads ended before their first or next sample"
+    contains "$(micprof report 2>&1)" "): sample more often (-c)."
+}
+
 @test "the program sees its own environment, name, descriptors and streams" {
     look='env | grep -v ^_=; habits name; read -r line; echo "$line" >&2; exec 3<&0 4<&0'
     export LD_LIBRARY_PATH=:/nowhere VALGRIND_OPTS=--nonsense
