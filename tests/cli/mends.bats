@@ -10,12 +10,13 @@ setup() {
     PATH=$MICPROF_BUILD/tests/plain/bin:$PATH
 }
 
-# natively PASSES KERNEL_ARGUMENT...: runs longer for as long as that is the advice.
+# natively PASSES KERNEL_ARGUMENT...: runs longer for as long as that is the advice. One thread by
+# default, since on a busy machine two equal ones take unequal times.
 natively() {
     local passes
     for ((passes = $1; passes <= 64 * $1; passes *= 2)); do
         micprof record -q -e cpu-clock -F 4000 --indices -- \
-            micprof-kernel "${@:2}" --isa avx2 --repeat "$passes" >/dev/null
+            env OMP_NUM_THREADS=1 micprof-kernel "${@:2}" --isa avx2 --repeat "$passes" >/dev/null
         [[ $(json '.rows[0].advice' gathers) == measure ]] || return 0
     done
     return 1
