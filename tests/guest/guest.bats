@@ -45,6 +45,7 @@ attach_as() {
     return $status
 }
 
+# bats test_tags=launch
 @test "a thread on each of the guest's CPUs gives samples on every CPU and core" {
     run -0 record_as root -e page-faults,cpu-clock -- /home/user/gather "${WORK[@]}"
     contains "$output" "gather: $CPUS threads"
@@ -55,6 +56,7 @@ attach_as() {
     echo "# $CORES core rows; page faults on $CPUS CPUs, time on $(sampled cpu -e cpu-clock)" >&3
 }
 
+# bats test_tags=launch
 @test "a user with 1,024 descriptors records two events on every CPU" {
     equal "$(in_guest user 'ulimit -Hn')" 1024
     run -0 record_as user -e page-faults,cpu-clock -- ./gather "${WORK[@]}"

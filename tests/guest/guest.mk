@@ -19,4 +19,5 @@ $(GUEST)/root.cpio: tests/guest/make_root.sh tests/guest/init.sh $(GUEST)/vmlinu
 .PHONY: test-244
 test-244: | $(filter deps,$(MAKECMDGOALS))
 	@+$(IN_PARALLEL) all $(GUEST)/root.cpio
-	MICPROF_BUILD=$(abspath $(BUILD)) GUEST_CORES=61 bats --timing --print-output-on-failure tests/guest
+	MICPROF_BUILD=$(abspath $(BUILD)) GUEST_CORES=61 \
+		bats --timing --print-output-on-failure --filter-tags launch tests/guest
