@@ -68,7 +68,11 @@ static void end_turn(struct runner *runner)
     runner->credit += (unsigned)(runner->cursor - runner->trace);
     if (runner->credit > CREDIT_LIMIT)
         runner->credit = CREDIT_LIMIT;
-    if (runner->is_in_call || runner == reaper) {
+
+    /* Before an exec, Valgrind reaps the other threads by a call that the linker cannot wrap. A
+     * thread that only yields there would hold the timeline's earliest place for ever. */
+    bool only_yields = runner->cursor == runner->trace && !runner->is_over;
+    if (runner->is_in_call || runner == reaper || only_yields) {
         runner->state = RUNNER_AWAY;
         runner->watch = (struct watch){0};
         timeline_leave(&timeline, &runner->strand);
