@@ -52,7 +52,12 @@ has_lanes() {
 @test "far jumps are to be prefetched, reordered or put on huge pages" {
     mends prefetch --mend=prefetch natively 50 gather --pattern clustered --size 1M --footprint 32M
     mends reorder --mend=reorder natively 50 gather --size 1M --footprint 32M
-    natively 30 gather --size 1M --footprint 256M --pages small
+
+    # The size of a large process's pages is looked up only after a while.
+    for passes in 60 240 960; do
+        natively "$passes" gather --size 1M --footprint 256M --pages small
+        [[ $(json '.rows[0].advice' gathers) == reorder ]] || break
+    done
     equal "$(json '.rows[0].advice' gathers)" huge-pages
 }
 
