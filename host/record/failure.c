@@ -8,22 +8,12 @@
 #include "host/base/text.h"
 #include "host/binary/elf_file.h"
 
-/* The least that any user may be allowed. A filter refuses even that. */
-static int probe_own_timer(struct target *target)
-{
-    struct perf_event_attr timer = {.type = PERF_TYPE_SOFTWARE,
-                                    .size = WIRE_ATTR_SIZE,
-                                    .disabled = true,
-                                    .exclude_kernel = true};
-    return target_probe(target, &timer, 0, WIRE_NONE);
-}
-
 static bool explain_denial(struct target *target, const struct request *request,
                            const struct event *event, int number, GError **error)
 {
     const struct wire_hello *hello = &target->session->hello;
     int64_t paranoid = target_read_setting(target, "perf_event_paranoid", INT64_MIN);
-    bool all_refused = probe_own_timer(target) != 0;
+    bool all_refused = target_probe_timer(target, 0, WIRE_NONE) != 0;
 
     /* perf_event_paranoid always answers EACCES; filters answer as they are told, mostly EPERM. */
     if (all_refused && hello->filtered && (number != EACCES || paranoid <= 2))

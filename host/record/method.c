@@ -14,12 +14,8 @@ enum {
 
 static bool may_sample_cpus(struct target *target, const struct run *run)
 {
-    struct perf_event_attr timer = {.type = PERF_TYPE_SOFTWARE,
-                                    .size = WIRE_ATTR_SIZE,
-                                    .disabled = true,
-                                    .exclude_kernel = true};
     uint32_t cpu = g_array_index(run->topology->cpus, struct cpu, 0).number;
-    return target_probe(target, &timer, WIRE_NONE, (int)cpu) == 0;
+    return target_probe_timer(target, WIRE_NONE, (int)cpu) == 0;
 }
 
 uint64_t method_threads_of(struct target *target, const struct request *request)

@@ -17,6 +17,15 @@ int target_probe(struct target *target, const struct perf_event_attr *attr, int 
     return abs(session_ask(target->session, WIRE_PROBE, &probe, sizeof probe, ""));
 }
 
+int target_probe_timer(struct target *target, int task, int cpu)
+{
+    struct perf_event_attr timer = {.type = PERF_TYPE_SOFTWARE,
+                                    .size = WIRE_ATTR_SIZE,
+                                    .disabled = true,
+                                    .exclude_kernel = true};
+    return target_probe(target, &timer, task, cpu);
+}
+
 bool target_has_file(struct target *target, const char *path)
 {
     return session_ask(target->session, WIRE_ACCESS, NULL, 0, path) == 0;

@@ -28,6 +28,9 @@ bool target_is_card(const struct target *target);
 /* Tries an event, with task and CPU as in wire_probe. Returns 0 or an errno. */
 int target_probe(struct target *target, const struct perf_event_attr *attr, int task, int cpu);
 
+/* The least that any user may be allowed. A filter refuses even that. */
+int target_probe_timer(struct target *target, int task, int cpu);
+
 bool target_has_file(struct target *target, const char *path);
 
 /* Many short files may be requested before the first is received. NULL for an unreadable one. */
