@@ -57,6 +57,7 @@ struct event_code {
 struct event {
     char *name; /* in its own spelling, with the modifiers that were asked for */
     char *description;
+    const char *knc_name; /* the card's own event that it counts, however it was named; or NULL */
     enum event_source source;
     enum event_scope scope;
     enum event_cause cause;

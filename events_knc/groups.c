@@ -36,6 +36,33 @@ static const struct event_group groups[] = {
     {0},
 };
 
+/* Where the figures of likwid's groups are. Its CPI, TLB and VECTOR have those names here too. */
+static const struct {
+    const char *likwid, *own;
+} aliases[] = {
+    {"CACHE", "vector"},
+    {"COMPUTE_TO_DATA_RATIO", "vector"},
+    {"MEM", "bandwidth"},
+    {"MEM1", "bandwidth"},
+    {"MEM2", "bandwidth"},
+    {"MEM3", "bandwidth"},
+    {"MEM4", "bandwidth"},
+    {"MEM5", "bandwidth"},
+    {"MEM6", "reads"},
+    {"MEM_READ", "bandwidth"},
+    {"MEM_WRITE", "bandwidth"},
+    {"PAIRING", "cpi"},
+    {"READ_MISS_RATIO", "l1"},
+    {"TLB_L1", "tlb"},
+    {"TLB_L2", "tlb"},
+    {"VECTOR2", "vector"},
+    {"VPU_FILL_RATIO_DBL", "vector"},
+    {"VPU_PAIRING", "vector"},
+    {"VPU_READ_MISS_RATIO", "l1"},
+    {"VPU_WRITE_MISS_RATIO", "l1"},
+    {"WRITE_MISS_RATIO", "l1"},
+};
+
 const struct event_group *event_groups(void)
 {
     return groups;
@@ -43,6 +70,11 @@ const struct event_group *event_groups(void)
 
 const struct event_group *event_group_find(const char *name, GError **error)
 {
+    if (strchr(name, ','))
+        return event_fail(error, "only one group can be sampled at a time, not '%s'", name);
+    for (size_t i = 0; i < G_N_ELEMENTS(aliases); i++)
+        if (g_ascii_strcasecmp(name, aliases[i].likwid) == 0)
+            name = aliases[i].own;
     g_autoptr(GString) known = g_string_new(NULL);
     for (const struct event_group *group = groups; group->name; group++) {
         if (g_ascii_strcasecmp(name, group->name) == 0)

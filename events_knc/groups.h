@@ -14,5 +14,6 @@ struct event_group {
 /* All groups, ending with a NULL name. The first is a card's default. */
 const struct event_group *event_groups(void);
 
-/* In either case. An unknown name is an error that lists the groups. */
+/* By its own name or one of likwid's, in either case. An unknown one is an error that lists them.
+ */
 const struct event_group *event_group_find(const char *name, GError **error);

@@ -40,6 +40,7 @@ static bool encode(const struct knc_event *row, const char *attributes, uint64_t
 
 void knc_apply_rules(struct event *event, const struct knc_event *row)
 {
+    event->knc_name = row->name;
     event->scope = row->scope;
     event->cause = row->cause;
     event->counters = row->counters;

@@ -28,20 +28,24 @@ static const struct knc_meaning meanings[] = {
     {"DATA_READ_OR_WRITE", "ynnny", "It is DATA_READ and DATA_WRITE on one counter.", A0_READS},
     {"DATA_READ_MISS", "ynnnn",
      "It is about L1, so most of these may hit L2. L2_READ_MISS counts those that go further, "
-     "and L1_DATA_PF1_MISS the prefetches that it leaves out."},
+     "and L1_DATA_PF1_MISS the prefetches that it leaves out.",
+     "The sources disagree: libpfm4 says that it leaves prefetches out, and VTune's list that it "
+     "takes them in. calibrate tells which."},
     {"DATA_WRITE_MISS", "nnnny",
      "It is about L1. The write misses of L2 are L2_DATA_WRITE_MISS_MEM_FILL plus "
      "L2_DATA_WRITE_MISS_CACHE_FILL."},
     {"DATA_READ_MISS_OR_WRITE_MISS", "snnns",
      "It is DATA_READ_MISS and DATA_WRITE_MISS on one counter, and perf's cache-misses: L1, not "
      "L2. An access to a line that a prefetch is still fetching counts in "
-     "L1_DATA_HIT_INFLIGHT_PF1 instead."},
+     "L1_DATA_HIT_INFLIGHT_PF1 instead.",
+     .is_scope_published = true},
     {"DATA_CACHE_LINES_WRITTEN_BACK", NULL,
      "These lines go from L1 to L2; L2_VICTIM_REQ_WITH_DATA counts those that leave L2."},
     {"MEMORY_ACCESSES_IN_BOTH_PIPES", "yunny", "It is the paired part of DATA_READ_OR_WRITE."},
     {"BANK_CONFLICTS", NULL, "A conflict is a delay within L1, and no miss."},
     {"DATA_PAGE_WALK", "yunny",
-     "It includes LONG_DATA_PAGE_WALK, the walks that missed the second TLB as well."},
+     "It includes LONG_DATA_PAGE_WALK, the walks that missed the second TLB as well.",
+     .is_scope_published = true},
     {"LONG_DATA_PAGE_WALK", "yunny", "It is the part of DATA_PAGE_WALK that missed both TLBs."},
 
     {"CODE_READ", "nnnyn", "It counts hits and misses alike; CODE_CACHE_MISS is the misses."},
@@ -69,7 +73,8 @@ static const struct knc_meaning meanings[] = {
     {"CPU_CLK_UNHALTED", NULL,
      "It runs while any thread of the core is awake, stalled or not; EXEC_STAGE_CYCLES counts "
      "one thread's work.",
-     "All four threads read the same count, so a sum over threads is up to four times too high."},
+     "All four threads read the same count, so a sum over threads is up to four times too high.",
+     .is_scope_published = true},
     {"INSTRUCTIONS_EXECUTED", NULL,
      "It includes INSTRUCTIONS_EXECUTED_V_PIPE, so it can rise by two in a cycle."},
     {"INSTRUCTIONS_EXECUTED_V_PIPE", NULL, "It is the part of INSTRUCTIONS_EXECUTED that paired."},
@@ -164,7 +169,8 @@ static const struct knc_meaning meanings[] = {
     {"VPU_DATA_WRITE_MISS", "nnnns", "Unlike DATA_WRITE_MISS it leaves out scalar writes."},
     {"VPU_STALL_REG", NULL, "It counts stalls, not cycles as FE_STALLED does."},
     {"VPU_INSTRUCTIONS_EXECUTED", NULL,
-     "It includes VPU_INSTRUCTIONS_EXECUTED_V_PIPE, and is no count of arithmetic."},
+     "It includes VPU_INSTRUCTIONS_EXECUTED_V_PIPE, and is no count of arithmetic.",
+     .is_scope_published = true},
     {"VPU_INSTRUCTIONS_EXECUTED_V_PIPE", NULL,
      "It is the part of VPU_INSTRUCTIONS_EXECUTED that paired."},
     {"VPU_ELEMENTS_ACTIVE", NULL,

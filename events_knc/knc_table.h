@@ -3,6 +3,7 @@
 
 #include "events_knc/event.h"
 
+enum { KNC_COUNTERS = 2 };
 enum { KNC_COUNTER_0 = 1 << 0, KNC_EITHER_COUNTER = 1 << 0 | 1 << 1 };
 
 struct knc_event {

@@ -11,6 +11,8 @@ static const struct metric of_card[] = {
      "A core needs two to four busy threads to issue in every cycle.", .needs_cores = true},
     {"paired_share", "cpi", "INSTRUCTIONS_EXECUTED_V_PIPE / INSTRUCTIONS_EXECUTED",
      "Instructions that ran second in a pair; 50% at best", .form = AS_SHARE},
+    {"pairing_ratio", "cpi", "paired_share / (1 - paired_share)",
+     "Issues that held two instructions", .form = AS_SHARE},
 
     {"vector_intensity", "default vector", "VPU_ELEMENTS_ACTIVE / VPU_INSTRUCTIONS_EXECUTED",
      "Active lanes for each vector instruction", "vector_intensity < 8",
@@ -21,6 +23,8 @@ static const struct metric of_card[] = {
     {"vector_paired_share", "vector",
      "VPU_INSTRUCTIONS_EXECUTED_V_PIPE / VPU_INSTRUCTIONS_EXECUTED",
      "Vector instructions that ran second in a pair", .form = AS_SHARE},
+    {"vector_pairing_ratio", "vector", "vector_paired_share / (1 - vector_paired_share)",
+     "Vector instructions in the V pipe, for each in the U pipe"},
     {"vector_stalls", "vector", "VPU_STALL_REG / VPU_INSTRUCTIONS_EXECUTED",
      "Waits for a register, for each vector instruction"},
     {"l1_compute_ratio", "vector", "VPU_ELEMENTS_ACTIVE / DATA_READ_OR_WRITE",
@@ -75,6 +79,8 @@ static const struct metric of_card[] = {
      "The data in use span too many pages: block the loops, or try 2 MiB pages.", .form = AS_SHARE},
     {"tlb_misses_per_walk", "tlb", "DATA_PAGE_WALK / LONG_DATA_PAGE_WALK",
      "First TLB misses for each full miss; if high, try 2 MiB pages"},
+    {"l1_tlb_miss_rate", "tlb", "DATA_PAGE_WALK / seconds", "Misses of the first TLB a second"},
+    {"l2_tlb_miss_rate", "tlb", "LONG_DATA_PAGE_WALK / seconds", "Misses of both TLBs a second"},
 
     {"read_bytes", "bandwidth",
      "64 * (L2_DATA_READ_MISS_MEM_FILL + L2_DATA_WRITE_MISS_MEM_FILL + HWP_L2MISS)",

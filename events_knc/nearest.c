@@ -7,7 +7,7 @@ enum { SUGGESTION_LIMIT = 3 };
 
 /* A name that holds all that was typed ranks as if one letter were wrong. A name much further off
  * than the best one is noise. */
-enum { PART_DISTANCE = 1, SLACK = 3 };
+enum { SHORTEST_PART = 2, PART_DISTANCE = 1, SLACK = 3 };
 
 struct candidate {
     const char *name;
@@ -43,16 +43,17 @@ static int compare_candidates(const void *left, const void *right)
     return (int)a->distance - (int)b->distance ?: (int)strlen(a->name) - (int)strlen(b->name);
 }
 
-char *nearest_names(const GPtrArray *names, const char *typed)
+char *nearest_hint(const GPtrArray *names, const char *typed)
 {
     g_autofree char *wanted = fold(typed);
     g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(struct candidate));
     for (unsigned i = 0; i < names->len; i++) {
         g_autofree char *name = fold(names->pdata[i]);
         struct candidate candidate = {names->pdata[i], edit_distance(wanted, name)};
-        if (strstr(name, wanted))
+        if (strlen(wanted) >= SHORTEST_PART && strstr(name, wanted))
             candidate.distance = MIN(candidate.distance, PART_DISTANCE);
-        g_array_append_val(candidates, candidate);
+        if (candidate.distance <= strlen(wanted) / 2 + 1)
+            g_array_append_val(candidates, candidate);
     }
     g_array_sort(candidates, compare_candidates);
 
@@ -60,6 +61,6 @@ char *nearest_names(const GPtrArray *names, const char *typed)
     GString *text = g_string_new(NULL);
     for (unsigned i = 0; i < MIN(candidates->len, SUGGESTION_LIMIT); i++)
         if (ranked[i].distance <= ranked[0].distance + SLACK)
-            g_string_append_printf(text, "%s%s", i ? ", " : "", ranked[i].name);
+            g_string_append_printf(text, "%s%s", i ? ", " : "; nearest: ", ranked[i].name);
     return g_string_free(text, false);
 }

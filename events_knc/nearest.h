@@ -3,5 +3,6 @@
 
 #include <glib.h>
 
-/* Up to three of the names, nearest first, joined by commas. Case does not count. */
-char *nearest_names(const GPtrArray *names, const char *typed);
+/* "; nearest: " and up to three of the names, or "" if none is alike. Case does not count. Free
+ * with g_free. */
+char *nearest_hint(const GPtrArray *names, const char *typed);

@@ -52,12 +52,11 @@ bool request_parse(struct request *request, const char *text, GError **error)
 
 bool request_is_raw(const struct request *request, uint64_t *config)
 {
-    if (g_ascii_tolower(request->name[0]) != 'r')
-        return false;
-    const char *digits = request->name + 1;
+    const char *digits = request->name + (g_ascii_tolower(request->name[0]) == 'r');
     if (g_ascii_strncasecmp(digits, "0x", 2) == 0)
         digits += 2;
-    return g_ascii_string_to_unsigned(digits, 16, 0, G_MAXUINT64, config, NULL);
+    return digits != request->name &&
+           g_ascii_string_to_unsigned(digits, 16, 0, G_MAXUINT64, config, NULL);
 }
 
 bool request_check_plain(const struct request *request, GError **error)

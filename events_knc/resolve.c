@@ -1,5 +1,7 @@
 #include "events_knc/resolve.h"
 
+#include <linux/perf_event.h>
+
 #include "events_knc/generic.h"
 #include "events_knc/knc.h"
 #include "events_knc/lookup.h"
@@ -49,7 +51,7 @@ static char *nearest_to(const struct processor *processor, const struct request 
 {
     g_autoptr(GPtrArray) names = distinct_names(processor, true);
     g_autofree char *typed = g_strconcat(request->name, request->attributes, NULL);
-    return nearest_names(names, typed);
+    return nearest_hint(names, typed);
 }
 
 static void *fail_unknown(const struct processor *processor, const struct request *request,
@@ -58,10 +60,11 @@ static void *fail_unknown(const struct processor *processor, const struct reques
     g_autofree char *nearest = nearest_to(processor, request);
     bool lacks_table =
         processor->has_pmu && !processor_is_knc(processor) && !native_libpfm_table(processor);
-    return event_fail(
-        error, "unknown event '%s'; nearest: %s%s", request->text, nearest,
+    const char *advice =
         lacks_table ? " (libpfm4 has no names for this processor; give its other events as rNNNN)"
-                    : "");
+        : *nearest  ? ""
+                    : "; `micprof events` lists them";
+    return event_fail(error, "unknown event '%s'%s%s", request->text, nearest, advice);
 }
 
 static void *fail_needs_card(const struct processor *processor, const struct knc_event *row,
@@ -99,7 +102,7 @@ static struct event *lookup(const struct processor *processor, const struct requ
     if (*error) {
         g_autofree char *nearest = nearest_to(processor, request);
         g_autoptr(GError) reason = g_steal_pointer(error);
-        return event_fail(error, "%s; nearest: %s", reason->message, nearest);
+        return event_fail(error, "%s%s", reason->message, nearest);
     }
     return event;
 }
@@ -148,4 +151,14 @@ struct event *event_resolve(const struct processor *processor, const char *text,
     }
     apply_modifiers(event, processor, &request);
     return event;
+}
+
+const char *event_knc_name(const char *text)
+{
+    struct event *event = event_resolve(processor_knc(), text, NULL);
+    bool is_plain =
+        event && (event->codes[0].type != PERF_TYPE_RAW || event->codes[0].config <= UINT16_MAX);
+    const char *name = is_plain ? event->knc_name : NULL;
+    event_free(event);
+    return name;
 }

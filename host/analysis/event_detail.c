@@ -8,34 +8,19 @@
 #include "events_knc/knc_table.h"
 #include "events_knc/resolve.h"
 
-static const struct knc_event *card_event_named(const char *text)
+static const struct knc_meaning *meaning_of(const struct event *event)
 {
-    g_autofree char *name = g_strndup(text, strcspn(text, ":"));
-    return knc_event_find(name);
+    return event->knc_name ? knc_meaning_find(event->knc_name) : NULL;
 }
 
-/* A raw code has its event's description, and that of a generic name starts with its event. */
-static const struct knc_meaning *meaning_of(const struct processor *processor,
-                                            const struct event *event)
-{
-    if (!event->name || !processor_is_knc(processor))
-        return NULL;
-    const struct knc_event *row = card_event_named(event->description);
-    for (const struct knc_event *same = knc_events; !row && same->name; same++)
-        if (g_str_equal(same->description, event->description))
-            row = same;
-    return row ? knc_meaning_find(row->name) : NULL;
-}
-
-void event_detail_put(const struct processor *processor, const struct event *event, bool is_shown,
-                      struct table *table)
+void event_detail_put(const struct event *event, bool is_shown, struct table *table)
 {
     static const struct column columns[TRAFFIC_COUNT] = {{"demand_reads", "READS"},
                                                          {"software_prefetches", "SW PREFETCH"},
                                                          {"hardware_prefetches", "HW PREFETCH"},
                                                          {"code_fetches", "CODE"},
                                                          {"writes", "WRITES"}};
-    const struct knc_meaning *meaning = meaning_of(processor, event);
+    const struct knc_meaning *meaning = meaning_of(event);
     for (enum traffic traffic = 0; traffic < TRAFFIC_COUNT; traffic++)
         TABLE_PUT(table, {{columns[traffic].key, is_shown ? columns[traffic].title : NULL},
                           cell_text(meaning ? knc_meaning_takes(meaning, traffic) : NULL)});
@@ -52,10 +37,13 @@ static void describe_on_card(const struct event *event, const struct knc_meaning
         [SCOPE_CORE] = "for the whole core",
         [SCOPE_UNKNOWN] = "for a thread or for its core; nobody has published which"};
     g_autofree char *code = g_strdup_printf("has the code 0x%" PRIx64 ", ", event->codes[0].config);
-    table_remark(table, REMARK_NOTE, "  It %sruns on %s, and counts %s.",
+    bool is_assumed = event->scope != SCOPE_UNKNOWN && !meaning->is_scope_published;
+    if (!g_str_has_prefix(event->name, meaning->name) && event->codes[0].type == PERF_TYPE_RAW)
+        table_remark(table, REMARK_NOTE, "  Its name is %s.", meaning->name);
+    table_remark(table, REMARK_NOTE, "  It %sruns on %s, and %s %s.",
                  event->codes[0].type == PERF_TYPE_RAW ? code : "",
                  event->counters == KNC_COUNTER_0 ? "counter 0 only" : "either counter",
-                 scopes[event->scope]);
+                 is_assumed ? "is taken to count" : "counts", scopes[event->scope]);
     table_remark(table, REMARK_NOTE, "  %s", meaning->neighbours);
     table_remark(table, REMARK_NOTE, "  Errata: %s", meaning->errata ?: "none known.");
 }
@@ -79,7 +67,7 @@ static void describe_other_masks(const struct processor *processor, const struct
 void event_detail_describe(const struct processor *processor, const struct event *event,
                            struct table *table)
 {
-    const struct knc_meaning *meaning = meaning_of(processor, event);
+    const struct knc_meaning *meaning = meaning_of(event);
     table_remark(table, REMARK_NOTE, "%s: %s%s", event->name, event->description,
                  g_str_has_suffix(event->description, ".") ? "" : ".");
     if (meaning) {

@@ -6,8 +6,7 @@
 
 /* Adds to the current row what the event takes in; as columns of text too if `is_shown`. Accepts an
  * event with no name. */
-void event_detail_put(const struct processor *processor, const struct event *event, bool is_shown,
-                      struct table *table);
+void event_detail_put(const struct event *event, bool is_shown, struct table *table);
 
 /* Adds a paragraph about it. */
 void event_detail_describe(const struct processor *processor, const struct event *event,

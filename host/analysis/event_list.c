@@ -30,7 +30,7 @@ static void put_row(const struct processor *processor, const struct event *event
               {{"period"}, cell_count(event->default_period)},
               {{"description", is_detailed ? NULL : "DESCRIPTION", CUT_END},
                cell_text(event->description)});
-    event_detail_put(processor, event, is_knc && is_detailed, table);
+    event_detail_put(event, is_knc && is_detailed, table);
     table_end_row(table);
 }
 
@@ -57,6 +57,7 @@ static struct table *tabulate(const struct processor *processor, const GPtrArray
 {
     bool is_detailed = names[0] && (names[1] || events->len == 1);
     struct table *table = table_new();
+    table_origin(table, NULL, NULL, true);
     put_row(processor, &(struct event){0}, is_detailed, table);
     for (guint i = 0; i < events->len; i++) {
         const struct event *event = events->pdata[i];
@@ -80,6 +81,9 @@ static GPtrArray *find_events(const struct processor *processor, char *const *na
         if (!found)
             return NULL;
         guint count = found->len;
+        if (count == 1 &&
+            g_ptr_array_find_with_equal_func(events, found->pdata[0], events_count_the_same, NULL))
+            g_ptr_array_set_size(found, 0);
         g_ptr_array_extend_and_steal(events, found);
         if (count != 1 && names[0] && names[1]) {
             error_usage(error, "'%s' matches %u events; to compare some, give their whole names",

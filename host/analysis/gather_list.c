@@ -119,11 +119,7 @@ static void describe_images(const GArray *all, struct table *table)
 struct table *gather_list_of_image(struct image *image, struct image *card, const char *path)
 {
     struct table *table = table_new();
-    table_fact(table, "source", (struct cell){CELL_NULL}, true); /* nothing was measured */
-    table_fact(table, "event", (struct cell){CELL_NULL}, true);
-    table_fact(table, "lost", cell_count(0), true);
-    table_fact(table, "complete", cell_flag(true), true);
-    table_fact(table, "samples", cell_count(0), false);
+    table_origin(table, NULL, NULL, true); /* nothing was measured */
     g_autoptr(GArray) all = g_array_new(false, false, sizeof(struct gather_evidence));
     gather_evidence_add_image(all, image, path);
     if (card)

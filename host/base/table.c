@@ -71,6 +71,15 @@ void table_fact(struct table *table, const char *key, struct cell cell, bool in_
     g_array_append_val(table->facts, fact);
 }
 
+void table_origin(struct table *table, const char *source, const char *event, bool is_complete)
+{
+    table_fact(table, "source", cell_text(source), true);
+    table_fact(table, "event", cell_text(event), true);
+    table_fact(table, "lost", cell_count(0), true);
+    table_fact(table, "complete", cell_flag(is_complete), true);
+    table_fact(table, "samples", cell_count(0), false);
+}
+
 void table_remark(struct table *table, enum remark_kind kind, const char *format, ...)
 {
     va_list arguments;

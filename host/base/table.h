@@ -99,6 +99,10 @@ size_t table_row_count(const struct table *table);
 const struct cell *table_row(const struct table *table, size_t row);
 
 void table_fact(struct table *table, const char *key, struct cell cell, bool in_csv);
+
+/* The facts that every result has, for one that rests on no samples. The texts may be NULL. */
+void table_origin(struct table *table, const char *source, const char *event, bool is_complete);
+
 void table_remark(struct table *table, enum remark_kind kind, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 

@@ -6,7 +6,7 @@
 #include "events_knc/model_events.h"
 #include "events_knc/resolve.h"
 
-enum { FEWEST_STEPS = 1 << 18, BYTES_A_STEP = 256, FEWEST_TO_BLAME_A_COUNTER = 3, COUNTERS = 2 };
+enum { FEWEST_STEPS = 1 << 18, BYTES_A_STEP = 256, FEWEST_TO_BLAME_A_COUNTER = 3 };
 
 static const double TOLERANCE = 0.1;
 
@@ -58,9 +58,9 @@ static GPtrArray *next_batch(const struct rig *rig, GArray *readings)
     for (reading = reading ?: take(readings, 0); reading;) {
         reading->counter = is_card(rig) ? (int)batch->len : NO_COUNTER;
         g_ptr_array_add(batch, reading);
-        reading = rig->is_model                           ? take(readings, 0)
-                  : is_card(rig) && batch->len < COUNTERS ? take(readings, KNC_EITHER_COUNTER)
-                                                          : NULL;
+        reading = rig->is_model                               ? take(readings, 0)
+                  : is_card(rig) && batch->len < KNC_COUNTERS ? take(readings, KNC_EITHER_COUNTER)
+                                                              : NULL;
     }
     return batch;
 }
@@ -202,7 +202,7 @@ static void note_faults(const GArray *checks, struct calibration *calibration)
                                                     : calibration->miscounts,
                                 g_strdup(check->event), counts_phrase(check));
     }
-    for (int counter = 0; counter < COUNTERS; counter++) {
+    for (int counter = 0; counter < KNC_COUNTERS; counter++) {
         const char *fault = counts_fault_of_counter(checks, counter);
         for (const struct knc_event *event = knc_events; fault && event->name; event++)
             if (event->counters >> counter & 1)

@@ -13,16 +13,11 @@ static const double RISE = 1.12, STEP_HEIGHT = 1.6;
 
 static const double FIT = 1.5;
 
-static int by_value(const void *left, const void *right)
-{
-    return ORDER(*(const double *)left, *(const double *)right);
-}
-
 struct timing curve_summarise(double *ns, size_t count)
 {
     if (!count)
         return (struct timing){0};
-    qsort(ns, count, sizeof *ns, by_value);
+    qsort(ns, count, sizeof *ns, order_doubles);
     double low = ns[count / 4];
     return (struct timing){low, fmax(ns[count - 1] - ns[0], LEAST_SPREAD * low)};
 }

@@ -187,7 +187,7 @@ static unsigned put_checks(const GArray *checks, struct table *table)
     else if (counted)
         table_remark(table, REMARK_FINDING, "All %u counts are what their loop must produce.",
                      counted);
-    for (int counter = 0; counter < 2; counter++) {
+    for (int counter = 0; counter < KNC_COUNTERS; counter++) {
         const char *fault = counts_fault_of_counter(checks, counter);
         if (fault)
             table_remark(
@@ -232,11 +232,10 @@ static void describe_target(const struct measurements *measurements, const char 
                             struct table *table)
 {
     const struct rig *rig = measurements->rig;
-    table_fact(table, "source",
-               cell_text(event_source_name(rig->is_model            ? SOURCE_MODEL
-                                           : rig->processor.has_pmu ? SOURCE_PMU
-                                                                    : SOURCE_TIMER)),
-               true);
+    enum event_source source = rig->is_model            ? SOURCE_MODEL
+                               : rig->processor.has_pmu ? SOURCE_PMU
+                                                        : SOURCE_TIMER;
+    table_origin(table, event_source_name(source), measurements->calibration->fill_event, true);
     table_fact(table, "host", cell_text(rig->run->host), true);
     table_fact(table, "profile", cell_text(stored_path), false);
     if (rig->is_model)

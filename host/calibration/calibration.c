@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "events_knc/resolve.h"
+
 const char *const level_names[] = {"L1", "L2", "L3", "remote", "memory"};
 const char *const timed_names[] = {"read",     "write",    "stores",   "stream",   "code",
                                    "gather-1", "gather-2", "gather-4", "gather-8", "gather-16"};
@@ -38,7 +40,7 @@ bool calibration_has_skid(const struct calibration *calibration, enum lone lone)
 bool calibration_skid_of(const struct calibration *calibration, const char *event,
                          struct skid *skid)
 {
-    if (!calibration_is_event(calibration->fill_event, event) ||
+    if (!calibration_is_event(calibration->fill_event, calibration_name_of(calibration, event)) ||
         !calibration_has_skid(calibration, LONE_LOAD) ||
         !calibration_has_skid(calibration, LONE_GATHER))
         return false;
@@ -48,6 +50,11 @@ bool calibration_skid_of(const struct calibration *calibration, const char *even
         for (int part = 0; part < SKID_PARTS; part++)
             skid->weights[part] += calibration->skids[lone].weights[part] / measured;
     return true;
+}
+
+const char *calibration_name_of(const struct calibration *calibration, const char *event)
+{
+    return (calibration->is_card ? event_knc_name(event) : NULL) ?: event;
 }
 
 /* A threshold or an edge would make it another event. */

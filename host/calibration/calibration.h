@@ -61,5 +61,8 @@ bool calibration_has_skid(const struct calibration *calibration, enum lone lone)
 bool calibration_skid_of(const struct calibration *calibration, const char *event,
                          struct skid *skid);
 
+/* The name that the profile has for an event: on a card, its own for a generic one or a code. */
+const char *calibration_name_of(const struct calibration *calibration, const char *event);
+
 /* Whether the two name one event, whatever their case and their modes. */
 bool calibration_is_event(const char *known, const char *event);

@@ -52,6 +52,7 @@ static const struct price generic_prices[] = {
 
 static const struct price *price_of(const struct calibration *calibration, const char *event)
 {
+    event = calibration_name_of(calibration, event);
     if (calibration_is_event(calibration->fill_event, event))
         return &card_prices[0];
     for (const struct price *price = calibration->is_card ? card_prices : generic_prices;
@@ -66,11 +67,11 @@ static gboolean names_event(void *known, G_GNUC_UNUSED void *phrase, void *event
     return calibration_is_event(known, event);
 }
 
-/* Returns whether its figures can be trusted. */
-static bool warn_of(const struct calibration *calibration, const char *event, struct table *table)
+bool pricing_warn_of(const struct calibration *calibration, const char *event, struct table *table)
 {
-    const char *miscount = g_hash_table_find(calibration->miscounts, names_event, (void *)event);
-    const char *surprise = g_hash_table_find(calibration->surprises, names_event, (void *)event);
+    void *name = (void *)calibration_name_of(calibration, event);
+    const char *miscount = g_hash_table_find(calibration->miscounts, names_event, name);
+    const char *surprise = g_hash_table_find(calibration->surprises, names_event, name);
     if (miscount || surprise)
         table_remark(table, REMARK_WARNING, "On this machine, calibrate found that %s %s.%s", event,
                      miscount ?: surprise,
@@ -143,7 +144,8 @@ void pricing_describe(const struct calibration *calibration, const struct counte
                      calibration->problem);
     struct bill bill = {0};
     for (size_t i = 0; calibration && !calibration->problem && i < count; i++)
-        if (warn_of(calibration, events[i].event, table) && events[i].count >= 0 && thread_ns > 0)
+        if (pricing_warn_of(calibration, events[i].event, table) && events[i].count >= 0 &&
+            thread_ns > 0)
             add_item(calibration, events[i], thread_ns, &bill, table);
     if (bill.items > 1) {
         g_autofree char *range = word_range(bill.sum, thread_ns);

@@ -10,6 +10,9 @@ struct counted {
     double count;
 };
 
+/* Warns if calibrate found a fault in the event. False if its figures cannot be trusted. */
+bool pricing_warn_of(const struct calibration *calibration, const char *event, struct table *table);
+
 /* Adds the cost of each kind of miss as a range, and warns of a profile that cannot be used and of
  * events that it doubts. `thread_ns` is the time for which the counted threads ran, all together.
  * With a NULL calibration, the facts are null. */

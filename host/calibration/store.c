@@ -11,7 +11,7 @@
 #define MAGIC "# micprof calibration "
 #define ID_FORMAT "%016" PRIx64
 
-enum { FORMAT_VERSION = 1, MOST_BYTES = 1 << 20 };
+enum { FORMAT_VERSION = 1, MOST_BYTES = 1 << 17 };
 
 static const double LONGEST_NS = 1e9;
 
@@ -20,10 +20,10 @@ char *store_path(uint64_t machine_id)
     return g_strdup_printf("%s/micprof/calibration/" ID_FORMAT, g_get_user_data_dir(), machine_id);
 }
 
-static char *first_line_for(const char *body, size_t size)
+static char *first_line_for(uint64_t version, const char *body, size_t size)
 {
     g_autofree char *sum = g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const void *)body, size);
-    return g_strdup_printf(MAGIC "%d %s\n", FORMAT_VERSION, sum);
+    return g_strdup_printf(MAGIC "%" PRIu64 " %s\n", version, sum);
 }
 
 static char *key_of(enum timed timed, enum level level)
@@ -82,7 +82,7 @@ char *store_format(const struct calibration *calibration)
     put_phrases(file, "surprises", calibration->surprises);
     gsize size;
     g_autofree char *body = g_key_file_to_data(file, &size, NULL);
-    g_autofree char *first_line = first_line_for(body, size);
+    g_autofree char *first_line = first_line_for(FORMAT_VERSION, body, size);
     return g_strconcat(first_line, body, NULL);
 }
 
@@ -145,21 +145,37 @@ static void get_phrases(GKeyFile *file, const char *group, GHashTable *phrases)
 
 static bool check_first_line(const char *text, size_t size, GError **error)
 {
-    const char *end = size && size <= MOST_BYTES ? memchr(text, '\n', size) : NULL;
+    const char *end = memchr(text, '\n', size);
     g_autofree char *line = end ? g_strndup(text, end + 1 - text) : NULL;
     if (!line || !g_str_has_prefix(line, MAGIC))
         return error_fail(error, "is not a micprof calibration");
-    if (g_ascii_strtoull(line + strlen(MAGIC), NULL, 10) > FORMAT_VERSION)
-        return error_fail(error, "is from a newer micprof");
-    g_autofree char *due = first_line_for(end + 1, size - (end + 1 - text));
-    return g_str_equal(line, due) || error_fail(error, "is damaged: its checksum does not match");
+    uint64_t version = g_ascii_strtoull(line + strlen(MAGIC), NULL, 10);
+    if (version > FORMAT_VERSION)
+        return error_fail(error,
+                          "is from a newer micprof: its format is version %" PRIu64
+                          ", and this one reads up to %d",
+                          version, FORMAT_VERSION);
+    g_autofree char *due = first_line_for(MAX(version, 1), end + 1, size - (end + 1 - text));
+    return g_str_equal(line, due) ||
+           error_fail(error, "is damaged: its checksum does not match, so it was cut or edited");
+}
+
+/* As it was written, before mail or a paste changed its line ends. */
+static GString *restore_line_ends(const char *text, size_t size)
+{
+    GString *restored = g_string_new_len(text, size <= MOST_BYTES ? (gssize)size : 0);
+    g_string_replace(restored, "\r\n", "\n", 0);
+    while (restored->len && restored->str[restored->len - 1] == '\n')
+        g_string_truncate(restored, restored->len - 1);
+    return g_string_append_c(restored, '\n');
 }
 
 static bool load(GKeyFile *file, const char *text, size_t size, uint64_t machine_id, GError **error)
 {
-    if (!check_first_line(text, size, error))
+    g_autoptr(GString) restored = restore_line_ends(text, size);
+    if (!check_first_line(restored->str, restored->len, error))
         return false;
-    if (!g_key_file_load_from_data(file, text, size, G_KEY_FILE_NONE, NULL))
+    if (!g_key_file_load_from_data(file, restored->str, restored->len, G_KEY_FILE_NONE, NULL))
         return error_fail(error, "is damaged: it is no list of keys and values");
     g_autofree char *due = g_strdup_printf(ID_FORMAT, machine_id);
     g_autofree char *id = g_key_file_get_string(file, "machine", "id", NULL);

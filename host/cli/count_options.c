@@ -10,13 +10,21 @@
 
 enum { OPTION_METRIC = OPTION_OWN, OPTION_RUNS };
 
+/* A formula has commas of its own, so only plain names come in lists. */
+static void add_metrics(struct count_options *options, const char *text)
+{
+    options->metrics = options->metrics ?: g_ptr_array_new_null_terminated(1, g_free, true);
+    g_auto(GStrv) items = g_strsplit(*text ? text : " ", ",", strchr(text, '=') ? 1 : -1);
+    for (char **item = items; *item; item++)
+        g_ptr_array_add(options->metrics, g_strdup(*item));
+}
+
 static error_t parse_option(int key, char *argument, struct argp_state *state)
 {
     struct count_options *options = state->input;
     switch (key) {
     case OPTION_METRIC:
-        options->metrics = options->metrics ?: g_ptr_array_new_null_terminated(1, NULL, true);
-        g_ptr_array_add(options->metrics, argument);
+        add_metrics(options, argument);
         break;
     case OPTION_RUNS:
         options->repeats = true;

@@ -25,7 +25,12 @@ static void settle_scope(const struct argp_state *state, struct run_options *opt
         argp_error(state, "there is nothing to %s: give a command, -p PID or -a",
                    g_str_has_suffix(state->name, "record") ? "record" : "count");
     request->cpus = options->cpus;
-    request->events = options->events;
+}
+
+static const char *append_to_list(char **list, const char *items)
+{
+    g_autofree char *earlier = *list;
+    return *list = earlier ? g_strconcat(earlier, ",", items, NULL) : g_strdup(items);
 }
 
 static error_t parse_option(int key, char *argument, struct argp_state *state)
@@ -33,13 +38,11 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     struct run_options *options = state->input;
     struct request *request = &options->request;
     switch (key) {
-    case 'e': {
-        g_autofree char *earlier = options->events;
-        options->events = earlier ? g_strconcat(earlier, ",", argument, NULL) : g_strdup(argument);
+    case 'e':
+        request->events = append_to_list(&options->events, argument);
         break;
-    }
     case OPTION_GROUP:
-        request->group = argument;
+        request->group = append_to_list(&options->groups, argument);
         break;
     case 'p':
         request->pid = (int32_t)argument_number(state, "-p", argument, 1, INT32_MAX);
@@ -73,7 +76,8 @@ const struct argp run_argp = {
     .options =
         (const struct argp_option[]){
             {"event", 'e', "EVENT,...", 0, "The events; `micprof events` lists them"},
-            {"group", OPTION_GROUP, "NAME", 0, "A named group of events"},
+            {"group", OPTION_GROUP, "NAME", 0,
+             "A named group of events; stat and sweep take several"},
             {"pid", 'p', "PID", 0, "Watch a running process, with all its threads"},
             {"all-cpus", 'a', NULL, 0, "Watch whatever runs on any CPU"},
             {"cpu", 'C', "LIST", 0, "Watch whatever runs on these CPUs, such as 0,4-7"},
@@ -87,6 +91,7 @@ void run_options_clear(struct run_options *options)
 {
     id_set_free(options->cpus);
     g_free(options->events);
+    g_free(options->groups);
     endpoint_clear(&options->endpoint);
     launch_options_clear(&options->request);
 }

@@ -11,7 +11,7 @@ struct run_options {
     struct endpoint endpoint;
     struct request request;
     struct id_set *cpus;
-    char *events;
+    char *events, *groups;
     bool wants_all_cpus, wants_offload;
     bool runs_nothing; /* set by the parent, to do without a command */
 };

@@ -74,6 +74,11 @@ static void on_interval(const struct stat_result *result, void *context)
     struct options *options = context;
     bool is_text = options->count.results.format == FORMAT_TEXT;
     AUTO(table) *table = is_text ? stat_table_of_units(result) : stat_table_of_data(result);
+    if (!options->intervals && agenda_takes_turns(result->agenda))
+        message(
+            "the events take %u turns, so each interval is a scaled estimate, and has no figure "
+            "where a turn did not come",
+            result->agenda->turns);
     table->omits_titles = options->intervals++ && (!is_text || result->by == PER_RUN);
     if (is_open(options))
         (is_text ? render_text : render_csv)(table, options->out);

@@ -6,6 +6,7 @@
 #include "host/cli/commands.h"
 #include "host/cli/count_options.h"
 #include "host/cli/messages.h"
+#include "host/stat/sweep_plot.h"
 #include "host/stat/sweep_table.h"
 
 enum { OPTION_PARAM = OPTION_OWN, OPTION_PLOT };
@@ -47,6 +48,8 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
         add_parameter(state, options->parameters, argument);
         break;
     case OPTION_PLOT:
+        if (g_regex_match_simple("\\.(png|pdf|jpe?g|eps|gif)$", argument, G_REGEX_CASELESS, 0))
+            argp_error(state, "--plot draws only SVG, so '%s' would mislead", argument);
         options->plot.path = argument;
         break;
     case 'r':

@@ -27,7 +27,9 @@ static bool holds_figures(const struct table *table, guint column)
     for (size_t row = 0; row < rows_shown(table); row++)
         if (table_row(table, row)[column].type != CELL_NULL)
             return table_row(table, row)[column].type != CELL_TEXT;
-    return false;
+
+    /* Rows that come in parts keep their alignment by a title that is padded. */
+    return *g_array_index(table->columns, struct column, column).title == ' ';
 }
 
 static char *text_of(struct cell cell)

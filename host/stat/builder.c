@@ -2,6 +2,7 @@
 
 #include "events_knc/generic.h"
 #include "events_knc/model_events.h"
+#include "events_knc/nearest.h"
 #include "events_knc/resolve.h"
 #include "events_knc/select.h"
 #include "host/base/error.h"
@@ -65,6 +66,36 @@ static int add_absent_event(struct builder *builder, const char *name)
     return is_known ? last_term(builder) : NO_TERM;
 }
 
+/* A metric of the other table: a card's on any other processor, and the reverse. */
+static int add_absent_metric(struct builder *builder, const char *name)
+{
+    bool is_of_card = metrics_of(builder->wishes->processor) != metrics_of(processor_knc());
+    const struct metric *metric =
+        metric_find(is_of_card ? processor_knc() : &(struct processor){0}, name);
+    if (!metric || !has_room(builder))
+        return NO_TERM;
+    struct term *term = terms_add(builder->terms, TERM_METRIC, metric->name);
+    term->metric = metric;
+    term->obstacle = g_strdup(is_of_card ? "only a card and the model have it"
+                                         : "it is for processors other than a card");
+    return last_term(builder);
+}
+
+char *builder_hint(const struct builder *builder, const char *typed)
+{
+    const struct wishes *wishes = builder->wishes;
+    g_autoptr(GPtrArray) names = event_names(wishes->processor);
+    for (const struct metric *metric = metrics_of(wishes->processor); metric->name; metric++)
+        g_ptr_array_add(names, g_strdup(metric->name));
+    for (char *const *own = wishes->metrics; own && *own; own++)
+        if (strchr(*own, '='))
+            g_ptr_array_add(names, builder_name_in(*own));
+    for (unsigned i = 0; i < wishes->setting_count; i++)
+        g_ptr_array_add(names, g_strdup(wishes->settings[i].name));
+    g_ptr_array_add(names, g_strdup("seconds"));
+    return nearest_hint(names, typed);
+}
+
 static int find_event(struct builder *builder, const char *name)
 {
     /* A word such as "read" is no raw code. */
@@ -81,16 +112,23 @@ static int find_event(struct builder *builder, const char *name)
     return index;
 }
 
-/* NOLINTBEGIN(misc-no-recursion): a formula needs others, each of which is entered once */
-
-/* The longest name at the start of the text, so that page-faults is no subtraction. */
-static int find_longest(struct builder *builder, const char *text, size_t *length)
+/* Of the words and joints at the start of the text, which may be one name or several. */
+static size_t joined_length(const char *text)
 {
     size_t end = strspn(text, NAME_LETTERS);
     for (int joints = 0; joints < MOST_JOINTS && text[end] && strchr(NAME_JOINTS, text[end]);
          joints++)
         end += 1 + strspn(text + end + 1, NAME_LETTERS);
-    for (; end && !builder->error; end--) {
+    bool has_threshold = end > 2 && g_str_has_prefix(text + end - 2, ":c=");
+    return has_threshold ? end + 1 + strspn(text + end + 1, G_CSET_DIGITS) : end;
+}
+
+/* NOLINTBEGIN(misc-no-recursion): a formula needs others, each of which is entered once */
+
+/* The longest name at the start of the text, so that page-faults is no subtraction. */
+static int find_longest(struct builder *builder, const char *text, size_t *length)
+{
+    for (size_t end = joined_length(text); end && !builder->error; end--) {
         if (strchr(NAME_JOINTS, text[end - 1]) || (text[end] && strchr(NAME_LETTERS, text[end])))
             continue;
         g_autofree char *name = g_strndup(text, end);
@@ -109,23 +147,75 @@ static bool is_constant(const char *word, size_t length)
            strncmp(word, "false", MAX(length, 5)) == 0;
 }
 
-/* Adds what the formula needs, and spells each name as its term's. From an unknown one on, the text
- * is left for the formula's reader to refuse. */
-static char *respell(struct builder *builder, const char *text, bool *is_known)
+/* The name is taken to end where a known one is subtracted from it. */
+static void refuse_unknown(struct builder *builder, const char *metric, const char *text)
 {
-    GString *spelled = g_string_new(NULL);
+    size_t length = 0, end = joined_length(text), rest;
+    while (length < end &&
+           (text[length] != '-' || find_longest(builder, text + length + 1, &rest) == NO_TERM))
+        length++;
+    g_autofree char *name = g_strndup(text, length), *hint = builder_hint(builder, name);
+    if (!builder->error)
+        error_usage(&builder->error, "--metric %s: unknown name '%s'%s", metric, name,
+                    *hint ? hint : "; `micprof events` and `micprof stat --list` give the names");
+}
+
+/* Adds what the metric's formula needs, and spells each name as its term's. NULL if one is unknown,
+ * which is an error unless the builder only looks. */
+static char *respell(struct builder *builder, const char *metric, const char *text)
+{
+    g_autoptr(GString) spelled = g_string_new(NULL);
     for (size_t length; *text; text += length) {
         length = strspn(text, NAME_LETTERS) ?: 1;
         bool is_function = text[length + strspn(text + length, " ")] == '(';
-        bool is_name = g_ascii_isalpha(*text) && !is_function && !is_constant(text, length);
-        int index = is_name && *is_known ? find_longest(builder, text, &length) : NO_TERM;
-        *is_known &= !is_name || index != NO_TERM;
-        g_autofree char *word = index == NO_TERM
-                                    ? g_strndup(text, length)
-                                    : term_spelling(term_at(builder->terms, index)->name);
+        if (!g_ascii_isalpha(*text) || is_function || is_constant(text, length)) {
+            g_string_append_len(spelled, text, (gssize)length);
+            continue;
+        }
+        int index = find_longest(builder, text, &length);
+        if (index == NO_TERM) {
+            if (!builder->only_looks && !builder->error)
+                refuse_unknown(builder, metric, text);
+            return NULL;
+        }
+        g_autofree char *word = term_spelling(term_at(builder->terms, index)->name);
         g_string_append(spelled, word);
     }
-    return g_string_free(spelled, false);
+    return g_strdup(spelled->str);
+}
+
+/* A metric of the table must not take the user's metric or parameter for what it needs. */
+static bool is_untainted(struct builder *builder, const char *name, const struct formula *formula)
+{
+    for (guint i = 0; i < builder->terms->len; i++) {
+        const struct term *used = term_at(builder->terms, i);
+        bool is_own = used->kind == TERM_PARAMETER || (used->kind == TERM_METRIC && !used->metric);
+        if (is_own && formula_uses(formula, i))
+            return !builder->only_looks &&
+                   error_usage(&builder->error, "%s %s: that name is taken, by what %s needs",
+                               used->kind == TERM_PARAMETER ? "--param" : "--metric", used->name,
+                               name);
+    }
+    return true;
+}
+
+static struct formula *read_formula(struct builder *builder, const char *name, const char *text)
+{
+    if (strpbrk(text, "\"'")) {
+        error_usage(&builder->error, "--metric %s: a formula has no quotes, but %s has", name,
+                    text);
+        return NULL;
+    }
+
+    /* One that is too long is left for its reader to refuse. */
+    g_autofree char *spelled =
+        strlen(text) > FORMULA_LENGTH_LIMIT ? g_strdup(text) : respell(builder, name, text);
+    if (!spelled || !has_room(builder))
+        return NULL;
+    struct formula *formula = terms_read_formula(builder->terms, spelled, &builder->error);
+    if (!formula)
+        g_prefix_error(&builder->error, "--metric %s: ", name);
+    return formula;
 }
 
 static void depend(struct term *term, const GPtrArray *terms, unsigned index)
@@ -140,25 +230,19 @@ static void depend(struct term *term, const GPtrArray *terms, unsigned index)
 int builder_add_metric(struct builder *builder, const char *name, const char *text,
                        const struct metric *metric)
 {
-    bool is_known = strlen(text) <= FORMULA_LENGTH_LIMIT;
-    g_autofree char *spelled = respell(builder, text, &is_known);
-    if ((builder->only_looks && !is_known) || !has_room(builder))
+    AUTO(formula) *formula = read_formula(builder, name, text);
+    if (!formula || (metric && !is_untainted(builder, name, formula)))
         return NO_TERM;
     GPtrArray *terms = builder->terms;
-    struct formula *formula = terms_read_formula(terms, spelled, &builder->error);
-    if (!formula) {
-        g_prefix_error(&builder->error, "--metric %s: ", name);
-        return NO_TERM;
-    }
     struct term *term = terms_add(terms, TERM_METRIC, name);
     term->metric = metric;
     if (metric && metric->is_unmodelled && builder->wishes->is_model)
         term->obstacle = g_strdup("the model has no such thing");
     term->text = g_strstrip(g_strdup(text));
-    term->formula = formula;
+    term->formula = g_steal_pointer(&formula);
     term->divides = strchr(text, '/');
     for (int i = 0; i < last_term(builder); i++)
-        if (formula_uses(formula, i))
+        if (formula_uses(term->formula, i))
             depend(term, terms, i);
     if (metric && metric->threshold)
         term->threshold = terms_read_formula(terms, metric->threshold, NULL);
@@ -173,11 +257,10 @@ char *builder_name_in(const char *definition)
 static int find_own_metric(struct builder *builder, const char *name)
 {
     char *const *metrics = builder->wishes->metrics;
-    g_autofree char *wanted = term_spelling(name);
     for (unsigned i = 0; metrics && metrics[i]; i++) {
         const char *sign = strchr(metrics[i], '=');
-        g_autofree char *own = builder_name_in(metrics[i]), *spelling = term_spelling(own);
-        if (!sign || g_ascii_strcasecmp(spelling, wanted) != 0)
+        g_autofree char *own = builder_name_in(metrics[i]);
+        if (!sign || !term_names_match(own, name))
             continue;
         if (builder->is_begun[i]) {
             error_usage(&builder->error, "--metric %s depends on itself", own);
@@ -220,7 +303,9 @@ int builder_find(struct builder *builder, const char *name)
 
     g_autofree char *with_dashes = g_strdelimit(g_strdup(name), "_", '-');
     index = find_event(builder, name);
-    return index == NO_TERM && strchr(name, '_') ? find_event(builder, with_dashes) : index;
+    if (index == NO_TERM && strchr(name, '_'))
+        index = find_event(builder, with_dashes);
+    return index == NO_TERM ? add_absent_metric(builder, name) : index;
 }
 
 /* NOLINTEND(misc-no-recursion) */

@@ -6,7 +6,7 @@
 #define NAME_LETTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
 #define NAME_JOINTS "-:." /* parts of events' names, and operators too */
 
-enum { NO_TERM = -1, OWN_METRIC_LIMIT = 64 };
+enum { OWN_METRIC_LIMIT = 64 };
 
 struct builder {
     const struct wishes *wishes;
@@ -26,6 +26,9 @@ int builder_add_event(struct builder *builder, struct event *event); /* takes it
 
 /* As events_select, for the target. */
 GPtrArray *builder_select_events(const struct wishes *wishes, const char *names, GError **error);
+
+/* As nearest_hint, among all names that a formula may have. */
+char *builder_hint(const struct builder *builder, const char *typed);
 
 /* The NAME of NAME=FORMULA. Free with g_free. */
 char *builder_name_in(const char *definition);

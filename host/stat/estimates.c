@@ -82,9 +82,10 @@ static struct estimate estimate_term(const struct estimator *estimator, unsigned
         return estimate;
     if (term->kind == TERM_EVENT || term->kind == TERM_THREAD_CYCLES)
         return estimate_event(estimator, event, slot_in(agenda, pair, event), event != index);
-    estimate.value = term->kind == TERM_SECONDS     ? estimator->period.seconds
-                     : term->kind == TERM_PARAMETER ? term->value
-                                                    : formula_value(term->formula, values);
+    estimate.value = term->kind == TERM_SECONDS ? estimator->period.seconds
+                     : term->kind == TERM_PARAMETER
+                         ? term->value
+                         : formula_value(term->formula, values) + 0.0; /* never -0 */
     for (unsigned i = 0; i < index; i++)
         if (term->needs[i])
             estimate.share = MIN(estimate.share, estimates[i].share);

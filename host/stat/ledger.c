@@ -110,28 +110,49 @@ static struct unit_sum *unit_of(const struct ledger *ledger, GHashTable *units, 
     return unit;
 }
 
+/* The sum that holds the time in which that one could have counted. */
+static size_t clock_of(const struct ledger *ledger, size_t index)
+{
+    const struct agenda *agenda = ledger->agenda;
+    return index < agenda->slots->len ? agenda->slots->len + agenda_run_of(agenda, index) : index;
+}
+
+/* CPUs are compared by their scaled counts, since one may have had more of a turn than another. */
+static double in_full(const struct ledger *ledger, struct slot_sum sum)
+{
+    bool is_part =
+        agenda_takes_turns(ledger->agenda) && sum.running_ns && sum.enabled_ns > sum.running_ns;
+    return (double)sum.value * (is_part ? (double)sum.enabled_ns / (double)sum.running_ns : 1);
+}
+
 static void share_among_cores(const struct ledger *ledger, GHashTable *units, enum grain by,
                               unsigned slot)
 {
     const struct topology *topology = ledger->topology;
     const struct cpu *cpus = (const struct cpu *)topology->cpus->data;
-    g_autofree double *of_cpu = g_new0(double, topology->cpus->len);
+    g_autofree struct slot_sum *of_cpu = g_new0(struct slot_sum, topology->cpus->len);
+    size_t clock = clock_of(ledger, slot);
     double nowhere = 0, most_nowhere = 0;
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, ledger->buckets);
     for (struct bucket *bucket; g_hash_table_iter_next(&iterator, (void **)&bucket, NULL);) {
         const struct cpu *cpu = cpu_of(ledger, bucket);
-        double value = (double)bucket->sums[slot].value;
-        *(cpu ? &of_cpu[cpu - cpus] : &nowhere) += value;
-        most_nowhere = cpu ? most_nowhere : MAX(most_nowhere, value);
+        struct slot_sum sum = bucket->sums[slot];
+        sum.enabled_ns = bucket->sums[clock].running_ns;
+        if (cpu) {
+            add_sum(&of_cpu[cpu - cpus], sum);
+        } else {
+            nowhere += in_full(ledger, sum);
+            most_nowhere = MAX(most_nowhere, in_full(ledger, sum));
+        }
     }
 
     g_autofree double *most = g_new0(double, topology->core_count);
     g_autofree double *all = g_new0(double, topology->core_count);
     for (guint i = 0; i < topology->cpus->len; i++) {
         unsigned core = cpus[i].core;
-        most[core] = MAX(most[core], of_cpu[i]);
-        all[core] += of_cpu[i];
+        most[core] = MAX(most[core], in_full(ledger, of_cpu[i]));
+        all[core] += in_full(ledger, of_cpu[i]);
     }
     /* Threads that were seen on no CPU may all have shared a core. */
     double kept = most_nowhere, total = nowhere;
@@ -154,9 +175,8 @@ static uint64_t excess(uint64_t whole, uint64_t part)
 static void add_remainder(const struct ledger *ledger, GHashTable *units,
                           const struct slot_sum *family, const struct slot_sum *of_threads)
 {
-    const struct agenda *agenda = ledger->agenda;
     for (size_t i = 0; i < ledger->width; i++) {
-        size_t clock = i < agenda->slots->len ? agenda->slots->len + agenda_run_of(agenda, i) : i;
+        size_t clock = clock_of(ledger, i);
         struct slot_sum missed = {excess(family[i].value, of_threads[i].value),
                                   excess(family[clock].running_ns, of_threads[clock].running_ns),
                                   excess(family[i].running_ns, of_threads[i].running_ns)};

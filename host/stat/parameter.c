@@ -44,7 +44,8 @@ static char *spell(double number, bool with_unit)
 
 static bool add_range(struct parameter *parameter, const char *item, GError **error)
 {
-    g_auto(GStrv) parts = g_regex_split_simple("^(.+?)\\.\\.(.+?)(?:([x+])(.+))?$", item, 0, 0);
+    g_auto(GStrv) parts = g_regex_split_simple("^(.+?)\\.\\.(.+?)(?:([x*]|(?<!e)\\+)(.+))?$", item,
+                                               G_REGEX_CASELESS, 0);
     bool has_step = *parts[3], adds = *parts[3] == '+';
     double first = number_in(parts[1]), last = number_in(parts[2]);
     double step = has_step ? number_in(parts[4]) : 2;
@@ -74,7 +75,8 @@ static bool add_item(struct parameter *parameter, const char *item, GError **err
 {
     if (!*item)
         return error_usage(error, "--param %s has an empty value", parameter->name);
-    if (g_regex_match_simple("^-?[0-9][0-9.]*[a-z]*\\.\\.-?[0-9][^/]*$", item, G_REGEX_CASELESS, 0))
+    if (g_regex_match_simple("^-?[0-9][0-9.]*(e[-+]?[0-9]+|[a-z]*)\\.\\.-?[0-9][^/]*$", item,
+                             G_REGEX_CASELESS, 0))
         return add_range(parameter, item, error);
     add_value(parameter, g_strdup(item));
     return true;
@@ -114,17 +116,22 @@ void parameter_free(struct parameter *parameter)
     g_free(parameter);
 }
 
-static const char *value_at(const GPtrArray *parameters, const unsigned *choices, const char **at)
+/* The length of {NAME} at that place in the text, or 0. ${NAME} is a shell's. */
+static size_t mark_length(const struct parameter *parameter, const char *text, size_t at)
 {
-    for (guint i = 0; **at == '{' && i < parameters->len; i++) {
-        const struct parameter *parameter = parameters->pdata[i];
-        size_t length = strlen(parameter->name);
-        if (g_str_has_prefix(*at + 1, parameter->name) && (*at)[length + 1] == '}') {
-            *at += length + 2;
-            return parameter->texts->pdata[choices[i]];
-        }
-    }
-    return NULL;
+    size_t length = strlen(parameter->name);
+    bool is_mark = text[at] == '{' && (!at || text[at - 1] != '$') &&
+                   strncmp(text + at + 1, parameter->name, length) == 0 &&
+                   text[at + length + 1] == '}';
+    return is_mark ? length + 2 : 0;
+}
+
+bool parameter_stands_in(const struct parameter *parameter, const char *text)
+{
+    for (size_t at = 0; text && text[at]; at++)
+        if (mark_length(parameter, text, at))
+            return true;
+    return false;
 }
 
 char *parameters_fill_in(const GPtrArray *parameters, const unsigned *choices, const char *text)
@@ -132,12 +139,15 @@ char *parameters_fill_in(const GPtrArray *parameters, const unsigned *choices, c
     if (!text)
         return NULL;
     GString *filled = g_string_new(NULL);
-    while (*text) {
-        const char *value = value_at(parameters, choices, &text);
-        if (value)
-            g_string_append(filled, value);
-        else
-            g_string_append_c(filled, *text++);
+    for (size_t at = 0, length; text[at]; at += length ?: 1) {
+        length = 0;
+        for (guint i = 0; !length && i < parameters->len; i++) {
+            const struct parameter *parameter = parameters->pdata[i];
+            if ((length = mark_length(parameter, text, at)))
+                g_string_append(filled, parameter->texts->pdata[choices[i]]);
+        }
+        if (!length)
+            g_string_append_c(filled, text[at]);
     }
     return g_string_free(filled, false);
 }

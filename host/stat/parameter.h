@@ -26,5 +26,8 @@ static inline double parameter_number(const struct parameter *parameter, unsigne
     return g_array_index(parameter->numbers, double, index);
 }
 
+/* Whether the text has {NAME}, other than in a shell's ${NAME}. It may be NULL. */
+bool parameter_stands_in(const struct parameter *parameter, const char *text);
+
 /* Replaces each {NAME} by the chosen value of that parameter. NULL stays NULL. Free with g_free. */
 char *parameters_fill_in(const GPtrArray *parameters, const unsigned *choices, const char *text);

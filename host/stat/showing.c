@@ -142,12 +142,8 @@ void showing_origin(const struct stat_result *result, const char *subject, bool 
 {
     const struct run *run = result->run;
     const struct term *event = leading_event(result);
-    table_fact(table, "source", cell_text(showing_kind(result, event ?: term_at(result->terms, 0))),
-               true);
-    table_fact(table, "event", cell_text(event ? event->name : NULL), true);
-    table_fact(table, "complete", cell_flag(is_complete), true);
-    table_fact(table, "samples", cell_count(0), false);
-    table_fact(table, "lost", cell_count(0), true);
+    table_origin(table, showing_kind(result, event ?: term_at(result->terms, 0)),
+                 event ? event->name : NULL, is_complete);
     table_fact(table, "command", cell_text(subject), false);
     table_fact(table, "host", cell_text(run->host), false);
     table_fact(table, "turns", cell_count(result->agenda->turns), false);

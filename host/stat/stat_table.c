@@ -189,8 +189,8 @@ static void put_columns(struct table *table, const struct stat_result *result, c
         const struct term *term = term_at(result->terms, index);
         if (term->kind == TERM_SECONDS)
             continue;
-        g_autofree char *title =
-            g_strdup_printf("%*s", result->has_intervals ? STEADY_WIDTH : 0, term->name);
+        int width = result->has_intervals ? MAX(STEADY_WIDTH, (int)strlen(term->name) + 1) : 0;
+        g_autofree char *title = g_strdup_printf("%*s", width, term->name);
         TABLE_PUT(table, {{.title = g_string_chunk_insert_const(table->strings, title)},
                           showing_text_cell(term, unit ? unit->estimates[index].value : NAN)});
     }
@@ -242,6 +242,7 @@ static void put_metric(struct table *table, const char *processor, const struct 
 struct table *stat_table_of_metrics(void)
 {
     struct table *table = table_new();
+    table_origin(table, NULL, NULL, true);
     put_metric(table, NULL, &(struct metric){0});
     for (const struct metric *metric = metrics_of(processor_knc()); metric->name; metric++)
         put_metric(table, "knc", metric);

@@ -54,11 +54,6 @@ static struct stat_result *count_point(const struct sweeper *sweeper, const stru
     return stat_run(&job, progress, error);
 }
 
-static int compare_values(const void *left, const void *right)
-{
-    return ORDER(*(const double *)left, *(const double *)right);
-}
-
 /* `repeats` holds struct stat_unit. */
 static struct spread spread_of(const GPtrArray *repeats, unsigned term)
 {
@@ -74,7 +69,7 @@ static struct spread spread_of(const GPtrArray *repeats, unsigned term)
     }
     if (!count)
         return spread;
-    qsort(values, count, sizeof *values, compare_values);
+    qsort(values, count, sizeof *values, order_doubles);
     for (unsigned i = 0; i < count; i++)
         squares += pow(values[i] - sum / count, 2);
     spread.median.value = (values[(count - 1) / 2] + values[count / 2]) / 2;
@@ -117,10 +112,31 @@ static void keep(const struct sweeper *sweeper, const struct point *point,
     stat_result_free(result);
 }
 
-/* Wrong usage, or the same refusal at two points, would be no different at the rest. */
+static bool stands_in_any(const struct parameter *parameter, char *const *texts)
+{
+    for (; texts && *texts; texts++)
+        if (parameter_stands_in(parameter, *texts))
+            return true;
+    return false;
+}
+
+/* Whether its value can keep the command from starting. */
+static bool bears_on_launch(const struct parameter *parameter, const struct stat_job *job)
+{
+    const struct request *request = job->request;
+    return parameter_stands_in(parameter, request->command[0]) ||
+           parameter_stands_in(parameter, request->folder) ||
+           parameter_stands_in(parameter, job->endpoint->model) ||
+           stands_in_any(parameter, request->variables);
+}
+
+/* Wrong usage would be no different at the other points. Nor would the same refusal at two, unless
+ * the points are launched in different ways. */
 static bool is_hopeless(struct sweeper *sweeper, const GError *refusal)
 {
     bool is_again = refusal && g_strcmp0(sweeper->last_refusal, refusal->message) == 0;
+    for (guint i = 0; i < sweeper->job->parameters->len; i++)
+        is_again &= !bears_on_launch(sweeper->job->parameters->pdata[i], &sweeper->job->stat);
     g_free(sweeper->last_refusal);
     sweeper->last_refusal = refusal ? g_strdup(refusal->message) : NULL;
     return is_again || (refusal && refusal->code == ERROR_USAGE && !sweeper->sweep->first);
@@ -182,25 +198,17 @@ static void point_clear(struct point *point)
     g_free(point->spreads);
 }
 
-static bool mentions(char *const *texts, const char *mark)
-{
-    for (; texts && *texts; texts++)
-        if (strstr(*texts, mark))
-            return true;
-    return false;
-}
-
 static bool count_points(const struct sweep_job *job, unsigned *count, GError **error)
 {
-    const struct request *request = job->stat.request;
     *count = 1;
     for (guint i = 0; i < job->parameters->len; i++) {
         const struct parameter *parameter = job->parameters->pdata[i];
-        g_autofree char *mark = g_strdup_printf("{%s}", parameter->name);
-        if (!mentions(request->command, mark) && !mentions(request->variables, mark) &&
-            !strstr(request->folder ?: "", mark) && !strstr(job->stat.endpoint->model ?: "", mark))
-            return error_usage(
-                error, "%s stands nowhere in the command, --env, --cwd or --on model", mark);
+        if (!stands_in_any(parameter, job->stat.request->command) &&
+            !bears_on_launch(parameter, &job->stat))
+            return error_usage(error,
+                               "{%s} stands nowhere in the command, --env, --cwd or --on "
+                               "model; ${%s} is left for a shell",
+                               parameter->name, parameter->name);
         if (parameter->texts->len > SWEEP_POINT_LIMIT / *count)
             return error_usage(error, "a sweep has up to %s points",
                                text_count(SWEEP_POINT_LIMIT).chars);

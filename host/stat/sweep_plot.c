@@ -1,3 +1,5 @@
+#include "host/stat/sweep_plot.h"
+
 #include <math.h>
 
 #include "host/base/text.h"

@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "host/base/text.h"
+#include "host/calibration/pricing.h"
+#include "host/calibration/store.h"
 #include "host/stat/showing.h"
 
 static const struct spread no_spread = {{NAN, NAN, 1, NAN}, NAN, NAN, NAN};
@@ -14,6 +16,14 @@ bool sweep_table_has_key(const char *name)
         "scaled", "error", "source", "event", "complete",  "lost", "seconds", NULL};
     g_autofree char *lower = g_ascii_strdown(name, -1);
     return g_strv_contains(keys, lower);
+}
+
+static void warn_of_miscounts(const struct stat_result *result, struct table *table)
+{
+    AUTO(calibration) *calibration = store_find(result->run->machine_id);
+    for (guint i = 0; calibration && i < result->terms->len; i++)
+        if (term_at(result->terms, i)->event)
+            pricing_warn_of(calibration, term_at(result->terms, i)->name, table);
 }
 
 static struct table *new_table(const struct sweep *sweep)
@@ -40,6 +50,7 @@ static struct table *new_table(const struct sweep *sweep)
             is_scaled |= point->spreads[term].median.share < 1;
     }
     showing_scaling(sweep->first, is_scaled, table);
+    warn_of_miscounts(sweep->first, table);
     return table;
 }
 

@@ -30,15 +30,25 @@ char *term_spelling(const char *name)
     return g_strcanon(g_strdup(name), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_');
 }
 
+static char folded(char letter)
+{
+    return g_ascii_isalnum(letter) ? g_ascii_tolower(letter) : '_';
+}
+
+bool term_names_match(const char *left, const char *right)
+{
+    for (; *left && *right; left++, right++)
+        if (folded(*left) != folded(*right))
+            return false;
+    return *left == *right;
+}
+
 int terms_find(const GPtrArray *terms, const char *name)
 {
-    g_autofree char *wanted = term_spelling(name);
-    for (guint i = 0; i < terms->len; i++) {
-        g_autofree char *spelling = term_spelling(term_at(terms, i)->name);
-        if (g_ascii_strcasecmp(spelling, wanted) == 0)
+    for (guint i = 0; i < terms->len; i++)
+        if (term_names_match(term_at(terms, i)->name, name))
             return (int)i;
-    }
-    return -1;
+    return NO_TERM;
 }
 
 struct formula *terms_read_formula(const GPtrArray *terms, const char *text, GError **error)

@@ -5,7 +5,7 @@
 #include "events_knc/metrics.h"
 #include "host/base/formula.h"
 
-enum { TERM_LIMIT = 320 };
+enum { NO_TERM = -1, TERM_LIMIT = 320 };
 
 enum term_kind {
     TERM_EVENT,
@@ -49,7 +49,10 @@ static inline struct term *term_at(const GPtrArray *terms, unsigned index)
 /* As a formula spells it. Free with g_free. */
 char *term_spelling(const char *name);
 
-/* In either case, and with "_" for any other sign. -1 if there is none. */
+/* In either case, and with "_" for any other sign. */
+bool term_names_match(const char *left, const char *right);
+
+/* NO_TERM if no name matches. */
 int terms_find(const GPtrArray *terms, const char *name);
 
 /* Reads a formula over the terms so far. */

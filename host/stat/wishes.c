@@ -28,8 +28,11 @@ static void add_group(struct builder *builder, const char *name)
     bool is_broad =
         !g_ascii_strcasecmp(name, METRICS_DEFAULT) || !g_ascii_strcasecmp(name, METRICS_ALL);
     const struct event_group *group = is_broad ? NULL : event_group_find(name, &builder->error);
-    if (builder->error)
+    if (builder->error) {
+        g_autoptr(GError) unknown = g_steal_pointer(&builder->error);
+        error_usage(&builder->error, "%s, " METRICS_DEFAULT ", " METRICS_ALL, unknown->message);
         return;
+    }
     bool has_members = group && processor_is_knc(processor);
     g_autofree char *list =
         has_members ? g_strjoin(",", group->sampled, group->counted, NULL) : g_strdup("");
@@ -37,13 +40,23 @@ static void add_group(struct builder *builder, const char *name)
     for (char **member = members; *member; member++)
         want(builder, builder_find(builder, *member), WISH_GROUP);
     for (const struct metric *metric = metrics_of(processor); metric->name; metric++) {
-        if (!metric_is_in(metric, name))
+        if (!metric_is_in(metric, group ? group->name : name))
             continue;
         want(builder, builder_find(builder, metric->name), is_broad ? WISH_DEFAULT : WISH_GROUP);
         has_members = true;
     }
     if (!has_members)
         error_usage(&builder->error, "the group '%s' is for a card (--on mic0) or the model", name);
+}
+
+static void add_groups(struct builder *builder, const char *list)
+{
+    if (!list[strspn(list, ", ")] && !builder->error)
+        error_usage(&builder->error, "the list of groups is empty");
+    g_auto(GStrv) groups = g_strsplit(list, ",", -1);
+    for (char **group = groups; *group && !builder->error; group++)
+        if (*g_strstrip(*group))
+            add_group(builder, *group);
 }
 
 static void check_definition(struct builder *builder, unsigned index)
@@ -60,11 +73,10 @@ static void check_definition(struct builder *builder, unsigned index)
                     NAME_LIMIT, metrics[index]);
         return;
     }
-    g_autofree char *spelling = term_spelling(name);
     bool is_taken = terms_find(builder->terms, name) != NO_TERM;
     for (unsigned i = 0; i < index; i++) {
-        g_autofree char *earlier = builder_name_in(metrics[i]), *other = term_spelling(earlier);
-        is_taken |= g_ascii_strcasecmp(other, spelling) == 0;
+        g_autofree char *earlier = builder_name_in(metrics[i]);
+        is_taken |= term_names_match(earlier, name);
     }
     if (is_taken)
         error_usage(&builder->error, "--metric %s: that name is taken", name);
@@ -86,11 +98,13 @@ static void add_named_metrics(struct builder *builder)
     for (char *const *metric = builder->wishes->metrics; metric && *metric; metric++) {
         g_autofree char *name = builder_name_in(*metric);
         int index = builder->error ? NO_TERM : builder_find(builder, name);
-        if (index == NO_TERM && !builder->error)
+        g_autofree char *hint =
+            index == NO_TERM && !builder->error ? builder_hint(builder, name) : NULL;
+        if (hint)
             error_usage(&builder->error,
                         "--metric takes NAME=FORMULA, or a metric that `micprof stat --list` "
-                        "names; not '%s'",
-                        name);
+                        "names; not '%s'%s",
+                        name, hint);
         want(builder, index, WISH_METRIC);
     }
 }
@@ -125,15 +139,10 @@ GPtrArray *wishes_resolve(const struct wishes *wishes, GError **error)
         add_named_events(&builder);
     check_definitions(&builder);
 
-    bool is_replaced = wishes->events || (wishes->metrics && wishes->replace_default);
-    g_auto(GStrv) groups = g_strsplit(wishes->groups
-                                          ?: is_replaced ? ""
-                                                         : METRICS_DEFAULT,
-                                      ",", -1);
-    if (wishes->groups && !*wishes->groups && !builder.error)
-        error_usage(&builder.error, "the list of groups is empty");
-    for (char **group = groups; *group && !builder.error; group++)
-        add_group(&builder, g_strstrip(*group));
+    if (wishes->groups)
+        add_groups(&builder, wishes->groups);
+    else if (!wishes->events && !(wishes->metrics && wishes->replace_default))
+        add_groups(&builder, METRICS_DEFAULT);
     add_named_metrics(&builder);
     if (wishes->events && !builder.error)
         offer_metrics(&builder);

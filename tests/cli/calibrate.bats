@@ -42,6 +42,9 @@ healthy() {
     lacks "$(found .warnings)" "Counter 1"
     record_program
     holds '.miss_cost_high_ns == null and any(.warnings[]; test("FILL counts double on counter 0"))' report
+    on_card stat -e LLC-load-misses,r10f6 --runs --format json -o stat.json -- "$CARD_PROGRAM"
+    equal "$(jq '[.warnings[] | select(test("counts double"))] | length' stat.json)" 2
+    contains "$(on_card sweep --param n=1 -e r10f6 -- "$CARD_PROGRAM" '{n}')" "r10f6 counts double"
 }
 
 @test "a fault of counter 1, an event that counts prefetches and a stall at the reader show up" {
@@ -79,6 +82,26 @@ too few samples"
         -e L2_DATA_READ_MISS_MEM_FILL,L2_DATA_WRITE_MISS_MEM_FILL,L2_READ_MISS,DATA_READ_MISS -- "$CARD_PROGRAM"
     equal "$(jq -c '[.miss_cost_low_ns, .miss_cost_high_ns]' stat.json)" '[16000000,90000000]'
     contains "$(jq -c .findings stat.json)" "DATA_READ_MISS costs 10.0 ms to 20.0 ms"
+}
+
+@test "on a card, generic names and raw codes are priced too, unless they have a threshold" {
+    healthy
+    same_card "lasts 1" "rate $FILLS 1e5" "rate $L1_MISSES 1e6"
+    on_card stat --runs --format json -o stat.json -e r10f6,L1-dcache-load-misses,r20010f1 -- "$CARD_PROGRAM"
+    equal "$(jq -c '[.miss_cost_high_ns, (.findings | map(select(test("costs"))) | length)]' stat.json)" \
+        '[50000000,2]'
+}
+
+# The file's name is the card's id, so this holds the recipe for ids as well as the format.
+@test "a profile that version 1 stored still prices misses, and a newer one is named as such" {
+    mkdir -p data/micprof
+    cp -r "$ROOT/tests/calibrations/version-1" data/micprof/calibration
+    record_program
+    equal "$(json '[.miss_cost_low_ns, .miss_cost_high_ns, .skid, .skid_is_calibrated]' report)" \
+        '[3000000,30000000,"2 instructions after their cause",true]'
+    sed -i '1s/calibration 1/calibration 2/' data/micprof/calibration/*
+    holds '.miss_cost_high_ns == null
+        and any(.warnings[]; test("from a newer micprof: its format is version 2"))' report
 }
 
 @test "blame takes the calibrated skid, unless --skid says otherwise" {
@@ -175,15 +198,4 @@ fake_loops() {
     equal "${output% *}" code:4096
     run -2 "$loops" write:5000
     contains "$output" "'write:5000' has a size that its loop does not take"
-}
-
-@test "events says what each name takes in, side by side" {
-    local takes='.rows[] | [.demand_reads, .software_prefetches, .hardware_prefetches, .writes]'
-    equal "$(json "[$takes | join(\" \")]" events --pmu knc "DATA_READ_MISS, r10f6," hwp_l2miss)" \
-        '["yes no no no","yes yes no no","no no yes no"]'
-    holds 'all(.rows[]; .neighbours)' events --pmu knc
-    run -0 micprof events --pmu knc LLC-load-misses
-    contains "$output" "runs on counter 0 only"
-    contains "$output" "Errata: A prefetch and a demand read of one line count as two"
-    refuses 2 "'fill' matches" micprof events --pmu knc DATA_READ fill
 }

@@ -34,8 +34,8 @@ perf_count() {
         and .complete and .lost == 0 and .samples == 0 and has("event") and has("source")' stat -- true
     run -0 micprof stat -e page-faults --format csv -- true
     contains "${lines[0]}" "name,value,"
-    contains "${lines[0]}" ",source,event,complete,lost"
-    contains "${lines[1]}" ",software,page-faults,true,0"
+    contains "${lines[0]}" ",source,event,lost,complete"
+    contains "${lines[1]}" ",software,page-faults,0,true"
 }
 
 @test "it returns the command's status, and keeps its output out of JSON" {
@@ -70,6 +70,32 @@ perf_count() {
     run -0 micprof stat "${metrics[@]}" -- true
     contains "$output" "not available: it needs HWP_L2MISS, but only a card and the model count it"
     contains "$output" "not available: a division by zero"
+}
+
+@test "a mistyped name in a formula comes with the nearest ones" {
+    refuses 2 "unknown name 'page-fauls'; nearest: page-faults" micprof stat --metric x=2*page-fauls -- true
+    refuses 2 "unknown name 'secnds'; nearest: seconds" micprof stat --metric x=secnds-page-faults -- true
+    refuses 2 "unknown name 'NO_SUCH.MASK'; \`micprof events" micprof stat --metric x=NO_SUCH.MASK -- true
+    refuses 2 "not 'cpu_used'; nearest: cpus_used" micprof stat --metric cpu_used -- true
+    refuses 2 "has no quotes" micprof stat --metric 'x="page-faults"' -- true
+}
+
+@test "metrics come in lists, a card's are not available here, and zero has no sign" {
+    run -0 micprof stat -e major-faults --metric bandwidth,cpus_used --metric 'x=-min(0,1)' --format csv -- true
+    contains "$output" "bandwidth,,metric,not available"
+    contains "$output" "cpus_used,"
+    contains "$output" $'\nx,0,'
+}
+
+@test "the table's metrics never take the user's names for their own" {
+    refuses 2 "--metric cycles: that name is taken, by what ghz needs" \
+        micprof stat --metric cycles=1 -- true
+    run -2 micprof sweep --param instructions=1 --group cpi -- true '{instructions}'
+    contains "$output" "--param instructions: that name is taken, by what ipc needs"
+    holds "$VALUES"' | .DATA_READ == 1 and (has("write_share") | not)' \
+        stat --on model -e DATA_WRITE --metric DATA_READ=1 -- true
+    holds "$VALUES"' | .ipc == 3 and .faults == .["page-faults"]' \
+        stat --metric ipc=3 --metric faults=page-faults -- true
 }
 
 @test "intervals add up to the run, and stream under one header" {
@@ -148,7 +174,7 @@ perf_count() {
     refuses 2 "that name is taken" micprof stat --metric a=1 --metric A=2 "${rest[@]}"
     refuses 2 "NAME=FORMULA" micprof stat --metric '2 x=1' "${rest[@]}"
     refuses 2 "cannot read" micprof stat --metric 'x=(1' "${rest[@]}"
-    refuses 2 "unknown group" micprof stat --group none "${rest[@]}"
+    refuses 2 "bandwidth, default, all" micprof stat --group none "${rest[@]}"
     refuses 2 "list of groups is empty" micprof stat --group "" "${rest[@]}"
     refuses 2 "is for a card" micprof stat --group vector "${rest[@]}"
     refuses 2 "excludes --runs" micprof stat -I 10 --runs "${rest[@]}"

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # stat on the scripted card. The expected figures are worked out by hand from the rates.
+# shellcheck disable=SC2154 # bats sets $stderr
 load common
 load ../card_kernel/card
 
@@ -42,7 +43,8 @@ is_so() {
         "l2_write_misses": 3.2e6, "l2_read_miss_ratio": 0.025, "l2_write_miss_ratio": 0.02,
         "l1_tlb_miss_ratio": 0.02, "l2_tlb_miss_ratio": 0.0005, "tlb_misses_per_walk": 40,
         "read_bytes": 1.024e9, "write_bytes": 2.56e8, "bandwidth": 2.56, "code_mpki": 1,
-        "promoted_ceiling": 1.6e6, "gather_stall_share": 0.1, "hardware_prefetch_share": 0.4117647}'
+        "pairing_ratio": 0.3333333, "vector_pairing_ratio": 0.1111111, "l1_tlb_miss_rate": 2.56e7,
+        "l2_tlb_miss_rate": 6.4e5, "promoted_ceiling": 1.6e6, "gather_stall_share": 0.1, "hardware_prefetch_share": 0.4117647}'
     is_so '.source == "pmu" and .complete and all(.rows[]; .scaled | not)'
     is_so '.findings | map(sub("\\)\\. .*"; "")) | contains(["cpi_thread > 4 (a rule of thumb",
         "vector_intensity < 8 (Intel", "l1_tlb_miss_ratio > 1%"]) and (contains(["l2_tlb"]) | not)'
@@ -80,6 +82,34 @@ is_so() {
     count -e CPU_CLK_UNHALTED --by cpu -- "$CARD_PROGRAM"
     is_so '[.rows[] | select(.name != "seconds")] | length == 244
         and (.[0] | .value == 0 and .core_value == 1e9)'
+}
+
+@test "a thread that was counted from the start does not swell its core's cycles" {
+    scenario "cores 4" "threads 16" "${RATES[@]}" "lasts 0.3"
+    count -- "$CARD_PROGRAM"
+    figures_are 0.01 '{"CPU_CLK_UNHALTED": 1.2e9, "cpi_core": 1.25}'
+}
+
+@test "a formula takes an event with a threshold" {
+    scenario "cores 2" "threads 1" "${RATES[@]}" "lasts 0.1"
+    count -e DATA_WRITE --metric 'x=1+DATA_READ:c=2' -- "$CARD_PROGRAM"
+    is_so '.rows | map({(.name): .value}) | add | .x == 1 + .["DATA_READ:c=2"] and (has("DATA_READ") | not)'
+}
+
+@test "--group may be repeated and take likwid's names, but record samples one" {
+    scenario "cores 2" "threads 1" "${RATES[@]}" "lasts 0.1"
+    count --group PAIRING --group tlb, --runs -- "$CARD_PROGRAM"
+    figures_are 1e-6 '{"paired_share": 0.25, "l1_tlb_miss_ratio": 0.02}'
+    run -2 on_card record --group cpi --group tlb -- "$CARD_PROGRAM"
+    contains "$output" "only one group can be sampled"
+}
+
+@test "intervals that are shorter than all turns say so, and keep their columns" {
+    scenario "cores 2" "threads 1" "${RATES[@]}" "lasts 0.2"
+    run -0 --separate-stderr on_card stat --group bandwidth -I 50 -- "$CARD_PROGRAM"
+    contains "$stderr" "the events take 5 turns, so each interval is a scaled estimate"
+    contains "${lines[*]}" " -"
+    equal "$(printf '%s\n' "${lines[@]:1:4}" | grep -E '[^ ] {1,5}-')" ""
 }
 
 @test "each CPU and thread gets its own count" {

@@ -30,6 +30,9 @@ PYTHON
     equal "${lines[*]}" "1K:0.5{c} 1K:1{c} 2K:0.5{c} 2K:1{c} 4K:0.5{c} 4K:1{c} x:0.5{c} x:1{c}"
     run -0 --separate-stderr micprof sweep -o table --param n=1..10x1.5,../up,007 -- echo '{n}'
     equal "${lines[*]}" "1 2 3 5 8 ../up 007"
+    run -0 --separate-stderr micprof sweep -o table --param 'n=1e3..2e3,1e+1..3e+1+1e+1,1..9*3' \
+        --env n=own -- sh -c 'echo {n}${n}'
+    equal "${lines[*]}" "1000own 2000own 10own 20own 30own 1own 3own 9own"
 }
 
 @test "a formula may use the parameter, and the rows have it under its name" {
@@ -52,8 +55,11 @@ PYTHON
     contains "$output" "n=5 failed: the command exited with status 5"
     equal "$(jq -c '[.complete, (.rows[] | select(.name == "page-faults") | .value > 0)]' sweep.json)" \
         "[false,true,false,true]"
-    run -1 micprof sweep --param program=no-such-program,true --format csv -o sweep.csv -- '{program}'
-    contains "$(grep '^true,page-faults,' sweep.csv)" exact
+    run -1 micprof sweep --param program=no-such-program,true --param n=1,2 --format csv \
+        -o sweep.csv -- '{program}' '{n}'
+    equal "$(grep -c '^true,.,page-faults,.*exact' sweep.csv)" 2
+    run -1 micprof sweep --param n=1,2,3 -- no-such-program '{n}'
+    lacks "$output" "point 3"
 }
 
 @test "Ctrl-C keeps the finished points, even if the command swallows it" {
@@ -89,6 +95,8 @@ time.sleep({n})' 3>&- &
     refuses 2 "empty value" micprof sweep --param n=1,,2 "${rest[@]}"
     refuses 2 "name is taken" micprof sweep --param n=1 --param value=2 "${rest[@]}"
     refuses 1 "cannot write no/plot.svg" micprof sweep --param n=1 --plot no/plot.svg "${rest[@]}"
+    refuses 2 "only SVG" micprof sweep --param n=1 --plot plot.png "${rest[@]}"
+    refuses 2 '${n} is left for a shell' micprof sweep --param n=1 -- sh -c 'touch ran${n}'
     run -2 micprof sweep --param n=1,2 --metric x=y "${rest[@]}"
     lacks "$output" "point 2"
     [[ ! -e ran1 ]]

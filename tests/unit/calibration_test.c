@@ -58,13 +58,24 @@ static void every_cut_and_flipped_bit_is_refused(G_GNUC_UNUSED void **state)
     g_autofree char *text = sealed(1, version_1);
     size_t size = strlen(text);
     for (size_t at = 0; at < size; at++) {
-        assert_null(store_parse(text, at, MACHINE, NULL));
+        assert_null(store_parse(text, MIN(at, size - 2), MACHINE, NULL));
         for (int bit = 0; bit < 8; bit++) {
             text[at] ^= 1 << bit;
             assert_null(store_parse(text, size, MACHINE, NULL));
             text[at] ^= 1 << bit;
         }
     }
+}
+
+static void other_line_ends_do_no_harm(G_GNUC_UNUSED void **state)
+{
+    g_autofree char *text = sealed(1, version_1);
+    AUTO(calibration) *pasted = store_parse(text, strlen(text) - 1, MACHINE, NULL);
+    assert_is_the_sample(pasted);
+    g_autoptr(GString) longer = g_string_append(g_string_new(text), "\n");
+    g_string_replace(longer, "\n", "\r\n", 0);
+    AUTO(calibration) *mailed = store_parse(longer->str, longer->len, MACHINE, NULL);
+    assert_is_the_sample(mailed);
 }
 
 static void each_refusal_names_its_cause(G_GNUC_UNUSED void **state)
@@ -113,6 +124,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(version_1_opens_and_is_written_back),
         cmocka_unit_test(every_cut_and_flipped_bit_is_refused),
+        cmocka_unit_test(other_line_ends_do_no_harm),
         cmocka_unit_test(each_refusal_names_its_cause),
         cmocka_unit_test(steps_are_found_from_the_curve_alone),
     };

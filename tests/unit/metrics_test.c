@@ -58,6 +58,40 @@ static void every_group_has_a_metric_on_a_card(void **state G_GNUC_UNUSED)
     }
 }
 
+static void each_of_likwids_groups_leads_to_its_figure(void **state G_GNUC_UNUSED)
+{
+    static const char *const figures[24][2] = {
+        {"CACHE", "l1_compute_ratio"},
+        {"COMPUTE_TO_DATA_RATIO", "l2_compute_ratio"},
+        {"CPI", "cpi_thread"},
+        {"MEM", "bandwidth"},
+        {"MEM1", "L2_DATA_WRITE_MISS_MEM_FILL"},
+        {"MEM2", "L2_DATA_READ_MISS_MEM_FILL"},
+        {"MEM3", "HWP_L2MISS"},
+        {"MEM4", "L2_VICTIM_REQ_WITH_DATA"},
+        {"MEM5", "SNP_HITM_L2"},
+        {"MEM6", "L2_READ_MISS"},
+        {"MEM_READ", "read_bandwidth"},
+        {"MEM_WRITE", "write_bandwidth"},
+        {"PAIRING", "pairing_ratio"},
+        {"READ_MISS_RATIO", "l1_read_miss_ratio"},
+        {"TLB", "l2_tlb_miss_rate"},
+        {"TLB_L1", "l1_tlb_miss_ratio"},
+        {"TLB_L2", "l2_tlb_miss_ratio"},
+        {"VECTOR", "vector_intensity"},
+        {"VECTOR2", "vector_stalls"},
+        {"VPU_FILL_RATIO_DBL", "vector_fill_double"},
+        {"VPU_PAIRING", "vector_pairing_ratio"},
+        {"VPU_READ_MISS_RATIO", "vector_read_miss_ratio"},
+        {"VPU_WRITE_MISS_RATIO", "vector_write_miss_ratio"},
+        {"WRITE_MISS_RATIO", "l1_write_miss_ratio"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
+        g_autoptr(GPtrArray) terms = terms_of(KNC, NULL, figures[i][0]);
+        assert_null(terms_missing(terms, named(terms, figures[i][1])));
+    }
+}
+
 static void memory_traffic_comes_from_l2_events_alone(void **state G_GNUC_UNUSED)
 {
     g_autoptr(GPtrArray) terms = terms_of(KNC, NULL, "bandwidth");
@@ -150,6 +184,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_metric_is_sound),
         cmocka_unit_test(every_group_has_a_metric_on_a_card),
+        cmocka_unit_test(each_of_likwids_groups_leads_to_its_figure),
         cmocka_unit_test(memory_traffic_comes_from_l2_events_alone),
         cmocka_unit_test(a_cards_turns_obey_its_counters_and_keep_ratios_together),
         cmocka_unit_test(elsewhere_the_default_is_perfs_as_far_as_there_is_a_pmu),
