@@ -1,6 +1,7 @@
 #include "host/import/sheet_text.h"
 
 #include <csv.h>
+#include <unistd.h>
 
 #include "host/base/error.h"
 #include "host/import/sheet_columns.h"
@@ -169,12 +170,25 @@ static bool find_header(struct sheet_text *text)
     return text->delimiter;
 }
 
+/* Not iconv, whose modules the relocatable archive could find only through the environment. */
+static char *from_utf16(const char *bytes, size_t *size)
+{
+    g_autofree gunichar2 *units = g_memdup2(bytes, *size);
+    glong count = (glong)(*size / sizeof *units), taken = 0, length = 0;
+    if (units[0] != 0xfeff)
+        swab(bytes, units, (ssize_t)*size);
+    g_autofree char *text = g_utf16_to_utf8(units, count, &taken, &length, NULL);
+    bool is_whole = taken * sizeof *units == *size;
+    *size = length;
+    return is_whole ? g_steal_pointer(&text) : NULL;
+}
+
 static bool decode(struct sheet_text *text, const char *bytes, size_t size, GError **error)
 {
     if (size > SHEET_SIZE_LIMIT)
         return error_fail(error, "a table may have at most %d MiB", SHEET_SIZE_LIMIT >> 20);
     if (size >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0)) {
-        bytes = text->converted = g_convert(bytes, size, "UTF-8", "UTF-16", NULL, &size, NULL);
+        bytes = text->converted = from_utf16(bytes, &size);
         if (!bytes)
             return error_fail(error, "the table is not valid UTF-16");
     }

@@ -46,20 +46,28 @@ uint64_t quiet_path_to_run(uint64_t path)
         return path;
     /* Valgrind takes a path only from the program's memory. */
     SysRes page = VG_(am_mmap_anon_float_client)(VKI_PATH_MAX, VKI_PROT_READ | VKI_PROT_WRITE);
-    HChar link[48];
-    VG_(snprintf)(link, sizeof link, "/proc/thread-self/fd/%d", VG_(cl_exec_fd));
+    HChar link[64];
+    VG_(snprintf)(link, sizeof link, "/proc/self/task/%d/fd/%d", VG_(gettid)(), VG_(cl_exec_fd));
     return !sr_isError(page) && CORE_CALL(readlink, link, sr_Res(page), VKI_PATH_MAX - 1) > 0
                ? sr_Res(page)
                : path;
 }
 
-/* The tool is its own launcher, also for the programs that this one runs. /proc/self would
- * not do: before another thread's exec, Valgrind ends the main one. */
+/* The link itself would not do: before another thread's exec, Valgrind ends the main one. And
+ * /proc/thread-self is newer than CentOS 7's kernel. */
+static const HChar *own_path(void)
+{
+    static HChar path[VKI_PATH_MAX];
+    CORE_CALL(readlink, "/proc/self/exe", path, sizeof path - 1);
+    return path;
+}
+
+/* The tool is its own launcher, also for the programs that this one runs. */
 const HChar *WRAP(vgPlain_getenv)(const HChar *name), *REAL(vgPlain_getenv)(const HChar *name);
 const HChar *WRAP(vgPlain_getenv)(const HChar *name)
 {
     if (VG_(strcmp)(name, "VALGRIND_LAUNCHER") == 0)
-        return "/proc/thread-self/exe";
+        return own_path();
     return VG_(strcmp)(name, "VALGRIND_LIB") == 0 ? NULL : REAL(vgPlain_getenv)(name);
 }
 
