@@ -4,6 +4,8 @@
 # make test       runs every test; with SANITIZE=1 and another BUILD, under ASan and UBSan
 # make test-244   records 244 threads in an emulated machine with as many CPUs
 # make lint       runs the linters
+# make install    copies all of it below PREFIX, and DESTDIR; make uninstall takes it away
+# make deb        packs it for Debian; make portable, for any Linux; make dist, as source
 VERSION := 0.1.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -22,18 +24,20 @@ include mic_agent/agent.mk
 include host/host.mk
 include kernels/kernels.mk
 include kernels/card/card.mk
+include packaging/packaging.mk
 include tests/tests.mk
 include tests/lint.mk
 
 BUILD_PACKAGES := gcc g++ binutils pkg-config libglib2.0-dev libhwloc-dev libpfm4-dev libzydis-dev \
 	libdw-dev libelf-dev libzstd-dev libxxhash-dev libsmartcols-dev libjansson-dev libcsv-dev \
-	libmuparser-dev zlib1g-dev valgrind
+	libmuparser-dev zlib1g-dev valgrind scdoc dpkg-dev
 TEST_PACKAGES := libcmocka-dev bats jq procps tmux gfortran clang libomp-dev dwz linux-perf \
 	libclang-rt-dev clang-format clang-tidy shellcheck python3 flake8 qemu-user \
 	libwrap0 openssh-client dropbear-bin busybox-static openmpi-bin qemu-system-x86 \
-	libnss-wrapper tcsh chromium nodejs $(if $(shell command -v npm),,npm)
+	libnss-wrapper tcsh git groff-base chromium nodejs $(if $(shell command -v npm),,npm)
+BUILD_GOALS := deps all demo install deb portable dist
 PACKAGES := $(BUILD_PACKAGES) \
-	$(if $(filter-out deps all demo,$(MAKECMDGOALS))$(if $(filter-out deps,$(MAKECMDGOALS)),,yes),$(TEST_PACKAGES))
+	$(if $(filter-out $(BUILD_GOALS),$(MAKECMDGOALS))$(if $(filter-out deps,$(MAKECMDGOALS)),,yes),$(TEST_PACKAGES))
 
 AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo)
 IN_PARALLEL = $(MAKE) --silent $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))

@@ -3,7 +3,7 @@ KERNEL_PROGRAM := $(BUILD)/bin/micprof-kernel
 KERNEL_LOOPS := $(wildcard kernels/loops/*.c)
 KERNEL_SOURCES := $(wildcard kernels/*.c) $(KERNEL_LOOPS)
 KERNEL_FLAGS = -std=c99 -D_GNU_SOURCE -I. -fopenmp -DKERNEL_HWLOC -DKERNEL_X86_FORMS \
-	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags hwloc))
+	-DMICPROF_VERSION='"$(VERSION)"' $(patsubst -I%,-isystem %,$(shell pkg-config --cflags hwloc))
 KERNEL_AVX2_FLAGS := -DVEC_AVX2 -mavx2
 KERNEL_AVX512_FLAGS := -DVEC_AVX512 -mavx512f
 KERNEL_OBJECTS := $(KERNEL_SOURCES:%.c=$(BUILD)/obj/%.o) \

@@ -274,6 +274,9 @@ struct options options_parse(int argc, char **argv)
         .used_percent = 10,
     };
 
+#ifdef MICPROF_VERSION /* a build by hand, for the card, has none */
+    argp_program_version = "micprof-kernel " MICPROF_VERSION;
+#endif
     argp_err_exit_status = 2;
     argp_parse(&parser, argc, argv, 0, NULL, &options);
     return options;

@@ -47,7 +47,7 @@ static const struct argp argp = {
         "Examples:\n"
         "  micprof events\n"
         "  micprof events --pmu knc fill\n"
-        "  micprof events --pmu knc DATA_READ_MISS L2_READ_MISS L2_DATA_READ_MISS_MEM_FILL",
+        "  micprof events --pmu knc DATA_READ_MISS L2_DATA_READ_MISS_MEM_FILL",
     .children = (const struct argp_child[]){{&results_argp}, {&endpoint_argp}, {0}}};
 
 static struct table *list_target_events(const struct endpoint *endpoint, char *const *names,

@@ -1,10 +1,10 @@
 #include <argp.h>
 #include <fcntl.h>
-#include <locale.h>
 #include <unistd.h>
 
 #include "host/base/error.h"
 #include "host/cli/commands.h"
+#include "host/cli/installation.h"
 #include "host/cli/messages.h"
 
 static const struct command {
@@ -32,7 +32,12 @@ static void print_help(FILE *out)
           out);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         fprintf(out, "  %-10s%s\n", commands[i].name, commands[i].summary);
-    fputs("\nStart with `micprof record -- ./program`. Each command has its own --help.\n", out);
+    fputs("\nEach command has its own --help. `micprof --version` gives the version.\n\n"
+          "Examples:\n"
+          "  micprof record -- ./app\n"
+          "  micprof record --on model -- micprof-kernel spmv --repeat 3\n"
+          "  micprof report -o report.html\n",
+          out);
 }
 
 /* No file may take a closed stream's number. Its stand-in refuses writes, and closes at an exec. */
@@ -46,11 +51,17 @@ static void hold_closed_streams(void)
 int main(int argc, char **argv)
 {
     hold_closed_streams();
-    setlocale(LC_CTYPE, "C.UTF-8"); /* all text is UTF-8, whatever the user's locale */
+    installation_use_utf8(); /* whatever the user's locale */
+    argp_program_version = "micprof " MICPROF_VERSION;
     argp_err_exit_status = ERROR_USAGE;
     if (argc < 2) {
         print_help(stderr);
         return ERROR_USAGE;
+    }
+    if (argc == 3 && strcmp(argv[1], "help") == 0) {
+        static char help[] = "--help";
+        argv[1] = argv[2];
+        argv[2] = help;
     }
     const char *name = argv[1];
     if (g_strv_contains((const char *[]){"--help", "-h", "-?", "help", NULL}, name)) {
@@ -58,7 +69,7 @@ int main(int argc, char **argv)
         return 0;
     }
     if (g_strv_contains((const char *[]){"--version", "-V", NULL}, name)) {
-        puts("micprof " MICPROF_VERSION);
+        puts(argp_program_version);
         return 0;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
