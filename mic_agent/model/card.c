@@ -2,8 +2,6 @@
 
 #include "mic_agent/model/memory.h"
 
-#define INLINE static inline __attribute__((always_inline))
-
 enum {
     STREAM_LEAD = 4,   /* lines that the prefetcher keeps ahead */
     HINT_FILLS = 1024, /* L2 hears of running code again after so many fills */
@@ -33,83 +31,92 @@ void card_clear(struct card *card)
         model_free(card->directory[i]);
 }
 
+/* For a line that some L2 has had. */
+INLINE uint8_t *known_entry_of(struct card *card, uint32_t line)
+{
+    return &card->directory[directory_page_of(line)][line % DIRECTORY_PAGE_LINES];
+}
+
 INLINE uint8_t *entry_of(struct card *card, uint32_t line)
 {
-    uint8_t **page = &card->directory[line / DIRECTORY_PAGE_LINES % DIRECTORY_PAGES];
-    if (__builtin_expect(!*page, false))
-        *page = model_allocate(DIRECTORY_PAGE_LINES);
-    return &(*page)[line % DIRECTORY_PAGE_LINES];
+    if (RARELY(!card->directory[directory_page_of(line)]))
+        card->directory[directory_page_of(line)] = model_allocate(DIRECTORY_PAGE_LINES);
+    return known_entry_of(card, line);
 }
 
-INLINE bool is_in_l1(const struct core *core, uint32_t line)
+INLINE bool is_in_l1(struct core *core, uint32_t line)
 {
-    return set_match(&core->data[line % L1_SETS], line);
+    return set_match(data_set(core, line), line);
 }
 
-INLINE void put_in_l1(struct core *core, uint32_t line, bool is_writable)
+INLINE void put_in_l1(struct core *core, uint32_t line, unsigned state)
 {
-    struct set *set = &core->data[line % L1_SETS];
-    set_put(set, set_oldest(set), line, is_writable);
+    set_put(data_set(core, line), SET_OLDEST, set_entry(line, state));
 }
 
 static void drop_from_l1s(struct core *core, uint32_t line)
 {
-    set_remove(&core->data[line % L1_SETS], line);
+    set_remove(data_set(core, line), line);
     if (set_remove(&core->code[line % L1_SETS], line))
         core->latest_code[line % L1_SETS] = 0;
+}
+
+/* The line that L2 would drop next to make room for this one. */
+INLINE uint32_t oldest_beside(struct core *core, uint32_t line)
+{
+    return set_entry(l2_set(core, line)->ways[SET_OLDEST], line & SET_STATE);
 }
 
 /* L2 does not see the hits in L1, so it would take the hottest lines for the oldest. A line that
  * L1D holds therefore gets another round, unless the whole set is held. Code that has ended can lie
  * in L1I for ever, so there it is the fetches that keep a line in L2. */
-INLINE unsigned choose_victim(struct core *core, struct set *set)
+static __attribute__((noinline)) void free_oldest_from_l1s(struct core *core, uint32_t line)
 {
+    struct set *set = l2_set(core, line);
     for (unsigned spared = 0; spared < SET_WAYS; spared++) {
-        unsigned way = set_oldest(set);
-        uint32_t line = set->tags[way];
-        if (line && is_in_l1(core, line)) {
-            set_touch(set, way);
-            continue;
-        }
-        if (line && set->states[way] & HOLDS_CODE)
-            drop_from_l1s(core, line);
-        return way;
+        if (!set->ways[SET_OLDEST])
+            return;
+        if (!is_in_l1(core, oldest_beside(core, line)))
+            break;
+        set_put(set, SET_OLDEST, set->ways[SET_OLDEST]);
     }
-    drop_from_l1s(core, set->tags[set_oldest(set)]);
-    return set_oldest(set);
+    drop_from_l1s(core, oldest_beside(core, line));
 }
 
-INLINE void put_in_l2(struct core *core, uint32_t line, uint8_t state, uint64_t *counts)
+INLINE void put_in_l2(struct core *core, uint32_t line, unsigned state, uint64_t *counts)
 {
-    struct set *set = &core->l2[line % L2_SETS];
-    unsigned way = choose_victim(core, set);
-    uint32_t victim = set->tags[way];
-    set_put(set, way, line, state);
-    if (++core->fills % HINT_FILLS == 0)
+    struct set *set = l2_set(core, line);
+    uint32_t oldest = set->ways[SET_OLDEST];
+    if (oldest && RARELY(oldest & HOLDS_CODE || set_match(data_set(core, line), oldest)))
+        free_oldest_from_l1s(core, line);
+    if (set->ways[SET_OLDEST]) {
+        uint8_t *entry = known_entry_of(core->card, oldest_beside(core, line)), holders = *entry;
+        *entry = (holders - 1) & -!(holders & SOLE);
+        counts[COUNT_L2_VICTIM_REQ_WITH_DATA] += holders >= (SOLE | MODIFIED);
+    }
+    set_put(set, SET_OLDEST, set_entry(line, state));
+    if (RARELY(++core->fills % HINT_FILLS == 0))
         for (unsigned i = 0; i < L1_SETS; i++)
             core->latest_code[i] = 0;
-    if (victim) {
-        uint8_t *entry = entry_of(core->card, victim);
-        counts[COUNT_L2_VICTIM_REQ_WITH_DATA] += *entry >= (SOLE | MODIFIED);
-        *entry = (*entry - 1) & -!(*entry & SOLE);
-    }
 }
 
 static void make_read_only(struct core *core, uint32_t line)
 {
-    struct set *set = &core->data[line % L1_SETS];
+    struct set *set = data_set(core, line);
     unsigned match = set_match(set, line);
     if (match)
-        set->states[set_way(match)] = false;
+        set->ways[set_way(match)] &= ~WRITABLE;
 }
 
 /* Brings a line that it lacks into a core's L2, to read. Returns whether another L2 had it. */
 INLINE bool fill(struct core *core, uint32_t line, uint8_t state, uint64_t *counts)
 {
     uint8_t *entry = entry_of(core->card, line), holders = *entry;
-    const uint8_t outcomes[] = {SOLE | core->number, holders + 1, 2};
-    *entry = outcomes[(holders != 0) + holders / SOLE]; /* a branch would be mispredicted */
-    if (holders >= (SOLE | MODIFIED)) {
+    /* Branches would be mispredicted. */
+    unsigned sharers = (holders & -!(holders & SOLE)) + holders / SOLE + 1;
+    *entry = sharers ^ ((1 ^ SOLE ^ core->number) & -!holders);
+    if (RARELY(holders >= (SOLE | MODIFIED))) {
+        core->card->handovers++;
         counts[COUNT_SNP_HITM_L2]++;
         make_read_only(&core->card->cores[holders & CORE_MASK], line);
     }
@@ -119,7 +126,7 @@ INLINE bool fill(struct core *core, uint32_t line, uint8_t state, uint64_t *coun
 
 static bool invalidate(struct core *core, uint32_t line)
 {
-    if (!core->card || !set_remove(&core->l2[line % L2_SETS], line))
+    if (!core->card || !set_remove(l2_set(core, line), line))
         return false;
     drop_from_l1s(core, line);
     return true;
@@ -134,6 +141,7 @@ INLINE bool take_over(struct core *core, uint32_t line, bool has_it, uint64_t *c
     unsigned others = (holders & SOLE ? 1 : holders) - has_it;
     if (!others)
         return false;
+    card->handovers++;
     counts[COUNT_SNP_HITM_L2] += holders >= (SOLE | MODIFIED);
     for (unsigned other = holders & SOLE ? holders & CORE_MASK : 0; others; other++)
         others -= other != core->number && invalidate(&card->cores[other], line);
@@ -144,27 +152,29 @@ INLINE void prefetch_ahead(struct core *core, uint32_t line, uint8_t stream, uns
                            uint64_t *counts)
 {
     uint32_t ahead = stream == STREAMS_UP ? line + distance : line - distance;
-    if (ahead / PAGE_LINES == line / PAGE_LINES && !set_match(&core->l2[ahead % L2_SETS], ahead)) {
+    if (ahead / PAGE_LINES == line / PAGE_LINES && !set_match(l2_set(core, ahead), ahead)) {
         counts[COUNT_HWP_L2MISS]++;
         fill(core, ahead, stream, counts);
     }
 }
 
-static void start_stream(struct core *core, uint32_t line, uint8_t stream, uint64_t *counts)
+static __attribute__((noinline)) void start_stream(struct core *core, uint32_t line,
+                                                   uint64_t *counts)
 {
-    for (unsigned distance = 1; distance <= STREAM_LEAD; distance++)
+    uint8_t stream = is_in_l1(core, line - 1) && line % PAGE_LINES         ? STREAMS_UP
+                     : is_in_l1(core, line + 1) && (line + 1) % PAGE_LINES ? STREAMS_DOWN
+                                                                           : 0;
+    for (unsigned distance = 1; stream && distance <= STREAM_LEAD; distance++)
         prefetch_ahead(core, line, stream, distance, counts);
 }
 
-/* A miss beside a line of the same page that is still in L1 is taken for a stream. */
+/* A miss beside a line of the same page that is still in L1 is taken for a stream. The lines of a
+ * page all have one tag. */
 INLINE void notice_miss(struct core *core, uint32_t line, uint64_t *counts)
 {
-    if (!core->card->prefetches)
-        return;
-    if (is_in_l1(core, line - 1) && line % PAGE_LINES)
-        start_stream(core, line, STREAMS_UP, counts);
-    else if (is_in_l1(core, line + 1) && (line + 1) % PAGE_LINES)
-        start_stream(core, line, STREAMS_DOWN, counts);
+    if (RARELY(set_either_holds(data_set(core, line - 1), data_set(core, line + 1), line)) &&
+        core->card->prefetches)
+        start_stream(core, line, counts);
 }
 
 static void continue_stream(struct core *core, uint32_t line, uint8_t stream, uint64_t *counts)
@@ -176,17 +186,15 @@ static void continue_stream(struct core *core, uint32_t line, uint8_t stream, ui
  */
 INLINE bool hits_l2(struct core *core, uint32_t line, uint64_t *counts)
 {
-    struct set *set = &core->l2[line % L2_SETS];
+    struct set *set = l2_set(core, line);
     unsigned match = set_match(set, line);
     if (!match)
         return false;
     unsigned way = set_way(match);
-    set_touch(set, way);
-    uint8_t stream = set->states[way] & (STREAMS_UP | STREAMS_DOWN);
-    if (stream) {
-        set->states[way] ^= stream;
+    uint8_t stream = set->ways[way] & (STREAMS_UP | STREAMS_DOWN);
+    set_put(set, way, set->ways[way] ^ stream);
+    if (stream)
         continue_stream(core, line, stream, counts);
-    }
     return true;
 }
 
@@ -196,7 +204,7 @@ INLINE unsigned count_fill(enum model_count from_memory, bool from_cache, uint64
     return MEMORY_NS - from_cache * (MEMORY_NS - OTHER_L2_NS);
 }
 
-unsigned card_read(struct core *core, uint32_t line, uint64_t *counts)
+INLINE unsigned read_missing(struct core *core, uint32_t line, uint64_t *counts)
 {
     counts[COUNT_DATA_READ_MISS]++;
     counts[COUNT_DATA_READ_MISS_OR_WRITE_MISS]++;
@@ -205,17 +213,31 @@ unsigned card_read(struct core *core, uint32_t line, uint64_t *counts)
         stall = count_fill(COUNT_L2_DATA_READ_MISS_MEM_FILL, fill(core, line, 0, counts), counts);
         notice_miss(core, line, counts);
     }
-    put_in_l1(core, line, false);
+    put_in_l1(core, line, 0);
+    return stall;
+}
+
+unsigned card_read(struct core *core, uint32_t line, uint64_t *counts)
+{
+    return read_missing(core, line, counts);
+}
+
+unsigned card_gather(struct core *core, const uint32_t *lines, uint32_t chosen, uint64_t *counts)
+{
+    unsigned stall = 0;
+    for (; chosen; chosen &= chosen - 1) {
+        uint32_t line = line_of((uint64_t)lines[__builtin_ctz(chosen)] * LINE_SIZE);
+        if (!set_hit(data_set(core, line), line))
+            stall += read_missing(core, line, counts);
+    }
     return stall;
 }
 
 unsigned card_write(struct core *core, uint32_t line, uint64_t *counts)
 {
-    struct set *set = &core->data[line % L1_SETS];
-    unsigned match = set_match(set, line);
-    if (match) {
-        set->states[set_way(match)] = true;
-        set_touch(set, set_way(match));
+    struct set *set = data_set(core, line);
+    if (set_is_latest(set, line)) {
+        set_put(set, 0, set_entry(line, WRITABLE));
         return take_over(core, line, true, counts) ? OTHER_L2_NS : 0;
     }
 
@@ -229,16 +251,16 @@ unsigned card_write(struct core *core, uint32_t line, uint64_t *counts)
         put_in_l2(core, line, 0, counts);
         notice_miss(core, line, counts);
     }
-    put_in_l1(core, line, true);
+    put_in_l1(core, line, WRITABLE);
     return stall;
 }
 
 unsigned card_fetch(struct core *core, uint32_t line, uint64_t *counts)
 {
-    struct set *set = &core->l2[line % L2_SETS];
+    struct set *set = l2_set(core, line);
     unsigned stall = L2_NS;
     if (set_hit(set, line))
-        set->states[set_way(set_match(set, line))] |= HOLDS_CODE;
+        set->ways[0] |= HOLDS_CODE;
     else
         stall = count_fill(COUNT_L2_CODE_READ_MISS_MEM_FILL, fill(core, line, HOLDS_CODE, counts),
                            counts);
@@ -265,7 +287,7 @@ void card_prefetch_to_l1(struct core *core, uint32_t line, uint64_t *counts)
         return;
     counts[COUNT_L1_DATA_PF1_MISS]++;
     counts[COUNT_L2_DATA_PF1_MISS] += prefetch(core, line, counts);
-    put_in_l1(core, line, false);
+    put_in_l1(core, line, 0);
 }
 
 void card_prefetch_to_l2(struct core *core, uint32_t line, uint64_t *counts)

@@ -1,28 +1,47 @@
-/* One set of a cache or a TLB: eight ways, of which the least recently used is replaced. */
+/* One set of a cache or a TLB: eight ways in the order of their use, the latest first. */
 #pragma once
 
 #include <emmintrin.h>
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { SET_WAYS = 8 };
+enum { SET_WAYS = 8, SET_OLDEST = SET_WAYS - 1 };
+
+/* The low bits of a line's number only choose its set, so a way keeps the line's state there. Tags
+ * are compared without them. */
+enum { SET_STATE = 63 };
+
+typedef int32_t set_half __attribute__((vector_size(16)));
 
 /* All zeroes is an empty set, so no tag may be 0. */
 struct set {
-    _Alignas(64) uint32_t tags[SET_WAYS];
-    uint64_t order; /* bit j of byte i: way i was used after way j */
-    uint8_t states[SET_WAYS];
+    union {
+        _Alignas(32) uint32_t ways[SET_WAYS];
+        set_half halves[2];
+    };
 };
 
-static const uint64_t SET_EVERY_BYTE = 0x0101010101010101;
+static inline uint32_t set_entry(uint32_t tag, unsigned state)
+{
+    return (tag & ~SET_STATE) | state;
+}
+
+static inline __m128i set_compare(const struct set *set, uint32_t tag)
+{
+    int32_t wanted = (int32_t)(tag | SET_STATE);
+    return _mm_packs_epi32((__m128i)((set->halves[0] | SET_STATE) == wanted),
+                           (__m128i)((set->halves[1] | SET_STATE) == wanted));
+}
 
 /* The ways that hold the tag, as two bits each. */
 static inline unsigned set_match(const struct set *set, uint32_t tag)
 {
-    const __m128i *tags = (const __m128i *)set->tags;
-    __m128i wanted = _mm_set1_epi32((int)tag);
-    return (unsigned)_mm_movemask_epi8(
-        _mm_packs_epi32(_mm_cmpeq_epi32(tags[0], wanted), _mm_cmpeq_epi32(tags[1], wanted)));
+    return (unsigned)_mm_movemask_epi8(set_compare(set, tag));
+}
+
+static inline bool set_either_holds(const struct set *one, const struct set *other, uint32_t tag)
+{
+    return _mm_movemask_epi8(set_compare(one, tag) | set_compare(other, tag));
 }
 
 static inline unsigned set_way(unsigned match)
@@ -30,40 +49,38 @@ static inline unsigned set_way(unsigned match)
     return (unsigned)__builtin_ctz(match) / 2;
 }
 
-static inline void set_touch(struct set *set, unsigned way)
+/* Drops what the way holds, and makes the entry the latest. */
+static inline void set_put(struct set *set, unsigned way, uint32_t entry)
 {
-    set->order = (set->order | 0xffULL << 8 * way) & ~(SET_EVERY_BYTE << way);
+    __m128i low = (__m128i)set->halves[0], high = (__m128i)set->halves[1];
+    set_half moved[] = {(set_half)(_mm_slli_si128(low, 4) | _mm_cvtsi32_si128((int)entry)),
+                        (set_half)(_mm_slli_si128(high, 4) | _mm_srli_si128(low, 12))};
+    set_half stays[] = {(set_half){0, 1, 2, 3} > (int32_t)way,
+                        (set_half){4, 5, 6, 7} > (int32_t)way};
+    set->halves[0] = (set->halves[0] & stays[0]) | (moved[0] & ~stays[0]);
+    set->halves[1] = (set->halves[1] & stays[1]) | (moved[1] & ~stays[1]);
 }
 
-/* The first byte of the order that is 0. */
-static inline unsigned set_oldest(const struct set *set)
+static inline bool set_is_latest(const struct set *set, uint32_t tag)
 {
-    uint64_t zeroes = (set->order - SET_EVERY_BYTE) & ~set->order & SET_EVERY_BYTE << 7;
-    return (unsigned)__builtin_ctzll(zeroes) / 8;
+    return (set->ways[0] ^ tag) <= SET_STATE;
 }
 
-static inline void set_put(struct set *set, unsigned way, uint32_t tag, uint8_t state)
-{
-    set->tags[way] = tag;
-    set->states[way] = state;
-    set_touch(set, way);
-}
-
-/* Makes the tag the most recent, if it is there. */
+/* Makes the tag the latest, if it is there. */
 static inline bool set_hit(struct set *set, uint32_t tag)
 {
     unsigned match = set_match(set, tag);
     if (match)
-        set_touch(set, set_way(match));
+        set_put(set, set_way(match), set->ways[set_way(match)]);
     return match;
 }
 
 /* Returns whether the tag was there. It is afterwards. */
 static inline bool set_use(struct set *set, uint32_t tag)
 {
-    if (set_hit(set, tag))
+    if (set_is_latest(set, tag) || set_hit(set, tag))
         return true;
-    set_put(set, set_oldest(set), tag, 0);
+    set_put(set, SET_OLDEST, set_entry(tag, 0));
     return false;
 }
 
@@ -71,10 +88,10 @@ static inline bool set_use(struct set *set, uint32_t tag)
 static inline bool set_remove(struct set *set, uint32_t tag)
 {
     unsigned match = set_match(set, tag);
-    if (match) {
-        unsigned way = set_way(match);
-        set->tags[way] = 0;
-        set->order = (set->order | SET_EVERY_BYTE << way) & ~(0xffULL << 8 * way);
-    }
-    return match;
+    if (!match)
+        return false;
+    for (unsigned way = set_way(match); way < SET_OLDEST; way++)
+        set->ways[way] = set->ways[way + 1];
+    set->ways[SET_OLDEST] = 0;
+    return true;
 }

@@ -2,9 +2,6 @@
 
 #include "mic_agent/model/sampler.h"
 
-#define INLINE static inline __attribute__((always_inline))
-#define RARELY(condition) __builtin_expect(!!(condition), false)
-
 enum { LOOKAHEAD_WORDS = 32, FEW_CORES = 4 };
 
 const uint64_t trace_idle_lane = 0;
@@ -124,9 +121,14 @@ INLINE void gather(struct replay replay, const uint64_t *addresses)
 {
     const struct shape_lines *lines = sites_add(&replay.strand->sites, replay.step, addresses,
                                                 &replay.strand->machine->page_sizes);
-    for (uint32_t left = lines ? lines->distinct : 0; left; left &= left - 1)
-        touch(replay, line_of((uint64_t)lines->numbers[__builtin_ctz(left)] * LINE_SIZE),
-              STEP_READ);
+    if (!lines)
+        return;
+    for (uint32_t left = replay.counts_hits ? lines->distinct : 0; left; left &= left - 1)
+        count_access(replay, line_of((uint64_t)lines->numbers[__builtin_ctz(left)] * LINE_SIZE),
+                     STEP_READ);
+    replay.strand->clock +=
+        card_gather(replay.core, lines->numbers, lines->distinct, replay.strand->counts);
+    sample(replay);
 }
 
 INLINE void take_rare_step(struct replay replay, const uint64_t *addresses)

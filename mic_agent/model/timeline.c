@@ -9,6 +9,7 @@ void timeline_join(struct timeline *timeline, struct strand *strand)
         timeline->strands[place] = timeline->strands[place - 1];
     timeline->strands[place] = strand;
     timeline->turn += place <= timeline->turn;
+    timeline->calm_windows = 0;
     if (strand->clock < timeline->now)
         strand->clock = timeline->now;
 }
@@ -31,12 +32,23 @@ static struct strand *earliest(struct strand *const *strands, unsigned count)
     return first;
 }
 
+/* The order of the cores' turns matters only for lines that pass between them. */
+static unsigned next_window_ns(struct timeline *timeline)
+{
+    unsigned handovers = timeline->strands[0]->machine->card.handovers;
+    bool is_calm = handovers == timeline->handovers;
+    timeline->handovers = handovers;
+    timeline->calm_windows = is_calm ? timeline->calm_windows + 1 : 0;
+    return timeline->count > MOST_IN_SHORT_WINDOWS || timeline->calm_windows >= CALM_WINDOWS
+               ? LONG_WINDOW_NS
+               : SLICE_NS;
+}
+
 static void open_window(struct timeline *timeline)
 {
     timeline->turn = 0;
     timeline->now = earliest(timeline->strands, timeline->count)->clock;
-    timeline->window_end =
-        timeline->now + (timeline->count > MOST_IN_SHORT_WINDOWS ? LONG_WINDOW_NS : SLICE_NS);
+    timeline->window_end = timeline->now + next_window_ns(timeline);
 }
 
 /* Returns the strand that has run out of trace, or NULL at the end of the window. */

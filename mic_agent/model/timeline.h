@@ -4,14 +4,17 @@
 
 #include "mic_agent/model/strand.h"
 
-/* A window is one slice, unless there are so many strands that switching would be most of the work.
- */
+/* A window is one slice, unless there are so many strands that switching would be most of the work,
+ * or no line has passed between cores for CALM_WINDOWS. */
 enum { SLICE_NS = 2048, LONG_WINDOW_NS = 16 * SLICE_NS, MOST_IN_SHORT_WINDOWS = 16 };
+enum { CALM_WINDOWS = 64 };
 
 /* It starts as zeroes. */
 struct timeline {
     uint64_t now, window_end; /* no strand's clock is earlier than `now` */
     unsigned count, turn;
+    unsigned handovers,
+        calm_windows; /* the card's count at the last window, and since it changed */
     struct strand *strands[MODEL_THREAD_LIMIT]; /* by their seat */
 };
 

@@ -5,6 +5,7 @@
 #include "mic_agent/model/card.h"
 
 enum { TLB_SETS = 64 / SET_WAYS, HUGE_PAGE_SIZE = 2 << 20, HUGE_FRAMES = 1 << 16 };
+enum { FRAME_LINES = HUGE_PAGE_SIZE / LINE_SIZE };
 
 struct tlb {
     struct set small[TLB_SETS], huge, second[TLB_SETS];
@@ -27,16 +28,17 @@ static inline void page_sizes_set(struct page_sizes *sizes, uint64_t start, uint
 
 static inline bool page_sizes_is_huge(const struct page_sizes *sizes, uint32_t line)
 {
-    return sizes->is_huge[line / (HUGE_PAGE_SIZE / LINE_SIZE) % HUGE_FRAMES];
+    return sizes->is_huge[line / FRAME_LINES % HUGE_FRAMES];
 }
 
 static inline void tlb_translate(struct tlb *tlb, const struct page_sizes *sizes, uint32_t line,
                                  uint64_t *counts)
 {
-    uint32_t page = line / PAGE_LINES, frame = line / (HUGE_PAGE_SIZE / LINE_SIZE);
-    if (page_sizes_is_huge(sizes, line) ? set_use(&tlb->huge, frame)
-                                        : set_use(&tlb->small[page % TLB_SETS], page))
+    uint32_t page = line / PAGE_LINES, frame = line / FRAME_LINES;
+    if (page_sizes_is_huge(sizes, line) ? set_use(&tlb->huge, frame * FRAME_LINES)
+                                        : set_use(&tlb->small[page % TLB_SETS], line))
         return;
     counts[COUNT_DATA_PAGE_WALK]++;
-    counts[COUNT_LONG_DATA_PAGE_WALK] += !set_use(&tlb->second[frame % TLB_SETS], frame);
+    counts[COUNT_LONG_DATA_PAGE_WALK] +=
+        !set_use(&tlb->second[frame % TLB_SETS], frame * FRAME_LINES);
 }

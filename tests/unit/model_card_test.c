@@ -67,7 +67,7 @@ static void a_set_replaces_as_a_list_in_order_of_use_does(void **state)
     g_autoptr(GQueue) list = g_queue_new();
     struct set set = {0};
     for (int i = 0; i < 100000; i++) {
-        uint32_t tag = (uint32_t)g_rand_int_range(random, 1, 14);
+        uint32_t tag = (uint32_t)g_rand_int_range(random, 1, 14) * PAGE_LINES;
         bool was_there = g_queue_remove(list, GUINT_TO_POINTER(tag));
         if (g_rand_int_range(random, 0, 4) == 0) {
             assert_int_equal(set_remove(&set, tag), was_there);

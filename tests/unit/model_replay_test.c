@@ -195,6 +195,29 @@ static bool is_of_turn_7(const struct flag *flag)
     return flag->turn == 7;
 }
 
+static void cores_take_short_turns_again_once_they_contend(void **state)
+{
+    (void)state;
+    enum { CALM_LINES = 2000, WRITES = 30000 };
+    start((struct model_settings){0});
+    static struct timeline timeline;
+    struct one_step load = segment_at(CODE, STEP_READ, 1), store = segment_at(CODE, STEP_WRITE, 1);
+    for (unsigned strand = 0; strand < 2; strand++) {
+        strand_seat(&test.strands[strand], strand * MODEL_CORE_THREADS);
+        for (uint64_t i = 0; i < CALM_LINES; i++)
+            append(strand, &load, (uint64_t[]){(strand + 2ULL) * DATA + i * LINE_SIZE});
+        timeline_join(&timeline, &test.strands[strand]);
+    }
+    timeline_advance(&timeline);
+    assert_int_equal(timeline.window_end - timeline.now, LONG_WINDOW_NS);
+
+    for (unsigned i = 0; i < 2 * WRITES; i++)
+        append(i % 2, &store, (uint64_t[]){DATA});
+    timeline_advance(&timeline);
+    assert_int_equal(timeline.window_end - timeline.now, SLICE_NS);
+    assert_true(test.machine.card.handovers > WRITES * 3 * INSTRUCTION_NS / SLICE_NS);
+}
+
 static void a_load_finds_the_store_that_it_depends_on(void **state)
 {
     (void)state;
@@ -270,6 +293,7 @@ int main(void)
         cmocka_unit_test_teardown(an_access_across_two_lines_fetches_both_and_misses_once, clear),
         cmocka_unit_test_teardown(a_gather_reads_each_line_of_its_active_lanes_once, clear),
         cmocka_unit_test_teardown(threads_of_a_core_share_the_misses_of_the_same_data, clear),
+        cmocka_unit_test_teardown(cores_take_short_turns_again_once_they_contend, clear),
         cmocka_unit_test_teardown(a_load_finds_the_store_that_it_depends_on, clear),
         cmocka_unit_test(threads_are_placed_as_kmp_affinity_places_them),
         cmocka_unit_test(instructions_are_told_by_their_bytes),
