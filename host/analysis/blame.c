@@ -25,27 +25,31 @@ static void add_heat(struct heat *heat, const struct profile *profile)
     spots_clear(&spots);
 }
 
-/* From samples of time, cycles or instructions, if the capture has any. */
-static bool find_heat(struct heat *heat, const struct profile *profile)
+const struct run_event *blame_heat_event(const struct profile *profile)
 {
     const struct run *run = profile->capture->run;
-    if (profile->event->cause == CAUSE_ANY) {
-        add_heat(heat, profile);
-        return true;
-    }
+    if (profile->event->cause == CAUSE_ANY)
+        return profile->event;
     for (uint32_t i = 0; i < run->event_count; i++) {
         const struct run_event *event = &run->events[i];
-        bool tells = event->cause == CAUSE_ANY && event->source != SOURCE_SOFTWARE &&
-                     profile->capture->events[i].samples;
-        AUTO(profile) *other =
-            tells ? profile_load(profile->capture, &(struct query){.event = event->name}, NULL)
-                  : NULL;
-        if (other) {
-            add_heat(heat, other);
-            return true;
-        }
+        if (event->cause == CAUSE_ANY && event->source != SOURCE_SOFTWARE && event->sampled &&
+            profile->capture->events[i].samples)
+            return event;
     }
-    return false;
+    return NULL;
+}
+
+static bool find_heat(struct heat *heat, const struct profile *profile)
+{
+    const struct run_event *event = blame_heat_event(profile);
+    const struct profile *known = event == profile->event ? profile : profile->heat;
+    AUTO(profile) *loaded =
+        event && !known
+            ? profile_load(profile->capture, &(struct query){.event = event->name}, NULL)
+            : NULL;
+    if (known || loaded)
+        add_heat(heat, known ?: loaded);
+    return known || loaded;
 }
 
 /* Samples of unequal weight count by their weight. */

@@ -31,6 +31,10 @@ struct blame {
     double events_per_sample;
 };
 
+/* The event that tells how often code ran: time, cycles or instructions. NULL if there are no
+ * samples of any. */
+const struct run_event *blame_heat_event(const struct profile *profile);
+
 struct blame *blame_fit(const struct profile *profile);
 void blame_free(struct blame *blame);
 DEFINE_AUTO(blame)

@@ -65,9 +65,14 @@ static void warn_of_gaps(const struct capture *capture, struct loss loss, uint64
                      "The capture is damaged: %s bytes, from offset %s on, were left out.",
                      text_count(capture->damaged_bytes).chars,
                      text_count(capture->first_damage).chars);
+    else if (capture->is_growing)
+        table_remark(table, REMARK_WARNING,
+                     "The capture is incomplete: it is still being recorded, and these are the "
+                     "figures so far.");
     else if (!capture->has_end)
         table_remark(table, REMARK_WARNING,
-                     "The capture is incomplete: the recording is still running, or ended early.");
+                     "The capture is incomplete: the recording ended early, or the file was "
+                     "copied before its end.");
     if (loss.samples)
         table_remark(table, REMARK_WARNING,
                      "%s%s samples (%s) were lost and are in no figure here. Record with a longer "

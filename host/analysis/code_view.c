@@ -1,7 +1,5 @@
 #include "host/analysis/code_view.h"
 
-#include <inttypes.h>
-
 #include "host/analysis/wording.h"
 
 enum { QUOTED_LINES = 3, NEGLIGIBLE_PART = 2000 };
@@ -53,8 +51,7 @@ static void put_row(const struct code_view *view, ptrdiff_t row, bool shows_doub
     struct source_place place = place_of(cost, grouping);
     const char *name = spot_function_name(spot);
     g_autofree char *where = wording_place(spot_image_path(spot), place);
-    g_autofree char *stand_in =
-        spot->function && !name ? g_strdup_printf("<0x%" PRIx64 ">", spot->function->start) : NULL;
+    g_autofree char *stand_in = spot->function && !name ? wording_nameless(spot->function) : NULL;
     g_autofree char *text = grouping == GROUP_INSN && spot->code
                                 ? code_format(spot->image, &spot->code->insns[spot->index])
                                 : NULL;
@@ -97,8 +94,8 @@ static void quote_lines(const struct costs *costs, enum grouping grouping, size_
     }
 }
 
-static void warn_of_blind_spots(const struct profile *profile, const struct costs *costs,
-                                struct table *table)
+void code_view_warn_of_blind_spots(const struct profile *profile, const struct costs *costs,
+                                   struct table *table)
 {
     g_autoptr(GHashTable) told = g_hash_table_new(NULL, NULL);
     for (guint row = 0; row < costs->rows->len; row++) {
@@ -114,8 +111,10 @@ static void warn_of_blind_spots(const struct profile *profile, const struct cost
     if (top && top->file && top->function &&
         !image_function_place(top->image, top->function).line && !spot_place(top).line &&
         !costs_row(costs, 0)->place.line)
-        table_remark(table, REMARK_WARNING, "%s has no source lines there: build it with -g.",
-                     text_base_name(top->file->path));
+        table_remark(table, REMARK_WARNING, "%s has no source lines there: build it with -g%s.",
+                     text_base_name(top->file->path),
+                     profile->capture->is_growing ? ", unless its debug file is still on its way"
+                                                  : "");
 }
 
 GArray *code_view_rows(const struct code_view *view, size_t limit)
@@ -161,7 +160,7 @@ void code_view_fill(const struct code_view *view, size_t row_limit, struct sourc
         table_remark(
             table, REMARK_DETAIL,
             "? The samples also fit another cause; `micprof annotate ADDRESS` says which.");
-    if (view->grouping != GROUP_FUNCTION)
+    if (sources && view->grouping != GROUP_FUNCTION)
         quote_lines(costs, view->grouping, rows->len, sources, table);
-    warn_of_blind_spots(profile, costs, table);
+    code_view_warn_of_blind_spots(profile, costs, table);
 }

@@ -17,5 +17,10 @@ struct code_view {
  * 0.0%, and always the one where most samples landed. */
 GArray *code_view_rows(const struct code_view *view, size_t limit);
 
+/* Without `sources`, no line is quoted. */
 void code_view_fill(const struct code_view *view, size_t row_limit, struct sources *sources,
                     struct table *table);
+
+/* Of images whose code or source lines are not known. code_view_fill does this too. */
+void code_view_warn_of_blind_spots(const struct profile *profile, const struct costs *costs,
+                                   struct table *table);

@@ -7,6 +7,7 @@
 #include "host/analysis/provenance.h"
 #include "host/analysis/report.h"
 #include "host/analysis/seating.h"
+#include "host/analysis/siblings.h"
 #include "host/analysis/wording.h"
 
 /* A cell takes under two bytes of the file, which is to stay small enough to mail. */
@@ -82,15 +83,6 @@ static struct event_overview build_event(const struct profile *profile, struct s
     return event;
 }
 
-/* Of two events with one name, -e reaches only one. */
-static bool can_show(const struct profile *profile, unsigned event)
-{
-    const struct run *run = profile->capture->run;
-    return event == profile->event_index ||
-           (run->events[event].sampled &&
-            run_find_event(run, run->events[event].name) == (int)event);
-}
-
 struct overview *overview_build(const struct profile *profile, struct sources *sources)
 {
     const struct run *run = profile->capture->run;
@@ -98,20 +90,13 @@ struct overview *overview_build(const struct profile *profile, struct sources *s
     overview->title = *run->subject ? run->subject : profile->capture->imported_from ?: "";
     unsigned left = 0;
     for (unsigned i = 0; i < run->event_count; i++)
-        left += can_show(profile, i);
+        left += siblings_include(profile, i);
 
     size_t room = MOST_CELLS;
     for (unsigned i = 0; left; i++) {
-        if (!can_show(profile, i))
+        if (!siblings_include(profile, i))
             continue;
-        struct query query = profile->query;
-        query.event = run->events[i].name;
-
-        /* --skid reader is about loads, and says nothing of other events. */
-        if (query.known_skid && skid_stalls(query.known_skid) && run->events[i].cause == CAUSE_ANY)
-            query.known_skid = NULL;
-        AUTO(profile) *other =
-            i == profile->event_index ? NULL : profile_load(profile->capture, &query, NULL);
+        AUTO(profile) *other = siblings_load(profile, i);
         if (!other)
             overview->first_shown = overview->event_count;
         struct event_overview event = build_event(other ?: profile, sources, room / left--);

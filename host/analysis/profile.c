@@ -206,10 +206,14 @@ static void scan_members(struct profile *profile, const struct query *query)
         double share = profile_running_share(own, event);
         scanner.scale = share > 0 ? 1 / share : 1;
         scanner.whole = &profile->member_wholes[member];
-        merge_scan(capture, member, profile->event_index, scan_block, &scanner);
+        if (profile->scanned_blocks)
+            capture_scan_from(capture, profile->scanned_blocks, event, scan_block, &scanner);
+        else
+            merge_scan(capture, member, profile->event_index, scan_block, &scanner);
         if (own->events[event].sums && own->events[event].sums->len)
             add_sums(profile, member, own->events[event].sums);
     }
+    profile->scanned_blocks = capture->blocks->len;
 }
 
 static bool choose_event(struct profile *profile, const char *name, GError **error)
@@ -261,7 +265,8 @@ static bool check_filters(const struct capture *capture, const struct query *que
         return error_usage(error, "-C names CPU %" PRId64 ", which the recorded machine lacks",
                            cpu);
     if (query->from_ns && query->from_ns >= capture->duration_ns)
-        return error_usage(error, "--time starts after the run, which took %s",
+        return error_usage(error, "--time starts after the run, which %s %s",
+                           capture->is_growing ? "so far has samples for" : "took",
                            text_duration((double)capture->duration_ns).chars);
     return true;
 }
@@ -325,9 +330,14 @@ struct profile *profile_load(struct capture *capture, const struct query *query,
     numbering_init(&profile->seats, sizeof(struct seat));
     numbering_init(&profile->cells, sizeof(uint64_t));
     profile->member_wholes = g_new0(struct tally, merge_member_count(capture));
-    choose_bins(profile, query);
-    scan_members(profile, query);
+    profile_catch_up(profile);
     return g_steal_pointer(&profile);
+}
+
+void profile_catch_up(struct profile *profile)
+{
+    choose_bins(profile, &profile->query);
+    scan_members(profile, &profile->query);
 }
 
 void profile_free(struct profile *profile)

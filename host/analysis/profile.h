@@ -84,6 +84,9 @@ struct profile {
     struct numbering cells;
     uint64_t from_ns, until_ns, bin_ns;
     unsigned bin_count;
+
+    guint scanned_blocks;
+    const struct profile *heat; /* of blame_heat_event, if the caller keeps one; or NULL */
 };
 
 static inline uint64_t profile_cell_key(int32_t tid, uint32_t column)
@@ -106,6 +109,10 @@ static inline int profile_find_event(const struct run *run, const char *name)
 struct profile *profile_load(struct capture *capture, const struct query *query, GError **error);
 void profile_free(struct profile *profile);
 DEFINE_AUTO(profile)
+
+/* Adds only the samples that capture_extend has brought since. Not for a breakdown by time, whose
+ * bins would change. */
+void profile_catch_up(struct profile *profile);
 
 /* The part of the time for which a PMU event had a counter: 1 unless it had to share one. Weights
  * and counts are divided by it. */

@@ -125,23 +125,39 @@ static const char *time_phrase(const struct run_event *event)
                                : " of CPU time";
 }
 
-static void add_headings(const struct profile *profile, struct loss loss, struct table *table)
+char *provenance_event_total(const struct profile *profile)
+{
+    const struct run_event *event = profile->event;
+    const char *source = provenance_source_phrase(event->source);
+    if (!profile->total.samples)
+        return g_strdup_printf("%s (%s): no samples", event->name, source);
+    return g_strdup_printf("%s (%s): %s%s%s", event->name, source,
+                           wording_amount(event, (double)headline_total(profile)).chars,
+                           time_phrase(event),
+                           event->scope == SCOPE_CORE ? ", each core taken once" : "");
+}
+
+char *provenance_event_heading(const struct profile *profile)
+{
+    uint64_t samples = profile->total.samples;
+    g_autofree char *total = provenance_event_total(profile);
+    GString *heading = g_string_new(total);
+    if (samples)
+        g_string_append_printf(heading, "%s in %s sample%s",
+                               profile->event->scope == SCOPE_CORE ? "," : "",
+                               text_count(samples).chars, text_plural(samples));
+    g_string_append_printf(heading, "%s%s", profile->is_filtered ? " after filtering" : "",
+                           sample_comment(profile, caveats_loss(profile)));
+    return g_string_free(heading, false);
+}
+
+static void add_headings(const struct profile *profile, struct table *table)
 {
     const struct capture *capture = profile->capture;
     const struct run *run = capture->run;
-    const struct run_event *event = profile->event;
     add_origin(capture, table);
-    g_autofree char *amount =
-        profile->total.samples
-            ? g_strdup_printf(
-                  "%s%s%s in %s", wording_amount(event, (double)headline_total(profile)).chars,
-                  time_phrase(event), event->scope == SCOPE_CORE ? ", each core taken once," : "",
-                  text_count(profile->total.samples).chars)
-            : g_strdup("no");
-    table_remark(table, REMARK_HEADING, "%s (%s): %s sample%s%s%s", event->name,
-                 provenance_source_phrase(event->source), amount,
-                 text_plural(profile->total.samples),
-                 profile->is_filtered ? " after filtering" : "", sample_comment(profile, loss));
+    g_autofree char *heading = provenance_event_heading(profile);
+    table_remark(table, REMARK_HEADING, "%s", heading);
 
     for (uint32_t i = 0; i < run->event_count; i++) {
         uint64_t count;
@@ -153,7 +169,8 @@ static void add_headings(const struct profile *profile, struct loss loss, struct
             table_remark(table, REMARK_HEADING, "%s, counted beside it%s: %s", run->events[i].name,
                          run->counts_others ? " on whole CPUs, other processes included" : "",
                          provenance_count(capture, i, NO_ID, &count) ? text_count(count).chars
-                                                                     : "not counted");
+                         : capture->is_growing ? "not known until the recording ends"
+                                               : "not counted");
     }
 }
 
@@ -163,6 +180,7 @@ static void warn_of_few_samples(const struct profile *profile, bool is_explained
 {
     uint64_t samples = profile->total.samples;
     bool is_table = profile->capture->kind == CAPTURE_TABLE;
+    bool is_growing = profile->capture->is_growing;
     if (is_explained && !samples && !profile->is_filtered)
         return;
     g_autofree char *remedy = g_strdup_printf(" Run for longer, or sample more often (%s).",
@@ -171,13 +189,14 @@ static void warn_of_few_samples(const struct profile *profile, bool is_explained
         table_remark(table, REMARK_WARNING, "There are no samples%s.",
                      profile->is_filtered ? " that pass the filters"
                      : is_table           ? " in this column"
+                     : is_growing         ? " yet"
                                           : ": the run was too short, or the event too rare");
     else if (samples < FEW_SAMPLES && profile->event->period != 1)
         table_remark(table, REMARK_WARNING,
                      "With only %s sample%s, shares are uncertain by up to %.0f points.%s",
                      text_count(samples).chars, text_plural(samples),
                      100 * (statistics_share_interval(0.5, samples).high - 0.5),
-                     is_table ? "" : remedy);
+                     is_table || is_growing ? "" : remedy);
 }
 
 void provenance_describe(const struct profile *profile, struct table *table)
@@ -195,6 +214,7 @@ void provenance_describe(const struct profile *profile, struct table *table)
     table_fact(table, "event", cell_text(event->name), true);
     table_fact(table, "lost", cell_count(loss.samples), true);
     table_fact(table, "complete", cell_flag(capture_is_complete(capture)), true);
+    table_fact(table, "growing", cell_flag(capture->is_growing), false);
     table_fact(table, "samples", cell_count(profile->total.samples), false);
     table_fact(table, "samples_inferred",
                cell_flag(capture->events[profile->event_index].has_inferred_samples), false);
@@ -220,6 +240,6 @@ void provenance_describe(const struct profile *profile, struct table *table)
     table_fact(table, "counts_others", cell_flag(run->counts_others), false);
     table_fact(table, "imported_from", cell_text(capture->imported_from), false);
 
-    add_headings(profile, loss, table);
+    add_headings(profile, table);
     warn_of_few_samples(profile, caveats_warn(profile, table), table);
 }

@@ -14,3 +14,7 @@ const char *provenance_source_phrase(enum event_source source);
  * `cpu` indexes the topology's CPUs; NO_ID gives the whole machine. With the run's
  * `counts_others` it is only a ceiling on the program's count. */
 bool provenance_count(const struct capture *capture, uint32_t event, int cpu, uint64_t *count);
+
+/* The event, its source and its total; and the same with the samples. Free with g_free. */
+char *provenance_event_total(const struct profile *profile);
+char *provenance_event_heading(const struct profile *profile);

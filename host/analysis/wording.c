@@ -59,3 +59,8 @@ char *wording_spot(const struct spot *spot)
         return g_steal_pointer(&where);
     return g_strdup_printf("0x%" PRIx64 " in %s", spot->address, where);
 }
+
+char *wording_nameless(const struct function *function)
+{
+    return g_strdup_printf("<0x%" PRIx64 ">", function->start);
+}

@@ -28,6 +28,9 @@ char *wording_place(const char *image_path, struct source_place place);
 /* "spmv.c:367" or, with no line, "0x40100a in app". Free with g_free. */
 char *wording_spot(const struct spot *spot);
 
+/* "<0x401000>", for a function that has no name. Free with g_free. */
+char *wording_nameless(const struct function *function);
+
 static inline const char *spot_image_path(const struct spot *spot)
 {
     return spot->file ? spot->file->path : NULL;

@@ -1,7 +1,10 @@
 #include "host/base/file.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "host/base/error.h"
 
@@ -15,4 +18,19 @@ GBytes *file_map(const char *path, GError **error)
     else if (!(file = g_mapped_file_new(path, false, NULL)))
         error_fail(error, "%s: %s", path, g_strerror(errno));
     return file ? g_mapped_file_get_bytes(file) : NULL;
+}
+
+void file_mark_growing(int fd)
+{
+    flock(fd, LOCK_EX | LOCK_NB);
+}
+
+bool file_is_growing(const char *path)
+{
+    int fd = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (fd < 0)
+        return false;
+    bool is_locked = flock(fd, LOCK_SH | LOCK_NB) < 0 && errno == EWOULDBLOCK;
+    close(fd);
+    return is_locked;
 }

@@ -7,12 +7,6 @@
 #include "host/capture/merge.h"
 #include "mic_agent/varint.h"
 
-struct parser {
-    struct capture *capture;
-    GArray *chunks; /* of the file that the next FRAME_PART names */
-    uint64_t last_tick;
-};
-
 static void parse_threads(struct capture *capture, struct cursor *payload)
 {
     while (cursor_left(payload)) {
@@ -36,30 +30,32 @@ static void parse_image(struct capture *capture, struct cursor *payload)
         ((struct capture_image *)numbering_at(&capture->images, number))->path = path;
 }
 
-static void parse_chunk(struct parser *parser, struct cursor *payload)
+static void parse_chunk(struct capture *capture, struct cursor *payload)
 {
     if (cursor_number(payload) == 0)
-        g_array_set_size(parser->chunks, 0);
-    g_array_append_val(parser->chunks, *payload);
+        g_array_set_size(capture->chunks, 0);
+    g_array_append_val(capture->chunks, *payload);
 }
 
-static void parse_part(struct parser *parser, struct cursor *payload)
+static void parse_part(struct capture *capture, struct cursor *payload)
 {
-    uint32_t index = numbering_find(&parser->capture->images, cursor_number(payload));
+    uint32_t index = numbering_find(&capture->images, cursor_number(payload));
     enum image_part part = cursor_number_below(payload, IMAGE_PART_COUNT);
     uint64_t size = cursor_number_below(payload, IMAGE_SIZE_LIMIT + 1ULL);
     uint64_t key = cursor_number(payload);
     if (payload->failed || index == NUMBERING_NONE)
         return;
-    struct capture_image *image = numbering_value(&parser->capture->images, index);
+    struct capture_image *image = numbering_value(&capture->images, index);
     g_clear_pointer(&image->parts[part].chunks, g_array_unref);
-    image->parts[part] = (struct embedded_file){g_array_copy(parser->chunks), size, key};
-    g_array_set_size(parser->chunks, 0);
+    image->parts[part] = (struct embedded_file){g_array_copy(capture->chunks), size, key};
+    g_array_set_size(capture->chunks, 0);
+    g_clear_pointer(&image->opened, image_free);
+    image->tried = false;
+    image->problem = NULL;
 }
 
-static void parse_samples(struct parser *parser, struct cursor *payload)
+static void parse_samples(struct capture *capture, struct cursor *payload)
 {
-    struct capture *capture = parser->capture;
     struct cursor whole = *payload;
     struct block_head head;
     if (!block_decode_head(payload, &head) || head.event >= capture->run->event_count) {
@@ -69,7 +65,7 @@ static void parse_samples(struct parser *parser, struct cursor *payload)
     g_array_append_val(capture->blocks, whole);
     capture->events[head.event].samples += head.count;
     capture->origin_tick = MIN(capture->origin_tick, head.first_tick);
-    parser->last_tick = MAX(parser->last_tick, head.last_tick);
+    capture->last_tick = MAX(capture->last_tick, head.last_tick);
 }
 
 static void parse_loss(struct capture *capture, struct cursor *payload)
@@ -103,9 +99,8 @@ static void parse_shape(struct capture *capture, struct cursor *payload)
         g_array_append_val(capture->shapes, site);
 }
 
-static void parse_frame(struct parser *parser, struct frame *frame)
+static void parse_frame(struct capture *capture, struct frame *frame)
 {
-    struct capture *capture = parser->capture;
     struct cursor *payload = &frame->payload;
     switch (frame->type) {
     case FRAME_ORIGIN: {
@@ -120,13 +115,13 @@ static void parse_frame(struct parser *parser, struct frame *frame)
         parse_image(capture, payload);
         break;
     case FRAME_CHUNK:
-        parse_chunk(parser, payload);
+        parse_chunk(capture, payload);
         break;
     case FRAME_PART:
-        parse_part(parser, payload);
+        parse_part(capture, payload);
         break;
     case FRAME_SAMPLES:
-        parse_samples(parser, payload);
+        parse_samples(capture, payload);
         break;
     case FRAME_LOSS:
         parse_loss(capture, payload);
@@ -168,6 +163,7 @@ struct capture *capture_new(struct run *run)
     struct capture *capture = g_new0(struct capture, 1);
     capture->run = run;
     capture->blocks = g_array_new(false, false, sizeof(struct cursor));
+    capture->chunks = g_array_new(false, false, sizeof(struct cursor));
     capture->shapes = g_array_new(false, false, sizeof(struct site_shape));
     capture->origin_tick = UINT64_MAX;
     numbering_init(&capture->threads, sizeof(struct capture_thread));
@@ -191,22 +187,33 @@ struct capture *capture_parse(GBytes *bytes, GError **error)
     }
 
     struct capture *capture = capture_new(run);
-    capture->bytes = g_bytes_ref(bytes);
+    capture->parsed_size = reader.offset;
+    capture->damaged_bytes = reader.damaged_bytes;
+    capture->first_damage = reader.first_damage;
+    capture_extend(capture, bytes);
+    return capture;
+}
 
-    g_autoptr(GArray) chunks = g_array_new(false, false, sizeof(struct cursor));
-    struct parser parser = {.capture = capture, .chunks = chunks};
+void capture_extend(struct capture *capture, GBytes *bytes)
+{
+    g_bytes_unref(capture->bytes);
+    capture->bytes = g_bytes_ref(bytes);
+    struct frame_reader reader = {g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
+                                  capture->parsed_size, capture->damaged_bytes,
+                                  capture->first_damage};
+    struct frame frame;
     while (frames_next(&reader, &frame)) {
-        parse_frame(&parser, &frame);
+        parse_frame(capture, &frame);
         if (frame.payload.failed)
             frames_reject(&reader, &frame);
     }
+    capture->parsed_size = reader.offset;
     capture->damaged_bytes = reader.damaged_bytes;
     capture->first_damage = reader.first_damage;
     if (capture->blocks->len)
         capture->duration_ns =
-            MAX(capture->duration_ns, (parser.last_tick - capture->origin_tick + 1) * TICK_NS);
+            MAX(capture->duration_ns, (capture->last_tick - capture->origin_tick + 1) * TICK_NS);
     find_alike_images(capture);
-    return capture;
 }
 
 void capture_free(struct capture *capture)
@@ -226,6 +233,7 @@ void capture_free(struct capture *capture)
     numbering_clear(&capture->threads);
     numbering_clear(&capture->images);
     g_array_unref(capture->blocks);
+    g_array_unref(capture->chunks);
     g_array_unref(capture->shapes);
     g_bytes_unref(capture->bytes);
     run_free(capture->run);
@@ -288,7 +296,8 @@ struct image *capture_open_image(struct capture *capture, struct capture_image *
     if (!parts[IMAGE_BINARY])
         image->problem = capture_is_complete(capture)
                              ? "it was unreadable, or had changed, when it was sampled"
-                             : "the capture does not hold all of it";
+                         : capture->is_growing ? "it has not arrived yet"
+                                               : "the capture does not hold all of it";
     else if (!(image->opened = image_open(parts, &error)))
         image->problem = run_keep(capture->run, error->message);
     for (int part = 0; part < IMAGE_PART_COUNT; part++)
@@ -302,11 +311,17 @@ void capture_scan(struct capture *capture, uint32_t event,
     if (capture->merge) {
         for (unsigned member = 0; member < merge_member_count(capture); member++)
             merge_scan(capture, member, event, visit, context);
-        return;
+    } else {
+        capture_scan_from(capture, 0, event, visit, context);
     }
+}
+
+void capture_scan_from(struct capture *capture, guint first_block, uint32_t event,
+                       void (*visit)(const struct block *, void *), void *context)
+{
     g_autofree struct block *block = g_new(struct block, 1);
     const uint8_t *start = g_bytes_get_data(capture->bytes, NULL);
-    for (guint i = 0; i < capture->blocks->len; i++) {
+    for (guint i = first_block; i < capture->blocks->len; i++) {
         struct cursor *payload = &g_array_index(capture->blocks, struct cursor, i);
         struct cursor head = *payload;
         if (!block_decode_head(&head, &block->head) || block->head.event != event)

@@ -61,10 +61,16 @@ struct capture {
     uint64_t lost_records; /* of all events together */
     bool has_unannounced_loss;
     bool has_end;
+    bool is_growing; /* it is known to be still being recorded */
     size_t damaged_bytes, first_damage;
 
     GBytes *bytes;
     GArray *blocks; /* struct cursor, over each frame of samples */
+
+    /* Where capture_extend goes on */
+    size_t parsed_size;
+    GArray *chunks; /* struct cursor, of the file that the next FRAME_PART names */
+    uint64_t last_tick;
 };
 
 /* An empty one, which takes over the run. */
@@ -72,6 +78,10 @@ struct capture *capture_new(struct run *run);
 
 /* Keeps a reference to the bytes. */
 struct capture *capture_parse(GBytes *bytes, GError **error);
+
+/* Reads on, in a longer view of the same file. The caller keeps the earlier views alive. An image
+ * is closed when a further part of it comes. */
+void capture_extend(struct capture *capture, GBytes *bytes);
 void capture_free(struct capture *capture);
 DEFINE_AUTO(capture)
 
@@ -93,3 +103,7 @@ struct image *capture_open_image(struct capture *capture, struct capture_image *
 /* Calls `visit` with each block of an event. One that does not decode counts as damage. */
 void capture_scan(struct capture *capture, uint32_t event,
                   void (*visit)(const struct block *, void *), void *context);
+
+/* The same from one of `blocks` on, for a capture that is no merge. */
+void capture_scan_from(struct capture *capture, guint first_block, uint32_t event,
+                       void (*visit)(const struct block *, void *), void *context);

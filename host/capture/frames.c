@@ -121,11 +121,17 @@ void frames_compress(GByteArray *out, const void *bytes, size_t size)
     g_byte_array_set_size(out, start + packed);
 }
 
+static void free_decompressor(void *context)
+{
+    ZSTD_freeDCtx(context);
+}
+
 bool frames_decompress(GByteArray *out, struct cursor packed)
 {
-    static _Thread_local ZSTD_DCtx *context;
+    static GPrivate of_thread = G_PRIVATE_INIT(free_decompressor);
+    ZSTD_DCtx *context = g_private_get(&of_thread);
     if (!context)
-        context = ZSTD_createDCtx();
+        g_private_set(&of_thread, context = ZSTD_createDCtx());
     unsigned long long size = ZSTD_getFrameContentSize(packed.at, cursor_left(&packed));
     if (size > FRAME_UNPACKED_LIMIT)
         return false;

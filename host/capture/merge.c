@@ -273,6 +273,7 @@ static void add_member(struct capture *capture, unsigned member)
     capture->lost_records += own->lost_records;
     capture->has_unannounced_loss |= own->has_unannounced_loss;
     capture->has_end &= own->has_end;
+    capture->is_growing |= own->is_growing;
     capture->damaged_bytes += own->damaged_bytes;
     add_threads(capture, member);
     add_shapes(capture, member);

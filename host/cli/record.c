@@ -4,26 +4,32 @@
 
 #include "host/analysis/caveats.h"
 #include "host/analysis/report.h"
+#include "host/base/error.h"
 #include "host/base/text.h"
 #include "host/cli/arguments.h"
 #include "host/cli/commands.h"
 #include "host/cli/input.h"
+#include "host/cli/live.h"
 #include "host/cli/messages.h"
 #include "host/cli/run_options.h"
-#include "host/cli/status_line.h"
 #include "host/import/import.h"
 #include "host/render/render.h"
 
-enum { OPTION_INDICES = OPTION_OWN };
+enum { OPTION_INDICES = OPTION_OWN, OPTION_LIVE };
 
-enum { SUMMARY_SITES = 5, RING_PAGES_LIMIT = 1 << 18, STATUS_INTERVAL_NS = 500000000 };
+enum { SUMMARY_SITES = 5, RING_PAGES_LIMIT = 1 << 18, STATUS_INTERVAL_US = 500000 };
 
 struct options {
     struct run_options run;
-    bool is_quiet;
+    bool is_quiet, is_live;
     const char *output; /* NULL for the default */
     struct rank rank;
-    uint64_t next_status_ns;
+
+    /* While it records */
+    int capture_fd;
+    struct footer *footer;  /* or NULL */
+    struct live *live;      /* or NULL */
+    int64_t next_status_us; /* by the clock here, since the model keeps a time of its own */
 };
 
 static void check_options(const struct argp_state *state, struct options *options)
@@ -57,6 +63,9 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     case OPTION_INDICES:
         request->reads_indices = true;
         break;
+    case OPTION_LIVE:
+        options->is_live = true;
+        break;
     case 'o':
         options->output = argument;
         break;
@@ -83,6 +92,8 @@ static const struct argp argp = {
             {"mmap-pages", 'm', "PAGES", 0, "Pages in each CPU's ring (default: by the rate)"},
             {"indices", OPTION_INDICES, NULL, 0,
              "Read the hot gathers' index vectors, for `micprof gathers` (x86-64)"},
+            {"live", OPTION_LIVE, NULL, 0,
+             "Redraw the cores' heatmap and the top sites under the command's output"},
             {"output", 'o', "FILE", 0,
              "The capture (default: " DEFAULT_CAPTURE
              "); %r is the MPI rank and %h the host. Each rank gets a file of its own"},
@@ -98,13 +109,12 @@ static const struct argp argp = {
            "  micprof record -p 4100 -- sleep 10\n"
            "  mpirun -n 8 micprof record -- ./app\n"
            "  micprof record --on model -- ./app\n"
-           "  micprof record --on mic0 -- ./app.mic\n"
+           "  micprof record --on mic0 --live -- ./app.mic\n"
            "  micprof record --on mic0 --offload -- ./host_app",
     .children = (const struct argp_child[]){{&run_argp}, {0}}};
 
-static void on_started(const struct run *run, void *context)
+static void tell_beginning(const struct run *run, const struct options *options)
 {
-    const struct options *options = context;
     if (options->rank.number > 0) /* the report has their notices */
         return;
     for (guint i = 0; options->is_quiet && i < run->notices->len; i++)
@@ -116,19 +126,45 @@ static void on_started(const struct run *run, void *context)
                 options->run.request.command ? "" : "; Ctrl-C stops");
 }
 
+static void start_footer(struct options *options)
+{
+    const char *obstacle = rank_has_company(options->rank) ? "a job's ranks share one terminal"
+                           : !footer_is_possible()
+                               ? "standard error is no terminal that can be redrawn"
+                               : NULL;
+    if (obstacle && options->is_live && options->rank.number <= 0)
+        message("no live view: %s; `micprof report` reads a capture while it grows", obstacle);
+    if (obstacle || (options->is_quiet && !options->is_live))
+        return;
+    options->footer = footer_new();
+    options->next_status_us = g_get_monotonic_time() + STATUS_INTERVAL_US;
+    if (options->is_live)
+        options->live = live_new(options->capture_fd, options->footer);
+}
+
+static void on_started(const struct run *run, void *context)
+{
+    tell_beginning(run, context);
+    start_footer(context);
+}
+
 static void on_advanced(const struct progress *progress, void *context)
 {
     struct options *options = context;
-    if (options->is_quiet || rank_has_company(options->rank) ||
-        progress->elapsed_ns < options->next_status_ns)
+
+    /* The end brings the scale of shared counters, which the sums so far lack. */
+    if (options->live && !progress->has_ended)
+        live_advance(options->live, progress->bytes);
+    if (!options->footer || g_get_monotonic_time() < options->next_status_us)
         return;
-    options->next_status_ns = progress->elapsed_ns + STATUS_INTERVAL_NS;
+    options->next_status_us = g_get_monotonic_time() + STATUS_INTERVAL_US;
     g_autofree char *size = g_format_size(progress->bytes);
-    g_autofree char *text = g_strdup_printf(
-        "micprof: %s, %s samples, %s lost, %s%s", text_duration((double)progress->elapsed_ns).chars,
-        text_count(progress->samples).chars, text_count(progress->lost).chars, size,
-        progress->write_error ? "; CANNOT WRITE" : "");
-    status_line_show(text);
+    char *text = g_strdup_printf(
+        "micprof: %s%s, %s samples, %s lost, %s%s",
+        text_duration((double)progress->elapsed_ns).chars,
+        options->run.endpoint.model ? " on the model" : "", text_count(progress->samples).chars,
+        text_count(progress->lost).chars, size, progress->write_error ? "; CANNOT WRITE" : "");
+    footer_set_status(options->footer, text);
 }
 
 static void on_noted(const char *text, G_GNUC_UNUSED void *context)
@@ -206,13 +242,21 @@ static void record(struct options *options, struct progress *progress, GError **
     g_autofree char *path =
         rank_path(options->rank, options->run.endpoint.destination ?: g_get_host_name(),
                   options->output ?: DEFAULT_CAPTURE, !options->output);
+    if (options->is_live && g_file_test(path, G_FILE_TEST_EXISTS) &&
+        !g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+        error_usage(error, "--live reads the capture back, so -o needs a regular file, not %s",
+                    path);
+        return;
+    }
     AUTO(output) *output = output_create(path, error);
     if (!output)
         return;
+    options->capture_fd = output->fd;
     struct record_observer observer = {on_started, on_advanced, on_noted, options};
     bool recorded = record_run(&options->run.endpoint, &options->run.request, output, &observer,
                                progress, error);
-    status_line_remove();
+    live_free(options->live);
+    footer_free(options->footer);
 
     if (recorded && (progress->exit_status == 0 || progress->exit_status == 128 + SIGINT))
         output_settle(output);
@@ -224,7 +268,7 @@ static void record(struct options *options, struct progress *progress, GError **
 
 int command_record(int argc, char **argv)
 {
-    struct options options = {.next_status_ns = STATUS_INTERVAL_NS};
+    struct options options = {0};
     argp_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, &options);
     g_autoptr(GError) error = NULL;
     struct progress progress = {0};

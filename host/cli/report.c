@@ -8,6 +8,7 @@
 #include "host/cli/input.h"
 #include "host/cli/messages.h"
 #include "host/cli/results.h"
+#include "host/render/callgrind.h"
 #include "host/render/html.h"
 
 enum { SITES_ON_A_SCREEN = 8, OTHER_ROWS_ON_A_SCREEN = 12 };
@@ -55,6 +56,7 @@ static const struct argp argp = {
            "Examples:\n"
            "  micprof report\n"
            "  micprof report -o report.html\n"
+           "  micprof report --format callgrind -o callgrind.out\n"
            "  micprof report --by thread --time 2,3\n"
            "  micprof report --by rank results/*.data\n"
            "  micprof report run.data --by line --format csv -o lines.csv",
@@ -79,11 +81,30 @@ static bool write_page(struct options *options, GError **error)
                               draw_page, overview, error);
 }
 
+static void draw_callgrind(const void *itemised, FILE *out)
+{
+    render_callgrind(itemised, out);
+}
+
+static bool write_callgrind(struct options *options, GError **error)
+{
+    if (options->view != VIEW_SITE && options->view != VIEW_INSN)
+        return error_usage(error, "the callgrind format holds instructions, which its readers "
+                                  "group themselves: leave out --by");
+    report_prepare(&options->input.query, VIEW_INSN);
+    if (!input_load(&options->input, error))
+        return false;
+    AUTO(itemised) *itemised = itemised_build(options->input.profile);
+    return results_write_with(&options->results, itemised->table, draw_callgrind, itemised, error);
+}
+
 static bool report(struct options *options, GError **error)
 {
     report_prepare(&options->input.query, options->view);
     if (options->results.format == FORMAT_HTML)
         return write_page(options, error);
+    if (options->results.format == FORMAT_CALLGRIND)
+        return write_callgrind(options, error);
     if (!input_load(&options->input, error))
         return false;
     size_t rows = options->top
@@ -97,7 +118,8 @@ static bool report(struct options *options, GError **error)
 
 int command_report(int argc, char **argv)
 {
-    struct options options = {.input.takes_many = true, .results.own_formats = 1 << FORMAT_HTML};
+    struct options options = {.input.takes_many = true,
+                              .results.own_formats = 1 << FORMAT_HTML | 1 << FORMAT_CALLGRIND};
     argp_parse(&argp, argc, argv, 0, NULL, &options);
     g_autoptr(GError) error = NULL;
     report(&options, &error);

@@ -5,13 +5,15 @@
 
 #include "host/base/error.h"
 #include "host/base/file.h"
+#include "host/base/text.h"
 #include "host/cli/arguments.h"
 #include "host/cli/input.h"
 #include "host/cli/messages.h"
 #include "host/import/import.h"
 #include "host/render/render.h"
 
-static const char *const format_names[FORMAT_COUNT] = {"text", "csv", "json", "html", "svg"};
+static const char *const format_names[FORMAT_COUNT] = {"text", "csv", "json",
+                                                       "html", "svg", "callgrind"};
 
 static enum format choose_format(const struct argp_state *state, const char *text, unsigned own)
 {
@@ -26,12 +28,19 @@ static enum format choose_format(const struct argp_state *state, const char *tex
     return formats[argument_choice(state, "--format", text, names)];
 }
 
-static void follow_suffix(struct results *results)
+/* KCachegrind's file dialogue lists callgrind.out*. */
+static bool is_named_after(const char *path, enum format format)
 {
-    const char *dot = results->path ? strrchr(results->path, '.') : NULL;
-    for (unsigned format = 0; dot && !results->has_format && format < FORMAT_COUNT; format++)
-        if (results->own_formats >> format & 1 &&
-            g_ascii_strcasecmp(dot + 1, format_names[format]) == 0)
+    const char *dot = strrchr(path, '.');
+    return (dot && g_ascii_strcasecmp(dot + 1, format_names[format]) == 0) ||
+           (format == FORMAT_CALLGRIND && g_str_has_prefix(text_base_name(path), "callgrind.out"));
+}
+
+static void follow_name(struct results *results)
+{
+    for (unsigned format = 0; results->path && !results->has_format && format < FORMAT_COUNT;
+         format++)
+        if (results->own_formats >> format & 1 && is_named_after(results->path, format))
             results->format = format;
 }
 
@@ -44,7 +53,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     } else if (key == 'o') {
         results->path = strcmp(argument, "-") != 0 ? argument : NULL;
     } else if (key == ARGP_KEY_END) {
-        follow_suffix(results);
+        follow_name(results);
     } else {
         return ARGP_ERR_UNKNOWN;
     }
@@ -52,12 +61,12 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 }
 
 const struct argp results_argp = {
-    .options =
-        (const struct argp_option[]){
-            {"format", OPTION_FORMAT, "FORMAT", 0,
-             "text (the default), csv or json; report also has html, and heatmap svg"},
-            {"output", 'o', "FILE", 0, "Write to FILE instead of standard output"},
-            {0}},
+    .options = (const struct argp_option[]){{"format", OPTION_FORMAT, "FORMAT", 0,
+                                             "text (the default), csv or json; report also has "
+                                             "html and callgrind, and heatmap svg"},
+                                            {"output", 'o', "FILE", 0,
+                                             "Write to FILE instead of standard output"},
+                                            {0}},
     .parser = parse_option};
 
 /* -o is easily taken for the way to name an input. */

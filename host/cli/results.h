@@ -6,7 +6,15 @@
 
 #include "host/analysis/heatmap.h"
 
-enum format { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON, FORMAT_HTML, FORMAT_SVG, FORMAT_COUNT };
+enum format {
+    FORMAT_TEXT,
+    FORMAT_CSV,
+    FORMAT_JSON,
+    FORMAT_HTML,
+    FORMAT_SVG,
+    FORMAT_CALLGRIND,
+    FORMAT_COUNT
+};
 
 struct results {
     enum format format;

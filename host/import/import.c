@@ -68,6 +68,7 @@ static bool check_not_perf_folder(const char *path, GError **error)
 
 struct capture *import_open(const char *path, const char *binary, const char *event, GError **error)
 {
+    bool was_growing = file_is_growing(path); /* asked first, since it may end at any moment */
     g_autoptr(GBytes) file = check_not_perf_folder(path, error) ? file_map(path, error) : NULL;
     if (!file)
         return NULL;
@@ -78,6 +79,8 @@ struct capture *import_open(const char *path, const char *binary, const char *ev
         capture = open_perf(file, path, binary, error);
     else if (frames_is_capture(bytes, size) && binary)
         error_usage(error, "a capture holds its own binaries; leave out --binary");
+    else if (was_growing && !size)
+        error_fail(error, "its recording has only just begun");
     else if (frames_is_capture(bytes, size) || !size)
         capture = capture_parse(file, error);
     else if (binary)
@@ -86,5 +89,7 @@ struct capture *import_open(const char *path, const char *binary, const char *ev
         explain_other(bytes, size, error);
     if (!capture)
         g_prefix_error(error, "%s: ", path);
+    else
+        capture->is_growing = was_growing && !capture->has_end && capture->kind == CAPTURE_OWN;
     return capture;
 }

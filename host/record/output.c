@@ -103,6 +103,7 @@ bool output_publish(struct output *output, GError **error)
 {
     if (!output->draft)
         return true;
+    file_mark_growing(output->fd);
     g_autofree char *earlier = free_name_beside(output->path);
     if (rename(output->path, earlier) == 0)
         output->earlier = g_steal_pointer(&earlier);

@@ -33,10 +33,10 @@ static struct figure row_total(const struct canvas *canvas, guint row)
     return figure_of(canvas, total);
 }
 
-static struct canvas lay_out(const struct heatmap *heatmap, FILE *out)
+static struct canvas lay_out(const struct heatmap *heatmap, struct terminal terminal)
 {
     struct canvas canvas = {.heatmap = heatmap,
-                            .terminal = terminal_of(out),
+                            .terminal = terminal,
                             .total_width = LEAST_TOTAL_WIDTH,
                             .largest = heatmap_largest(heatmap)};
     canvas.label_width = MAX(
@@ -140,30 +140,48 @@ static void draw_marks(const struct canvas *canvas, guint row, guint first, guin
 static void draw_scale(const struct canvas *canvas)
 {
     FILE *out = canvas->terminal.out;
-    fprintf(out, "\nScale, for each %s:  . none   0 ", canvas->heatmap->cell_title);
-    fputc('[', out);
+    fputs("0 [", out);
     for (int level = 0; level < HEAT_LEVELS; level++)
         paint(canvas, level, (char[]){(char)('0' + level), '\0'});
-    fprintf(out, "] %s, in tenths\n", figure_of(canvas, canvas->largest).chars);
-    if (canvas->heatmap->has_rest)
-        fputs(HEATMAP_REST_NOTE "\n", out);
+    fprintf(out, "] %s", figure_of(canvas, canvas->largest).chars);
+}
+
+static void draw_bands(const struct canvas *canvas)
+{
+    const struct heatmap *heatmap = canvas->heatmap;
+    for (guint first = 0; first < heatmap->column_labels->len; first += canvas->columns_per_band) {
+        guint end = MIN(first + canvas->columns_per_band, heatmap->column_labels->len);
+        for (guint row = 0; row < heatmap->row_labels->len; row++) {
+            if (row % ROWS_PER_AXIS == 0)
+                draw_axis(canvas, first, end);
+            draw_row(canvas, row, first, end);
+            draw_marks(canvas, row, first, end);
+        }
+    }
+}
+
+void render_heatmap_cells(const struct heatmap *heatmap, const struct terminal *terminal)
+{
+    struct canvas canvas = lay_out(heatmap, *terminal);
+    if (canvas.largest == 0)
+        return;
+    draw_bands(&canvas);
+    fprintf(terminal->out, "%*s ", canvas.label_width, "scale");
+    draw_scale(&canvas);
+    fprintf(terminal->out, " for each %s\n", heatmap->cell_title);
 }
 
 void render_heatmap_text(const struct heatmap *heatmap, FILE *out)
 {
-    struct canvas canvas = lay_out(heatmap, out);
+    struct canvas canvas = lay_out(heatmap, terminal_of(out));
     terminal_lead(&canvas.terminal, heatmap->table);
     if (canvas.largest == 0)
         return;
-    for (guint first = 0; first < heatmap->column_labels->len; first += canvas.columns_per_band) {
-        guint end = MIN(first + canvas.columns_per_band, heatmap->column_labels->len);
-        for (guint row = 0; row < heatmap->row_labels->len; row++) {
-            if (row % ROWS_PER_AXIS == 0)
-                draw_axis(&canvas, first, end);
-            draw_row(&canvas, row, first, end);
-            draw_marks(&canvas, row, first, end);
-        }
-    }
+    draw_bands(&canvas);
+    fprintf(out, "\nScale, for each %s:  . none   ", heatmap->cell_title);
     draw_scale(&canvas);
+    fputs(", in tenths\n", out);
+    if (heatmap->has_rest)
+        fputs(HEATMAP_REST_NOTE "\n", out);
     terminal_remarks(&canvas.terminal, heatmap->table, REMARK_DETAIL, true);
 }

@@ -108,7 +108,7 @@ static void add_row(const struct cell *cells, const GArray *columns, struct libs
     }
 }
 
-static void write_rows(const struct table *table, const struct terminal *terminal)
+void render_text_rows(const struct table *table, const struct terminal *terminal)
 {
     struct libscols_table *layout = scols_new_table();
     scols_table_set_stream(layout, terminal->out);
@@ -148,7 +148,7 @@ void render_text(const struct table *table, FILE *out)
     struct terminal terminal = terminal_of(out);
     terminal_lead(&terminal, table);
     if (table_row_count(table))
-        write_rows(table, &terminal);
+        render_text_rows(table, &terminal);
     if (table->rows_left_out)
         fprintf(out, "%s in %s more row%s (report --top N)\n",
                 table->share_left_out < 0.001 ? "Under 0.1%"

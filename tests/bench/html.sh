@@ -5,6 +5,8 @@
 # `make test-programs`; the events, 1 or 2, share the samples.
 set -euo pipefail
 here=$(realpath "$(dirname "$0")")
+# shellcheck source=tests/bench/landings.bash
+source "$here/landings.bash"
 build=$(realpath "${1:-build}")
 events=${2:-1}
 PATH=$build/bin:$build/tests/tools:$PATH
@@ -13,10 +15,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 
-# Samples land on the instruction after a load.
-objdump -d --no-show-raw-insn -j .text "$image" |
-    awk -F '[:\t ]+' 'after { print "0x" $2 } { after = /\tv?mov[a-z]* +[^,]*\(.*\),/ && !/%r[si]p/ }' |
-    awk 'NR % 5 == 0 && ++count <= 60' >landings
+landings_in "$image" >landings
 {
     printf 'event %s 10007\n' L2_DATA_READ_MISS_MEM_FILL L2_DATA_READ_MISS_CACHE_FILL | head -n "$events"
     echo "image $image"
