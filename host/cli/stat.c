@@ -1,5 +1,8 @@
 #include "host/stat/stat.h"
 
+#include <errno.h>
+
+#include "host/base/error.h"
 #include "host/cli/arguments.h"
 #include "host/cli/commands.h"
 #include "host/cli/count_options.h"
@@ -83,8 +86,12 @@ static void on_interval(const struct stat_result *result, void *context)
     if (is_open(options))
         (is_text ? render_text : render_csv)(table, options->out);
 
+    if (options->out && fflush(options->out) != 0 && !options->write_error)
+        error_fail(&options->write_error, "cannot write %s: %s",
+                   options->count.results.path ?: "the result", g_strerror(errno));
+
     /* Nobody reads any more, and there is no command to wait for. */
-    if ((!options->out || fflush(options->out) != 0) && !options->count.run.request.command)
+    if (options->write_error && !options->count.run.request.command)
         raise(SIGTERM);
 }
 
@@ -136,7 +143,7 @@ static void count(struct options *options, struct progress *progress, GError **e
                 g_strsignal(progress->signal));
     if (result && is_open(options)) {
         write_result(options, result);
-        results_close(results, options->out, &options->write_error);
+        results_close(results, options->out, options->write_error ? NULL : &options->write_error);
     }
     if (options->write_error)
         g_propagate_error(*error ? NULL : error, options->write_error);

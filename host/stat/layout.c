@@ -112,6 +112,12 @@ static void send_clock(const struct layout *layout, struct orders *orders)
                 layout->request->cpus, NULL);
 }
 
+/* For a total, one inherited counter does for all threads, and spares a descriptor for each. */
+static bool is_left_to_family(const struct layout *layout, const struct event *event)
+{
+    return layout->has_family && layout->by == PER_RUN && event->source != SOURCE_PMU;
+}
+
 static void send_slots(const struct layout *layout, const struct agenda *agenda, unsigned run,
                        struct orders *orders)
 {
@@ -120,7 +126,8 @@ static void send_slots(const struct layout *layout, const struct agenda *agenda,
         for (size_t index = 0; index < agenda->slots->len; index++) {
             const struct slot *slot = agenda_slot(agenda, index);
             size_t leader = slot->placement.leader;
-            if ((leader == index) != leaders || agenda_run_of(agenda, index) != run)
+            if ((leader == index) != leaders || agenda_run_of(agenda, index) != run ||
+                is_left_to_family(layout, agenda_event(agenda, index)))
                 continue;
             int turn = agenda->repeats ? MIN(slot->placement.turn, 0) : slot->placement.turn;
             struct wire_counter counter = {
@@ -161,13 +168,13 @@ bool layout_start(struct layout *layout, const struct agenda *agenda, unsigned r
                             choose_method(layout, agenda)};
     bool is_per_thread = orders.method == WIRE_METHOD_THREADS;
     layout->guesses_cpus = is_per_thread && needs_cpus(layout, agenda);
+    layout->has_family = is_per_thread && layout->request->scope == WIRE_SCOPE_COMMAND;
     orders.is_per_cpu =
         orders.method == WIRE_METHOD_CPUS || (!is_per_thread && needs_cpus(layout, agenda));
     orders.pins = processor_is_knc(&target->processor) && !agenda_takes_turns(agenda);
     if (is_per_thread || needs_clock(agenda))
         send_clock(layout, &orders);
     send_slots(layout, agenda, run, &orders);
-    layout->has_family = is_per_thread && layout->request->scope == WIRE_SCOPE_COMMAND;
     if (layout->has_family)
         send_family(layout, agenda, run, &orders);
 

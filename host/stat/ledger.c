@@ -180,7 +180,7 @@ static void add_remainder(const struct ledger *ledger, GHashTable *units,
         struct slot_sum missed = {excess(family[i].value, of_threads[i].value),
                                   excess(family[clock].running_ns, of_threads[clock].running_ns),
                                   excess(family[i].running_ns, of_threads[i].running_ns)};
-        if (missed.enabled_ns)
+        if (missed.enabled_ns || (missed.value && !of_threads[i].running_ns))
             add_sum(&unit_of(ledger, units, WIRE_NONE)->sums[i], missed);
     }
 }

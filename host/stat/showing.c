@@ -132,7 +132,7 @@ static void add_heading(const struct stat_result *result, const char *subject, s
                                                   cores, text_plural(cores));
     table_remark(table, REMARK_HEADING, "%.*s%s: on %s (%s)", SUBJECT_WIDTH, subject,
                  strlen(subject) > SUBJECT_WIDTH ? "..." : "", run->host, kind);
-    if (agenda_run_count(result->agenda) > 1)
+    if (result->is_complete && agenda_run_count(result->agenda) > 1)
         table_remark(table, REMARK_HEADING, "The events were counted over %u runs.",
                      agenda_run_count(result->agenda));
 }

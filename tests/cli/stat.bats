@@ -108,6 +108,14 @@ perf_count() {
     (($(grep -c '^[0-9.]*,seconds,' counts.csv) >= 2))
 }
 
+@test "intervals that cannot be written end the count, and say why" {
+    sleep 30 3>&- &
+    refuses 1 "cannot write /dev/full: No space left" micprof stat -e page-faults -I 20 -o /dev/full -p $!
+    kill $!
+    run -0 bash -c 'micprof stat -e page-faults -I 10 --format csv -- sleep 0.1 | true'
+    contains "$output" "Broken pipe"
+}
+
 @test "CPUs and cores each have a row, and a pinned program's counts go to its own" {
     equal "$(json '[.rows[] | select(.name == "page-faults") | select(.value > 4000) | .cpu]' \
         stat --by cpu -e page-faults -- taskset -c 1 faults 1 4000 0)" "[1]"

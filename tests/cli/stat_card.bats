@@ -61,6 +61,15 @@ is_so() {
     is_true '.most_descriptors <= 1024 and .left_running == 0'
 }
 
+@test "software events beside turns take no descriptor for each thread" {
+    scenario "threads 244" "${RATES[@]}" "rate page-faults 1000" "lasts 0.5"
+    count --group cpi -e page-faults,task-clock,context-switches -- "$CARD_PROGRAM"
+    figures_are 0.01 '{"page-faults": 122000, "task-clock": 1.22e11, "cpi_core": 1.25}'
+    lacks "$(cat messages)" "descriptors ran out"
+    count --group cpi -e page-faults -I 100 -- "$CARD_PROGRAM"
+    is_so '[.rows[] | select(.name == "page-faults") | .value] | (add - 122000 | fabs) < 250 and max < 30000'
+}
+
 @test "the two events of a ratio are counted at the same time" {
     # From 0.05 s on there are many more threads, so events from different turns would not match.
     scenario "cores 4" "threads 1" "threads 15 0.05" "${RATES[@]}" "lasts 0.2"
