@@ -9,7 +9,7 @@
 static const double total_chance = 0.02, sites_chance = 0.02;
 
 /* The standard deviation of a run's total, as a fraction of it. */
-static const double usual_noise = 0.03, steady_noise = 0.01;
+static const double usual_noise = 0.04, steady_noise = 0.01;
 
 /* Spinning takes up whatever the slowest thread leaves, so it varies this many times as much. */
 static const double waiting_factor = 6;
@@ -98,16 +98,26 @@ static void set_margin(struct compared *row, double noise, double chance, double
                   lost * fmax(compared_mean(row, BEFORE), compared_mean(row, AFTER));
 }
 
+/* Small sites stray further, for their size. The time of a memory access also follows what else
+ * uses the machine's caches, and one of them can take most of a slow run's excess. */
+static double noise_at(const struct compared *row, double noise, double share, bool is_time)
+{
+    enum side side = row->dearest[BEFORE].attributed ? BEFORE : AFTER;
+    return noise /
+           pow(share, is_time && row->dearest[side].spot.kind < SITE_OTHER ? 2.0 / 3 : 0.25);
+}
+
 /* The sites split the chance of a false alarm by their shares, so any number of small ones take
- * nothing from the power to judge a large one. Small sites also stray further, for their size. */
-static void set_margins(struct comparison *comparison, double lost)
+ * nothing from the power to judge a large one. */
+static void set_margins(struct comparison *comparison, double lost, bool is_time)
 {
     double total = level_of(&comparison->total);
     set_margin(&comparison->total, comparison->noise, total_chance, lost);
     for (guint i = 0; i < comparison->rows->len; i++) {
         struct compared *row = &g_array_index(comparison->rows, struct compared, i);
         double share = level_of(row) / total;
-        set_margin(row, comparison->noise / pow(share, 0.25), sites_chance * share, lost);
+        set_margin(row, noise_at(row, comparison->noise, share, is_time), sites_chance * share,
+                   lost);
         row->margin = fmax(row->margin, least_impact * total);
     }
 }
@@ -184,7 +194,7 @@ struct comparison *comparison_make(const GPtrArray *const profiles[SIDE_COUNT], 
     }
     add_runs(comparison, profiles);
     drop_empty_rows(comparison->rows);
-    set_margins(comparison, most_lost);
+    set_margins(comparison, most_lost, first->event->source == SOURCE_TIMER);
     g_array_sort(comparison->rows, compare_rows);
     return comparison;
 }

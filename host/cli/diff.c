@@ -140,7 +140,9 @@ static bool diff(const struct options *options, struct input *runs, GError **err
         g_ptr_array_add(side, runs[i].profile);
     }
     const GPtrArray *const profiles[] = {before, after};
-    if (!diff_check(profiles, error))
+    static const char *const verdicts[] = {"better", "worse", "noise", NULL};
+    if (!diff_check(profiles, error) ||
+        !gate_check_words(&options->gate, "verdict", verdicts, error))
         return false;
     AUTO(comparison) *comparison = comparison_make(profiles, options->noise);
     AUTO(table) *whole = diff_build(profiles, comparison, SIZE_MAX);

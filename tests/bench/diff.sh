@@ -33,6 +33,7 @@ measure() {
 printf '%-16s %12s %14s %14s %18s\n' "" "false alarms" "found" "at its site" "largest equal gap"
 measure faults-exact 5000 -e page-faults -c 1 -- crew 4000 1 {}
 measure faults-sampled 50000 -e page-faults -c 101 -- crew 40000 1 {}
+measure model-spmv 5 --on model -- micprof-kernel spmv --threads 8 --size 16K --footprint 8M --repeat {}
 for kernel in spmv gather pair force stream; do
     passes=$(micprof-kernel "$kernel" | sed -E 's/.* ([0-9]+) passes.*/\1/')
     measure "timer-$kernel" $(((passes + 4) / 5 * 5)) -e cpu-clock -- micprof-kernel "$kernel" --repeat {}
