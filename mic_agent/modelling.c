@@ -55,6 +55,23 @@ bool modelling_is_on(void)
     return session;
 }
 
+/* Valgrind would report it too, but only after the recording has begun. */
+static long check_interpreter(const char *script)
+{
+    char line[256]; /* as much as the kernel reads */
+    sys_read_text(script, line, sizeof line);
+    if (!text_after(line, "#!"))
+        return 0;
+    char *name = line + 2;
+    while (*name == ' ' || *name == '\t')
+        name++;
+    char *end = name;
+    while (*end && *end != ' ' && *end != '\t' && *end != '\n')
+        end++;
+    *end = '\0';
+    return SYS(access, name, MAY_EXECUTE);
+}
+
 static long check_program(const char *file)
 {
     struct stat status = {0};
@@ -71,7 +88,7 @@ static long check_program(const char *file)
 
 long modelling_exec(const char *file, char **argv, char **environment)
 {
-    long error = check_program(file);
+    long error = check_program(file) ?: check_interpreter(file);
     if (error)
         return error;
 

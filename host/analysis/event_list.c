@@ -102,6 +102,9 @@ struct table *event_list_of_model(char *const *names, GError **error)
     struct table *table = tabulate(processor_knc(), events, names);
     table_remark(table, REMARK_HEADING,
                  "The card's events that the model counts. Any of them can be recorded together.");
+    table_remark(
+        table, REMARK_HEADING,
+        "The model has none of the card's errata: it promotes no code read to a data read.");
     return table;
 }
 

@@ -8,7 +8,7 @@ MODEL_FLAGS = $(LANGUAGE) -ffreestanding -DVGA_amd64 -DVGO_linux -DVGP_amd64_lin
 # The core's functions that the tool replaces, and those that are to do nothing: reading debug
 # information (3.19 aborts on clang's), warnings, core files, changes to the environment, and the
 # type check of each translation, which takes a seventh of its time.
-MODEL_WRAPPED := disInstr_AMD64 $(addprefix vgPlain_,getenv reap_threads should_we_trace_this_child)
+MODEL_WRAPPED := disInstr_AMD64 $(addprefix vgPlain_,getenv message reap_threads should_we_trace_this_child)
 MODEL_SILENCED := $(addprefix vgPlain_,di_notify_mmap umsg dmsg pp_ExeContext make_coredump \
 	env_setenv env_remove_valgrind_env_stuff) sanityCheckIRSB
 

@@ -116,6 +116,8 @@ bench() {
     rm micprof.data
     refuses 1 "rebuild with -march=haswell" on_model sh -c 'exec ./spmv.mic'
     refuses 1 "nonesuch: command not found" on_model nonesuch
+    install <(echo '#! /no/shell -e') script
+    refuses 1 "interpreter or loader is missing" on_model ./script
     rm micprof.data
     refuses 1 "up to 1024 threads" on_model habits crowd 1024
 }

@@ -71,6 +71,20 @@ const HChar *WRAP(vgPlain_getenv)(const HChar *name)
     return VG_(strcmp)(name, "VALGRIND_LIB") == 0 ? NULL : REAL(vgPlain_getenv)(name);
 }
 
+/* Its remarks on the program, such as on a stack that it does not know, are of no use here. The
+ * report that memory has run out is. */
+UInt WRAP(vgPlain_message)(VgMsgKind kind, const HChar *format, ...);
+UInt WRAP(vgPlain_message)(VgMsgKind kind, const HChar *format, ...)
+{
+    if (!VG_(strstr)(format, "memory"))
+        return 0;
+    va_list arguments;
+    va_start(arguments, format);
+    UInt length = VG_(vmessage)(kind, format, arguments);
+    va_end(arguments);
+    return length;
+}
+
 /* What model.mk has the linker call in place of the functions that are to do nothing. */
 UWord quiet_nothing(void);
 UWord quiet_nothing(void)
