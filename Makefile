@@ -3,6 +3,7 @@
 # make demo       profiles a sparse product of 244 threads, on the model of the card
 # make test       runs every test; with SANITIZE=1 and another BUILD, under ASan and UBSan
 # make test-244   records 244 threads in an emulated machine with as many CPUs
+# make fuzz       runs each fuzzer for a few seconds
 # make lint       runs the linters
 # make install    copies all of it below PREFIX, and DESTDIR; make uninstall takes it away
 # make deb        packs it for Debian; make portable, for any Linux; make dist, as source
@@ -34,7 +35,7 @@ BUILD_PACKAGES := gcc g++ binutils pkg-config libglib2.0-dev libhwloc-dev libpfm
 TEST_PACKAGES := libcmocka-dev bats jq procps tmux gfortran clang libomp-dev dwz linux-perf \
 	libclang-rt-dev clang-format clang-tidy shellcheck python3 flake8 qemu-user \
 	libwrap0 openssh-client dropbear-bin busybox-static openmpi-bin qemu-system-x86 \
-	libnss-wrapper tcsh git groff-base chromium nodejs $(if $(shell command -v npm),,npm)
+	libnss-wrapper strace tcsh git groff-base chromium nodejs $(if $(shell command -v npm),,npm)
 BUILD_GOALS := deps all demo install deb portable dist
 PACKAGES := $(BUILD_PACKAGES) \
 	$(if $(filter-out $(BUILD_GOALS),$(MAKECMDGOALS))$(if $(filter-out deps,$(MAKECMDGOALS)),,yes),$(TEST_PACKAGES))

@@ -2,7 +2,7 @@
 HOST_PACKAGES := glib-2.0 hwloc libdw libelf libzstd libxxhash smartcols jansson zlib
 HOST_FLAGS = $(LANGUAGE) -ffp-contract=off -DMICPROF_VERSION='"$(VERSION)"' \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(HOST_PACKAGES)))
-HOST_LIBS = $(shell pkg-config --libs $(HOST_PACKAGES)) -lZydis -lpfm -lcsv -lstdc++ -lm
+HOST_LIBS = $(shell pkg-config --libs $(HOST_PACKAGES)) -lZydis -lpfm -lcsv -lsupc++ -lm
 
 HOST_SOURCES := $(wildcard host/*/*.c events_knc/*.c mic_agent/shape/*.c)
 HOST_ARCHIVE := $(BUILD)/obj/libmicprof.a

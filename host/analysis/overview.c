@@ -97,6 +97,10 @@ struct overview *overview_build(const struct profile *profile, struct sources *s
         if (!siblings_include(profile, i))
             continue;
         AUTO(profile) *other = siblings_load(profile, i);
+        if (!other && i != profile->event_index) {
+            left--; /* it is past a limit, which -e with its name would tell */
+            continue;
+        }
         if (!other)
             overview->first_shown = overview->event_count;
         struct event_overview event = build_event(other ?: profile, sources, room / left--);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "host/analysis/crowding.h"
 #include "host/base/error.h"
 #include "host/base/text.h"
 #include "host/calibration/store.h"
@@ -148,6 +149,8 @@ static void scan_run(struct scanner *scanner, const struct block *block, uint32_
 static void scan_block(const struct block *block, void *context)
 {
     struct scanner *scanner = context;
+    if (!crowding_check(scanner->profile, NULL))
+        return;
     number_locations(scanner, block);
     for (uint32_t run = 0, first = 0; run < block->run_count; first += block->runs[run++].count)
         scan_run(scanner, block, first, &block->runs[run]);
@@ -331,7 +334,7 @@ struct profile *profile_load(struct capture *capture, const struct query *query,
     numbering_init(&profile->cells, sizeof(uint64_t));
     profile->member_wholes = g_new0(struct tally, merge_member_count(capture));
     profile_catch_up(profile);
-    return g_steal_pointer(&profile);
+    return crowding_check(profile, error) ? g_steal_pointer(&profile) : NULL;
 }
 
 void profile_catch_up(struct profile *profile)

@@ -20,7 +20,7 @@ static void sum_by_function(const struct profile *profile, const struct blame *b
     for (guint i = 0; i < team->members->len; i++)
         g_hash_table_add(members, GINT_TO_POINTER(g_array_index(team->members, struct load, i).id));
 
-    for (uint32_t i = 0; i < by_thread->cells.count; i++) {
+    for (uint32_t i = 0; by_thread && i < by_thread->cells.count; i++) {
         int32_t tid = (int32_t)(by_thread->cells.keys[i] >> 32);
         uint32_t location = (uint32_t)by_thread->cells.keys[i];
         if (!g_hash_table_contains(members, GINT_TO_POINTER(tid)))

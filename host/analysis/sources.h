@@ -10,7 +10,7 @@
 
 struct sources;
 
-/* The current directory is a source folder too. `folders` may be NULL. */
+/* The current directory is a source folder too, unless it is the root. `folders` may be NULL. */
 struct sources *sources_new(char *const *folders, uint64_t recorded_us, GError **error);
 void sources_free(struct sources *sources);
 DEFINE_AUTO(sources)

@@ -19,7 +19,8 @@ const char *cursor_string(struct cursor *cursor, GStringChunk *strings)
     if (length > cursor_left(cursor))
         length = cursor_fail(cursor);
     cursor->at += length;
-    return g_string_chunk_insert_len(strings, (const char *)cursor->at - length, (gssize)length);
+    return g_string_chunk_insert_len(strings, (const char *)cursor->at - length,
+                                     (gssize)MIN(length, BYTES_STRING_LIMIT));
 }
 
 void bytes_add_number(GByteArray *bytes, uint64_t value)
@@ -30,7 +31,7 @@ void bytes_add_number(GByteArray *bytes, uint64_t value)
 
 void bytes_add_string(GByteArray *bytes, const char *text)
 {
-    size_t length = text ? strlen(text) : 0;
+    size_t length = text ? strnlen(text, BYTES_STRING_LIMIT) : 0;
     bytes_add_number(bytes, length);
     g_byte_array_append(bytes, (const uint8_t *)text, length);
 }

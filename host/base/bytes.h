@@ -6,6 +6,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* Longer strings are cut, since a report may repeat one in every row. */
+enum { BYTES_STRING_LIMIT = 4096 };
+
 /* Reads bytes that are not trusted. A bad read sets `failed` and gives 0, as do all after it, so
  * one check at the end is enough. */
 struct cursor {

@@ -48,6 +48,33 @@ static bool inflated_size(const struct section *section, uint64_t *size)
     return true;
 }
 
+/* False if the compressed sections are past the limit, and so will not be read. */
+static bool measure_inflation(const struct elf_file *source, uint64_t *total, bool *is_compressed)
+{
+    size_t size = g_bytes_get_size(source->bytes);
+    uint64_t inflated = 0;
+    for (guint i = 0; i < source->sections->len; i++) {
+        uint64_t section_size;
+        if (!inflated_size(&g_array_index(source->sections, struct section, i), &section_size))
+            continue;
+        if (section_size > (uint64_t)size * IMAGE_INFLATION_MAX - inflated)
+            return false;
+        inflated += section_size;
+        *is_compressed = true;
+    }
+    *total += inflated;
+    return true;
+}
+
+uint64_t debug_info_inflated_size(const struct debug_info *info)
+{
+    uint64_t total = 0;
+    measure_inflation(info->file, &total, &(bool){false});
+    if (info->supplement_file)
+        measure_inflation(info->supplement_file, &total, &(bool){false});
+    return total;
+}
+
 /* Gives the size of the file with its sections inflated. */
 static uint64_t dwarf_file_open(struct dwarf_file *file, const struct elf_file *source)
 {
@@ -55,15 +82,8 @@ static uint64_t dwarf_file_open(struct dwarf_file *file, const struct elf_file *
     const void *bytes = g_bytes_get_data(source->bytes, &size);
     uint64_t inflated = 0;
     bool is_compressed = false;
-    for (guint i = 0; i < source->sections->len; i++) {
-        uint64_t section_size;
-        if (!inflated_size(&g_array_index(source->sections, struct section, i), &section_size))
-            continue;
-        if (section_size > (uint64_t)size * IMAGE_INFLATION_MAX - inflated)
-            return 0;
-        inflated += section_size;
-        is_compressed = true;
-    }
+    if (!measure_inflation(source, &inflated, &is_compressed))
+        return 0;
     /* libelf rewrites the header of each section that it inflates, in the caller's memory. */
     if (is_compressed)
         bytes = file->copy = g_memdup2(bytes, size);

@@ -13,3 +13,6 @@ void debug_info_free(struct debug_info *info);
 
 /* NULL if no unit covers the address. */
 struct unit *debug_info_unit_at(struct debug_info *info, uint64_t address);
+
+/* As image_inflated_size. */
+uint64_t debug_info_inflated_size(const struct debug_info *info);

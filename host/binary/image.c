@@ -74,6 +74,11 @@ GBytes *image_file(const struct image *image)
     return image->binary->bytes;
 }
 
+uint64_t image_inflated_size(const struct image *image)
+{
+    return debug_info_inflated_size(image->debug_info);
+}
+
 enum isa image_isa(const struct image *image)
 {
     return image->binary->isa;

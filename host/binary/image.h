@@ -16,7 +16,7 @@ enum {
     IMAGE_SEGMENTS_MAX = 256,           /* a file with more is refused */
     IMAGE_FUNCTION_BYTES_MAX = 1 << 20, /* a longer function comes in pieces of the same name */
     IMAGE_NAME_MAX = 4096,              /* longer symbols are cut, and longer paths unknown */
-    IMAGE_DEMANGLED_MAX = 1 << 28,      /* a name that might demangle to more bytes stays mangled */
+    IMAGE_DEMANGLED_MAX = 1 << 16,      /* a name that demangles to more bytes stays mangled */
     IMAGE_INFLATION_MAX = 64,           /* DWARF that inflates to more times its file is ignored */
     IMAGE_SCOPE_DEPTH_MAX = 256,        /* DWARF entries that nest deeper are ignored */
     IMAGE_INDIRECT_EDGES_MAX = 1 << 20, /* past this, a function's indirect jumps get no edges */
@@ -53,6 +53,9 @@ DEFINE_AUTO(image)
 
 /* The binary, whole. */
 GBytes *image_file(const struct image *image);
+
+/* What its compressed debug sections will take, once they are read. */
+uint64_t image_inflated_size(const struct image *image);
 
 enum isa image_isa(const struct image *image);
 const char *isa_name(enum isa isa);

@@ -1,43 +1,7 @@
 #include "host/binary/names.h"
 
-#include <stdlib.h>
-
+#include "host/binary/demangler.h"
 #include "host/binary/image.h"
-
-/* From the C++ ABI; <cxxabi.h> is not a C header. */
-char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status);
-
-/* "S_", "S0_", "S1_"... each repeat an earlier part of a mangled name. Parts can hold repeats
- * themselves, so 300 bytes can demangle to gigabytes. A part is no longer than all that precedes
- * the first use of it or of any later part, which bounds the length without parsing. */
-static bool may_explode(const char *symbol)
-{
-    enum { PARTS_MAX = 1024 };
-    uint64_t part_length[PARTS_MAX];
-    size_t parts = 0;
-    uint64_t length = 0;
-    for (const char *at = symbol; *at && length <= IMAGE_DEMANGLED_MAX; at++) {
-        length++;
-        size_t digits = *at == 'S' ? strspn(at + 1, "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ") : 0;
-        if (*at != 'S' || at[1 + digits] != '_')
-            continue;
-        uint64_t previous = g_ascii_strtoull(at + 1, NULL, 36);
-        if (previous >= PARTS_MAX - 1)
-            continue;
-        size_t part = digits > 0 ? previous + 1 : 0;
-        while (parts <= part)
-            part_length[parts++] = length;
-        length += part_length[part];
-    }
-    return length > IMAGE_DEMANGLED_MAX;
-}
-
-static char *cxx_name(const char *symbol)
-{
-    if (!g_str_has_prefix(symbol, "_Z") || may_explode(symbol))
-        return NULL;
-    return __cxa_demangle(symbol, NULL, NULL, NULL);
-}
 
 /* `separator` is `length` bytes inside `name`, between the module and the procedure. */
 static char *module_procedure(const char *name, const char *separator, size_t length)
@@ -93,7 +57,7 @@ char *name_for_display(const char *symbol, struct name_context context)
         suffix[1 + strspn(suffix + 1, "0123456789")] == '\0')
         return g_steal_pointer(&stem);
 
-    g_autofree char *name = cxx_name(stem);
+    g_autofree char *name = demangle(stem);
     if (!name)
         name = fortran_name(stem, context);
     return g_strconcat(name ? name : stem, suffix, NULL);

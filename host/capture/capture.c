@@ -283,11 +283,43 @@ static GBytes *unpack_file(const struct embedded_file *file)
     return frames_content_key(bytes) == file->key ? g_steal_pointer(&bytes) : NULL;
 }
 
+/* Programs shrink to a third or so. The spare room is for those with large arrays of zeroes. */
+enum { UNPACKING_RATIO = 64, SPARE_ROOM = 256 << 20 };
+
+static uint64_t room_earned_by(const struct embedded_file *file)
+{
+    uint64_t size = 0;
+    for (guint i = 0; file->chunks && i < file->chunks->len; i++)
+        size += cursor_left(&g_array_index(file->chunks, struct cursor, i));
+    return size * UNPACKING_RATIO;
+}
+
+static bool take_room(struct capture *capture, struct capture_image *image, uint64_t size,
+                      uint64_t *earned)
+{
+    uint64_t own = MIN(size, *earned);
+    if (size - own > SPARE_ROOM - capture->spare_used) {
+        image->problem = "it unpacks to over 64 times its stored size and 256 MiB more, the limit";
+        return false;
+    }
+    *earned -= own;
+    capture->spare_used += size - own;
+    return true;
+}
+
 struct image *capture_open_image(struct capture *capture, struct capture_image *image)
 {
     if (image->tried || image->path[0] == '[')
         return image->opened;
     image->tried = true;
+
+    uint64_t size = 0, earned = 0;
+    for (int part = 0; part < IMAGE_PART_COUNT; part++) {
+        size += image->parts[part].size;
+        earned += room_earned_by(&image->parts[part]);
+    }
+    if (!take_room(capture, image, size, &earned))
+        return NULL;
 
     GBytes *parts[IMAGE_PART_COUNT];
     for (int part = 0; part < IMAGE_PART_COUNT; part++)
@@ -300,6 +332,8 @@ struct image *capture_open_image(struct capture *capture, struct capture_image *
                                                : "the capture does not hold all of it";
     else if (!(image->opened = image_open(parts, &error)))
         image->problem = run_keep(capture->run, error->message);
+    else if (!take_room(capture, image, image_inflated_size(image->opened), &earned))
+        g_clear_pointer(&image->opened, image_free);
     for (int part = 0; part < IMAGE_PART_COUNT; part++)
         g_bytes_unref(parts[part]);
     return image->opened;

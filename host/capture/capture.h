@@ -64,6 +64,7 @@ struct capture {
     bool is_growing; /* it is known to be still being recorded */
     size_t damaged_bytes, first_damage;
 
+    uint64_t spare_used; /* of the room for files that unpack to far more than their stored size */
     GBytes *bytes;
     GArray *blocks; /* struct cursor, over each frame of samples */
 

@@ -97,6 +97,8 @@ static void decode_topology(struct cursor *payload, struct topology *topology)
         least = number + 1;
         topology_add_cpu(topology, number, cursor_number_below(payload, count));
     }
+    if (topology_is_lopsided(topology))
+        cursor_fail(payload);
     for (int level = 0; level < TOPOLOGY_CACHE_LEVELS; level++)
         topology->cache_sizes[level] = cursor_number(payload);
 }

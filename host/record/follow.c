@@ -1,4 +1,5 @@
 #include "host/record/follow.h"
+#include "host/record/allowance.h"
 
 #include "host/base/error.h"
 #include "host/record/launch.h"
@@ -13,6 +14,7 @@ struct follower {
     struct relay *relay; /* for a command on a remote target, or NULL */
     int64_t stopped_us;  /* when the first signal came that should end the run, or 0 */
     bool has_hinted;
+    struct allowance allowance;
 };
 
 static bool take_obstacle(const struct listener *listener, struct cursor body)
@@ -131,9 +133,12 @@ static bool serve(struct follower *follower, GError **error)
     const struct progress *progress = parties->listener.progress;
     do {
         struct message message;
-        while (!progress->is_finished && session_take(parties->target->session, &message))
+        while (!progress->is_finished && session_take(parties->target->session, &message)) {
+            if (!allowance_take(&follower->allowance, &message, error))
+                return false;
             if (!take(follower, &message))
                 return session_fail_nonsense(error);
+        }
         if (is_offloading(parties))
             consume_offloader(parties);
         if (parties->observer->advanced)

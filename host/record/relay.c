@@ -73,8 +73,8 @@ bool relay_receive(struct relay *relay, struct message *message)
     struct wire_taken taken;
     if (message->type == WIRE_TAKEN && cursor_copy(body, &taken, sizeof taken)) {
         relay->streams[STDIN_FILENO].is_closed |= taken.count == WIRE_NONE;
-        relay->untaken_input -= taken.count;
-        return true;
+        relay->untaken_input -= MAX(taken.count, 0);
+        return relay->untaken_input >= 0;
     }
     struct wire_number fd;
     if (!cursor_copy(body, &fd, sizeof fd) ||
@@ -112,7 +112,7 @@ static void read_input(struct relay *relay)
         return;
     session_send(relay->session, WIRE_STREAM, &(struct wire_number){STDIN_FILENO},
                  sizeof(struct wire_number), piece, MAX(count, 0));
-    relay->untaken_input += count;
+    relay->untaken_input += MAX(count, 0);
     relay->streams[STDIN_FILENO].is_closed = count <= 0;
 }
 

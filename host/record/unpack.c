@@ -1,5 +1,6 @@
 #include "host/record/unpack.h"
 
+#include "host/record/allowance.h"
 #include "mic_agent/varint.h"
 
 static void apply_operation(struct unpacker *unpacker, struct cursor *body,
@@ -11,6 +12,8 @@ static void apply_operation(struct unpacker *unpacker, struct cursor *body,
     case PACKING_THREAD:
         sample->pid = (int32_t)operand;
         sample->tid = (int32_t)cursor_number(body);
+        if (!allowance_is_id(sample->pid) || !allowance_is_id(sample->tid))
+            cursor_fail(body);
         break;
     case PACKING_TIME:
         sample->time += varint_unfold(operand);

@@ -2,6 +2,8 @@
 
 #include "host/base/order.h"
 
+enum { BUCKET_LIMIT = 1 << 22 };
+
 struct bucket {
     union {
         int64_t key;
@@ -63,6 +65,8 @@ bool ledger_add(struct ledger *ledger, unsigned run, const struct wire_total *re
     struct bucket key = {.tid = reading->tid, .cpu = reading->cpu};
     struct bucket *bucket = g_hash_table_lookup(ledger->buckets, &key);
     if (!bucket) {
+        if (g_hash_table_size(ledger->buckets) == BUCKET_LIMIT)
+            return false;
         bucket = g_malloc0(sizeof *bucket + ledger->width * sizeof *bucket->sums);
         bucket->key = key.key;
         g_hash_table_add(ledger->buckets, bucket);

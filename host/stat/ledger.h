@@ -39,7 +39,8 @@ struct ledger *ledger_new(const struct agenda *agenda, const struct topology *to
 void ledger_free(struct ledger *ledger);
 DEFINE_AUTO(ledger)
 
-/* The reading's event is a slot, or WIRE_NONE for time. False for an unknown slot or CPU. */
+/* The reading's event is a slot, or WIRE_NONE for time. False for an unknown slot or CPU, and past
+ * the limit on pairs of a thread and a CPU. */
 bool ledger_add(struct ledger *ledger, unsigned run, const struct wire_total *reading);
 void ledger_clear(struct ledger *ledger);
 

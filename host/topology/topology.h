@@ -28,6 +28,12 @@ DEFINE_AUTO(topology)
 /* Numbers must rise. */
 void topology_add_cpu(struct topology *topology, uint32_t number, uint32_t core);
 
+/* Whether its cores differ so much in size that a map of them would be nearly all gaps. */
+static inline bool topology_is_lopsided(const struct topology *topology)
+{
+    return (uint64_t)topology->core_count * topology->threads_per_core > 1 << 16;
+}
+
 /* NULL for a CPU that is not online. */
 const struct cpu *topology_cpu(const struct topology *topology, int64_t number);
 

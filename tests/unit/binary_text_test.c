@@ -47,6 +47,18 @@ static void a_name_that_doubles_at_each_step_stays_mangled(void **state)
     assert_string_equal(name, symbol->str);
 }
 
+/* The pack is empty, so each look for it walks the whole type and prints nothing. */
+static void a_name_that_takes_for_ever_stays_mangled(void **state)
+{
+    (void)state;
+    g_autoptr(GString) symbol = g_string_new("_Z1fIJEEvDp1BI1AIiiE");
+    for (const char *part = "23456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"; *part; part++)
+        g_string_append_printf(symbol, "S1_IS%c_S%c_S%c_E", *part, *part, *part);
+    g_string_append(symbol, "T_E");
+    g_autofree char *name = name_for_display(symbol->str, (struct name_context){0});
+    assert_string_equal(name, symbol->str);
+}
+
 static void system_headers_are_told_from_the_users(void **state)
 {
     (void)state;
@@ -116,6 +128,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(symbols_become_the_programmers_names),
         cmocka_unit_test(a_name_that_doubles_at_each_step_stays_mangled),
+        cmocka_unit_test(a_name_that_takes_for_ever_stays_mangled),
         cmocka_unit_test(system_headers_are_told_from_the_users),
         cmocka_unit_test(paths_do_not_depend_on_the_current_directory),
         cmocka_unit_test(flattening_keeps_the_highest_value_at_each_address),
