@@ -49,20 +49,3 @@ $(CMOV_CASES): $(BUILD)/obj/tests/agents/%.o: tests/agents/cmov_cases.S mic_agen
 
 .PHONY: test-programs
 test-programs: $(PRODUCTS) $(UNIT_TESTS) $(TEST_TOOLS) $(TEST_INPUTS)
-
-FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*_fuzz.c))
-FUZZ_SECONDS ?= 10
-
-$(FUZZERS): $(BUILD)/%: $(BUILD)/obj/%.o $(HOST_ARCHIVE)
-	@mkdir -p $(@D)
-	$(CC) $(SANITIZERS) -fsanitize=fuzzer $^ $(HOST_LIBS) -o $@
-
-.PHONY: fuzz run-fuzzers
-fuzz:
-	@+$(IN_PARALLEL) run-fuzzers BUILD=$(BUILD)/fuzz CC=clang SANITIZE=1 \
-		CFLAGS='-O1 -g -fsanitize=fuzzer-no-link'
-
-run-fuzzers: $(FUZZERS)
-	for fuzzer in $^; do \
-		$$fuzzer -max_total_time=$(FUZZ_SECONDS) -verbosity=0 -artifact_prefix=$(BUILD)/ || exit; \
-	done

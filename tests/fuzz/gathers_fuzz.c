@@ -2,8 +2,7 @@
 #include <elf.h>
 
 #include "host/analysis/gather_list.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+#include "tests/fuzz/harness.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -3,8 +3,7 @@
 #include <string.h>
 
 #include "host/binary/offload.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+#include "tests/fuzz/harness.h"
 
 static void check(const uint8_t *data, size_t size)
 {

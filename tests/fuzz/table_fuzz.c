@@ -1,9 +1,8 @@
-/* Reads any bytes as a table of addresses and counts. */
+/* Reads a table of addresses and counts, with the command of the byte before it. */
 #include "host/import/sheet.h"
+#include "tests/fuzz/harness.h"
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+static void check_sums(const uint8_t *data, size_t size)
 {
     g_autoptr(GError) error = NULL;
     AUTO(sheet) *sheet = sheet_parse(data, size, &error);
@@ -18,5 +17,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         }
         g_assert(sum == event->sum && sum <= SHEET_COUNT_LIMIT);
     }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    if (!size)
+        return 0;
+    check_sums(data + 1, size - 1);
+    g_autoptr(GBytes) file = g_bytes_new(data + 1, size - 1);
+    harness_read(data[0], file, harness_program("founding.csv"), "--binary /spmv.mic");
     return 0;
 }

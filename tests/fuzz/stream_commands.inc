@@ -1,0 +1,5 @@
+"record -e L2_DATA_READ_MISS_MEM_FILL,CODE_CACHE_MISS,CPU_CLK_UNHALTED",
+"record -e page-faults -F 1000 -a",
+"record -e cpu-clock --indices",
+"stat --group misses --by thread",
+"stat -e CPU_CLK_UNHALTED,DATA_READ -a --by core -I 100 --format json",
