@@ -1,6 +1,7 @@
 # The host tool, and the archive that it shares with the unit tests.
 HOST_PACKAGES := glib-2.0 hwloc libdw libelf libzstd libxxhash smartcols jansson zlib
-HOST_FLAGS = $(LANGUAGE) -ffp-contract=off -DMICPROF_VERSION='"$(VERSION)"' \
+# Pairs of fields that the SLP vectoriser loads at once stall on the stores that just wrote them.
+HOST_FLAGS = $(LANGUAGE) -ffp-contract=off -fno-tree-slp-vectorize -DMICPROF_VERSION='"$(VERSION)"' \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(HOST_PACKAGES)))
 HOST_LIBS = $(shell pkg-config --libs $(HOST_PACKAGES)) -lZydis -lpfm -lcsv -lsupc++ -lm
 

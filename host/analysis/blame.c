@@ -12,16 +12,30 @@ static struct point point_of(const struct spot *spot)
     return (struct point){spot->image, spot->code, spot->index};
 }
 
-static void add_heat(struct heat *heat, const struct profile *profile)
+/* `numbers` has the spot of each location. */
+static void add_heat(struct heat *heat, const struct profile *profile, const struct spots *spots,
+                     const uint32_t *numbers)
+{
+    for (uint32_t i = 0; i < profile->locations.count; i++) {
+        const struct spot *spot = spots_get(spots, numbers[i]);
+        const struct location_tally *tally = numbering_value(&profile->locations, i);
+        if (spot->code)
+            heat_add(heat, point_of(spot), (double)tally->whole.samples);
+    }
+}
+
+static void add_own_heat(struct heat *heat, const struct blamer *blamer)
+{
+    add_heat(heat, blamer->profile, &blamer->blame->spots, blamer->blame->landings);
+}
+
+static void add_other_heat(struct heat *heat, const struct profile *other)
 {
     struct spots spots;
     spots_init(&spots);
-    for (uint32_t i = 0; i < profile->locations.count; i++) {
-        uint32_t number = spots_add_location(&spots, profile->capture, profile->locations.keys[i]);
-        const struct location_tally *tally = numbering_value(&profile->locations, i);
-        if (spots_get(&spots, number)->code)
-            heat_add(heat, point_of(spots_get(&spots, number)), (double)tally->whole.samples);
-    }
+    g_autofree uint32_t *numbers =
+        spots_add_locations(&spots, other->capture, other->locations.keys, other->locations.count);
+    add_heat(heat, other, &spots, numbers);
     spots_clear(&spots);
 }
 
@@ -39,17 +53,21 @@ const struct run_event *blame_heat_event(const struct profile *profile)
     return NULL;
 }
 
-static bool find_heat(struct heat *heat, const struct profile *profile)
+static bool find_heat(struct heat *heat, const struct blamer *blamer)
 {
+    const struct profile *profile = blamer->profile;
     const struct run_event *event = blame_heat_event(profile);
-    const struct profile *known = event == profile->event ? profile : profile->heat;
+    if (event == profile->event) {
+        add_own_heat(heat, blamer);
+        return true;
+    }
     AUTO(profile) *loaded =
-        event && !known
+        event && !profile->heat
             ? profile_load(profile->capture, &(struct query){.event = event->name}, NULL)
             : NULL;
-    if (known || loaded)
-        add_heat(heat, known ?: loaded);
-    return known || loaded;
+    if (profile->heat || loaded)
+        add_other_heat(heat, profile->heat ?: loaded);
+    return profile->heat || loaded;
 }
 
 /* Samples of unequal weight count by their weight. */
@@ -63,9 +81,9 @@ static void find_landings(struct blamer *blamer)
                   ((struct location_tally *)numbering_value(&profile->locations, i))->whole);
     blame->events_per_sample = (double)MAX(whole.events, 1) / (double)MAX(whole.samples, 1);
 
+    blame->landings = spots_add_locations(&blame->spots, profile->capture, profile->locations.keys,
+                                          profile->locations.count);
     for (uint32_t i = 0; i < profile->locations.count; i++) {
-        blame->landings[i] =
-            spots_add_location(&blame->spots, profile->capture, profile->locations.keys[i]);
         const struct spot *spot = spots_get(&blame->spots, blame->landings[i]);
         const struct location_tally *tally = numbering_value(&profile->locations, i);
         if (!spot->code)
@@ -95,7 +113,7 @@ static struct verdict *judge(const struct blamer *blamer)
     heat_init(&heat);
     struct evidence evidence = {blamer->landings.values, blamer->landings.count,
                                 profile->event->cause, profile->known_skid,
-                                find_heat(&heat, profile) ? &heat : NULL};
+                                find_heat(&heat, blamer) ? &heat : NULL};
     struct verdict *verdict;
     if (blamer->blame->method == BLAME_FITTED) {
         verdict = verdict_by_fitting(&evidence);
@@ -105,7 +123,7 @@ static struct verdict *judge(const struct blamer *blamer)
         if (!evidence.skid || profile->event->precision == PRECISION_NEXT)
             evidence.skid = &next;
         if (!evidence.heat)
-            add_heat(evidence.heat = &heat, profile);
+            add_own_heat(evidence.heat = &heat, blamer);
         verdict = verdict_by_stepping(&evidence);
     }
     heat_clear(&heat);
@@ -142,7 +160,6 @@ struct blame *blame_fit(const struct profile *profile)
     uint32_t count = profile->locations.count;
     struct blame *blame = g_new(struct blame, 1);
     *blame = (struct blame){.method = method_for(profile->event),
-                            .landings = g_new(uint32_t, count),
                             .shares = g_array_new(false, false, sizeof(struct share)),
                             .first_share = g_new0(uint32_t, count + 1)};
     spots_init(&blame->spots);

@@ -96,7 +96,8 @@ static char *passed_register(const struct spot *spot, uint32_t load)
     bool is_reader = false;
     for (unsigned i = 0; i < readers.count; i++)
         is_reader |= readers.list[i].index == spot->index;
-    uint64_t passed = readers_loaded_registers(insn) & spot->code->insns[spot->index].reads;
+    uint64_t passed =
+        readers_loaded_registers(insn) & spot->code->insns[spot->index].registers->reads;
     if (!is_reader || !(passed & ~(1ULL << REGISTER_FLAGS)))
         return NULL;
 

@@ -1,24 +1,13 @@
 #include "host/analysis/profile.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 #include "host/analysis/crowding.h"
+#include "host/analysis/profile_scan.h"
 #include "host/base/error.h"
 #include "host/base/text.h"
 #include "host/calibration/store.h"
 #include "host/capture/merge.h"
-
-struct scanner {
-    struct profile *profile;
-    const struct query *query;
-    uint64_t first_tick, tick_count;
-    double scale;
-    struct tally *whole;         /* of the member that is being scanned */
-    uint32_t *numbers;           /* the profile's number for each location of the block */
-    struct tally *kept, *passed; /* for each location of the block */
-    bool *is_waiting;
-};
 
 double profile_running_share(const struct capture *capture, uint32_t event)
 {
@@ -37,186 +26,6 @@ bool profile_may_hold_promotions(const struct profile *profile)
         return false;
     return run_find_event(run, "L2_DATA_READ_MISS_MEM_FILL") == (int)profile->event_index ||
            run_find_event(run, "L2_DATA_READ_MISS_CACHE_FILL") == (int)profile->event_index;
-}
-
-static bool is_one_of(const struct capture_image *image, const char *const *prefixes)
-{
-    for (; image && *prefixes; prefixes++)
-        if (g_str_has_prefix(text_base_name(image->path), *prefixes))
-            return true;
-    return false;
-}
-
-static bool is_mpi_library(const struct capture_image *image)
-{
-    static const char *const prefixes[] = {
-        "libmpi.", "libmpi_",   "libmpich", "libmpifort", "libpmi", "libopen-pal", "libopen-rte",
-        "mca_",    "libfabric", "libucp.",  "libucs.",    "libuct", "libpsm",      NULL};
-    return is_one_of(image, prefixes);
-}
-
-bool profile_is_waiting_place(const struct capture_image *image)
-{
-    static const char *const openmp[] = {"libgomp", "libomp", "libiomp", NULL};
-    return is_one_of(image, openmp) || is_mpi_library(image);
-}
-
-static void number_locations(struct scanner *scanner, const struct block *block)
-{
-    struct numbering *locations = &scanner->profile->locations;
-    for (uint32_t i = 0; i < block->location_count; i++) {
-        uint32_t known = locations->count;
-        scanner->numbers[i] = numbering_add(locations, block->locations[i]);
-        struct location_tally *tally = numbering_value(locations, scanner->numbers[i]);
-        if (locations->count > known) {
-            const struct capture_image *image =
-                capture_image(scanner->profile->capture, location_image(block->locations[i]));
-            tally->is_waiting = profile_is_waiting_place(image);
-            scanner->profile->has_mpi_samples |= tally->is_waiting && is_mpi_library(image);
-        }
-        scanner->is_waiting[i] = tally->is_waiting;
-        scanner->kept[i] = scanner->passed[i] = (struct tally){0};
-    }
-}
-
-static void add_cell(struct profile *profile, struct placed_sample sample, uint64_t tick)
-{
-    if (profile->breakdown == BREAKDOWN_TIME || profile->breakdown == BREAKDOWN_VISIT)
-        sample.bin = MIN(tick * TICK_NS / profile->bin_ns, profile->bin_count - 1);
-    if (profile->breakdown == BREAKDOWN_VISIT) {
-        profile->query.visit(&sample, profile->query.context);
-        return;
-    }
-    int32_t row = profile->breakdown == BREAKDOWN_CPU_LOCATION ? sample.cpu : sample.tid;
-    uint32_t column = profile->breakdown == BREAKDOWN_TIME ? sample.bin : sample.location;
-    *(uint64_t *)numbering_at(&profile->cells, profile_cell_key(row, column)) += sample.events;
-}
-
-static void add_main_cell(const struct scanner *scanner, int32_t tid, uint32_t location,
-                          struct tally one, bool is_kept)
-{
-    struct location_tally *cell = numbering_at(&scanner->profile->main_cells,
-                                               profile_cell_key(tid, scanner->numbers[location]));
-    tally_add(&cell->whole, one);
-    if (is_kept)
-        tally_add(&cell->kept, one);
-}
-
-static void scan_run(struct scanner *scanner, const struct block *block, uint32_t first,
-                     const struct block_run *run)
-{
-    const struct query *query = scanner->query;
-    const struct capture *capture = scanner->profile->capture;
-    bool is_wanted = id_set_has(query->tids, merge_thread(capture, run->tid).id) &&
-                     id_set_has(query->cpus, merge_cpu(capture, run->cpu).id);
-    uint64_t tick_count = is_wanted ? scanner->tick_count : 0;
-    const struct capture_thread *thread = capture_thread(capture, run->tid);
-    bool is_main = thread && thread->pid == run->tid;
-    struct tally all = {0}, waiting = {0};
-    for (uint32_t i = first; i < first + run->count; i++) {
-        uint32_t location = block->location_indices[i];
-        struct tally one = {1, block->weights[i]};
-        if (scanner->scale != 1)
-            one.events = (uint64_t)fmin((double)one.events * scanner->scale + 0.5, 0x1p63);
-        uint64_t tick = block->ticks[i] - scanner->first_tick;
-        if (is_main)
-            add_main_cell(scanner, run->tid, location, one, tick < tick_count);
-        if (tick >= tick_count) {
-            tally_add(&scanner->passed[location], one);
-            continue;
-        }
-        tally_add(&scanner->kept[location], one);
-        tally_add(&all, one);
-        if (scanner->is_waiting[location])
-            tally_add(&waiting, one);
-        if (scanner->profile->breakdown != BREAKDOWN_NONE)
-            add_cell(scanner->profile,
-                     (struct placed_sample){run->tid, run->cpu, 0, scanner->numbers[location],
-                                            one.events},
-                     tick);
-    }
-    if (!all.samples)
-        return;
-    struct seat *seat =
-        numbering_at(&scanner->profile->seats, profile_cell_key(run->tid, (uint32_t)run->cpu));
-    seat->tid = run->tid;
-    seat->cpu = run->cpu;
-    tally_add(&seat->all, all);
-    tally_add(&seat->working, tally_less(all, waiting));
-    tally_add(&scanner->profile->total, all);
-}
-
-static void scan_block(const struct block *block, void *context)
-{
-    struct scanner *scanner = context;
-    if (!crowding_check(scanner->profile, NULL))
-        return;
-    number_locations(scanner, block);
-    for (uint32_t run = 0, first = 0; run < block->run_count; first += block->runs[run++].count)
-        scan_run(scanner, block, first, &block->runs[run]);
-    for (uint32_t i = 0; i < block->location_count; i++) {
-        struct location_tally *tally =
-            numbering_value(&scanner->profile->locations, scanner->numbers[i]);
-        tally_add(&tally->kept, scanner->kept[i]);
-        tally_add(&tally->whole, scanner->kept[i]);
-        tally_add(&tally->whole, scanner->passed[i]);
-        tally_add(scanner->whole, scanner->kept[i]);
-        tally_add(scanner->whole, scanner->passed[i]);
-    }
-}
-
-/* A table's sums have no time, thread or CPU, so no filter applies to them. */
-static void add_sums(struct profile *profile, unsigned member, const GArray *sums)
-{
-    int32_t tid = merge_thread_number(profile->capture, member, NO_ID);
-    struct tally *whole = &profile->member_wholes[member];
-    for (guint i = 0; i < sums->len; i++) {
-        const struct capture_sum *sum = &g_array_index(sums, struct capture_sum, i);
-        struct tally more = {sum->samples, sum->events};
-        uint32_t number = numbering_add(&profile->locations,
-                                        merge_location(profile->capture, member, sum->location));
-        struct location_tally *tally = numbering_value(&profile->locations, number);
-        tally_add(&tally->whole, more);
-        tally_add(&tally->kept, more);
-        tally_add(whole, more);
-        if (profile->breakdown != BREAKDOWN_NONE)
-            add_cell(profile, (struct placed_sample){tid, NO_ID, 0, number, more.events}, 0);
-    }
-    tally_add(&profile->total, *whole);
-    *(struct seat *)numbering_at(&profile->seats, profile_cell_key(tid, (uint32_t)NO_ID)) =
-        (struct seat){tid, NO_ID, *whole, *whole};
-}
-
-static void scan_members(struct profile *profile, const struct query *query)
-{
-    struct capture *capture = profile->capture;
-    g_autofree uint32_t *numbers = g_new(uint32_t, BLOCK_SAMPLE_LIMIT);
-    g_autofree struct tally *tallies = g_new(struct tally, 2 * BLOCK_SAMPLE_LIMIT);
-    g_autofree bool *is_waiting = g_new(bool, BLOCK_SAMPLE_LIMIT);
-    struct scanner scanner = {
-        .profile = profile,
-        .query = query,
-        .first_tick = capture->origin_tick + query->from_ns / TICK_NS,
-        .tick_count = (query->until_ns ?: UINT64_MAX) / TICK_NS - query->from_ns / TICK_NS,
-        .numbers = numbers,
-        .kept = tallies,
-        .passed = tallies + BLOCK_SAMPLE_LIMIT,
-        .is_waiting = is_waiting,
-    };
-    for (unsigned member = 0; member < merge_member_count(capture); member++) {
-        const struct capture *own = merge_member(capture, member);
-        uint32_t event = merge_member_event(capture, member, profile->event_index);
-        double share = profile_running_share(own, event);
-        scanner.scale = share > 0 ? 1 / share : 1;
-        scanner.whole = &profile->member_wholes[member];
-        if (profile->scanned_blocks)
-            capture_scan_from(capture, profile->scanned_blocks, event, scan_block, &scanner);
-        else
-            merge_scan(capture, member, profile->event_index, scan_block, &scanner);
-        if (own->events[event].sums && own->events[event].sums->len)
-            add_sums(profile, member, own->events[event].sums);
-    }
-    profile->scanned_blocks = capture->blocks->len;
 }
 
 static bool choose_event(struct profile *profile, const char *name, GError **error)
@@ -340,7 +149,7 @@ struct profile *profile_load(struct capture *capture, const struct query *query,
 void profile_catch_up(struct profile *profile)
 {
     choose_bins(profile, &profile->query);
-    scan_members(profile, &profile->query);
+    profile_scan(profile);
 }
 
 void profile_free(struct profile *profile)

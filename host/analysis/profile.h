@@ -12,7 +12,7 @@ enum breakdown {
     BREAKDOWN_TIME,
     BREAKDOWN_LOCATION,
     BREAKDOWN_CPU_LOCATION, /* for each CPU instead, and only where fills may have been promoted */
-    BREAKDOWN_VISIT,        /* nothing: the query's `visit` gets each sample */
+    BREAKDOWN_VISIT,        /* nothing: the query's `visit` gets the samples, some added up */
 };
 
 struct placed_sample {
@@ -51,7 +51,8 @@ static inline struct tally tally_less(struct tally whole, struct tally part)
 struct location_tally {
     struct tally whole; /* of the run, whatever the query's filters */
     struct tally kept;
-    bool is_waiting; /* see profile_is_waiting_place */
+    bool is_waiting;         /* see profile_is_waiting_place */
+    uint32_t last_main_cell; /* spares the scan a look-up */
 };
 
 /* A thread on a CPU. */

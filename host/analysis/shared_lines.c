@@ -57,15 +57,15 @@ static unsigned search_function(struct spot user, unsigned found, GHashTable *kn
 {
     for (uint32_t index = 0; index < user.code->count; index++) {
         const struct insn *insn = &user.code->insns[index];
-        if (!insn->data_address || !reachable_in(known, user.code)[index] ||
-            !shares_line(&user, insn->data_address, known) || ++found > NAMED_LIMIT)
+        if (!insn_data_address(insn) || !reachable_in(known, user.code)[index] ||
+            !shares_line(&user, insn_data_address(insn), known) || ++found > NAMED_LIMIT)
             continue;
         user.address = insn->address;
         g_autofree char *place = wording_spot(&user);
         table_remark(table, REMARK_FINDING,
                      "The data at 0x%" PRIx64 ", used at %s, shares a cache line with code. On a "
                      "card, that is where a miss can be promoted: give it a line of its own.",
-                     insn->data_address, place);
+                     insn_data_address(insn), place);
     }
     return found;
 }

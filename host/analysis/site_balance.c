@@ -8,28 +8,47 @@ struct sums {
     double team, busiest;
 };
 
-/* The breakdown by thread is dear, so it is made only now, in a second pass over the samples. The
- * same query numbers the locations in the same way. */
+struct summer {
+    const struct team *team;
+    GHashTable *members;
+    struct sums *sums; /* for each location */
+    int32_t tid;       /* of the last sample */
+    bool is_member;
+};
+
+static void add_sample(const struct placed_sample *sample, void *context)
+{
+    struct summer *summer = context;
+    if (sample->tid != summer->tid) {
+        summer->tid = sample->tid;
+        summer->is_member = g_hash_table_contains(summer->members, GINT_TO_POINTER(sample->tid));
+    }
+    struct sums *sum = &summer->sums[sample->location];
+    sum->team += summer->is_member ? (double)sample->events : 0;
+    sum->busiest += sample->tid == summer->team->busiest.id ? (double)sample->events : 0;
+}
+
+/* The team is not known until the samples have been read, so this takes a second pass over them.
+ * The same query numbers the locations in the same way. */
 static void sum_by_function(const struct profile *profile, const struct blame *blame,
                             const struct team *team, struct numbering *sums)
 {
-    struct query query = profile->query;
-    query.breakdown = BREAKDOWN_LOCATION;
-    AUTO(profile) *by_thread = profile_load(profile->capture, &query, NULL);
     g_autoptr(GHashTable) members = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < team->members->len; i++)
         g_hash_table_add(members, GINT_TO_POINTER(g_array_index(team->members, struct load, i).id));
+    g_autofree struct sums *by_location = g_new0(struct sums, profile->locations.count);
+    struct query query = profile->query;
+    query.breakdown = BREAKDOWN_VISIT;
+    query.most_time_bins = 1;
+    query.visit = add_sample;
+    query.context = &(struct summer){team, members, by_location, team->busiest.id, true};
+    profile_free(profile_load(profile->capture, &query, NULL));
 
-    for (uint32_t i = 0; by_thread && i < by_thread->cells.count; i++) {
-        int32_t tid = (int32_t)(by_thread->cells.keys[i] >> 32);
-        uint32_t location = (uint32_t)by_thread->cells.keys[i];
-        if (!g_hash_table_contains(members, GINT_TO_POINTER(tid)))
-            continue;
-        double events = (double)*(uint64_t *)numbering_value(&by_thread->cells, i);
-        const struct spot *spot = spots_get(&blame->spots, blame->landings[location]);
+    for (uint32_t i = 0; i < profile->locations.count; i++) {
+        const struct spot *spot = spots_get(&blame->spots, blame->landings[i]);
         struct sums *sum = numbering_at(sums, (uintptr_t)spot->function);
-        sum->team += events;
-        sum->busiest += tid == team->busiest.id ? events : 0;
+        sum->team += by_location[i].team;
+        sum->busiest += by_location[i].busiest;
     }
 }
 

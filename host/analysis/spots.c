@@ -32,23 +32,48 @@ struct spot spot_at_insn(struct spot spot, const struct code *code, uint32_t ind
     return spot;
 }
 
-uint32_t spots_add_location(struct spots *spots, struct capture *capture, uint64_t location)
+static struct spot find_function(struct capture *capture, uint64_t location)
 {
     struct capture_image *file = capture_image(capture, location_image(location));
     struct spot spot = {.file = file,
                         .image = file ? capture_open_image(capture, file) : NULL,
                         .kind = file && file->path[0] == '[' ? SITE_OTHER : SITE_UNRESOLVED};
-    if (!spot.image ||
-        !image_address_of_offset(spot.image, location_offset(location), &spot.address))
-        return add(spots, (uintptr_t)file, spot);
+    spot.has_address =
+        spot.image && image_address_of_offset(spot.image, location_offset(location), &spot.address);
+    spot.function = spot.has_address ? image_function_at(spot.image, spot.address) : NULL;
+    return spot;
+}
 
-    spot.has_address = true;
-    spot.function = image_function_at(spot.image, spot.address);
+static uint32_t add_found(struct spots *spots, struct spot spot)
+{
+    if (!spot.has_address)
+        return add(spots, (uintptr_t)spot.file, spot);
     const struct code *code = spot.function ? code_of(spot.image, spot.function) : NULL;
     int64_t index = code ? code_find(code, spot.address) : -1;
     if (index < 0)
         return add(spots, UNSHARED_KEY(spots), spot);
     return add(spots, (uintptr_t)&code->insns[index], spot_at_insn(spot, code, index));
+}
+
+uint32_t spots_add_location(struct spots *spots, struct capture *capture, uint64_t location)
+{
+    return add_found(spots, find_function(capture, location));
+}
+
+uint32_t *spots_add_locations(struct spots *spots, struct capture *capture,
+                              const uint64_t *locations, uint32_t count)
+{
+    g_autofree struct spot *found = g_new(struct spot, count);
+    g_autofree struct code_request *requests = g_new(struct code_request, count);
+    for (uint32_t i = 0; i < count; i++) {
+        found[i] = find_function(capture, locations[i]);
+        requests[i] = (struct code_request){found[i].image, found[i].function};
+    }
+    code_prepare(requests, count);
+    uint32_t *numbers = g_new(uint32_t, count);
+    for (uint32_t i = 0; i < count; i++)
+        numbers[i] = add_found(spots, found[i]);
+    return numbers;
 }
 
 uint32_t spots_add_insn(struct spots *spots, uint32_t neighbour, const struct code *code,

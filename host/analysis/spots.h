@@ -35,6 +35,10 @@ static inline const struct spot *spots_get(const struct spots *spots, uint32_t n
 
 uint32_t spots_add_location(struct spots *spots, struct capture *capture, uint64_t location);
 
+/* The same for many, on several threads. Free the spots' numbers with g_free. */
+uint32_t *spots_add_locations(struct spots *spots, struct capture *capture,
+                              const uint64_t *locations, uint32_t count);
+
 /* An instruction in the same image as `neighbour`. */
 uint32_t spots_add_insn(struct spots *spots, uint32_t neighbour, const struct code *code,
                         uint32_t index);

@@ -51,6 +51,9 @@ static inline uint64_t cursor_number_below(struct cursor *cursor, uint64_t limit
     return G_LIKELY(value < limit) ? value : cursor_fail(cursor);
 }
 
+/* As many calls of cursor_number, but several times faster. */
+void cursor_numbers(struct cursor *cursor, uint64_t *values, size_t count);
+
 /* Copies the next `size` bytes, or zeroes. Returns whether they were there. */
 bool cursor_copy(struct cursor *cursor, void *to, size_t size);
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -33,4 +34,13 @@ bool file_is_growing(const char *path)
     bool is_locked = flock(fd, LOCK_SH | LOCK_NB) < 0 && errno == EWOULDBLOCK;
     close(fd);
     return is_locked;
+}
+
+void file_release(const void *mapping, const void *from, const void *to)
+{
+    const size_t step = 1 << 20;
+    size_t first = ((const char *)from - (const char *)mapping) / step * step;
+    size_t end = ((const char *)to - (const char *)mapping) / step * step;
+    if (first < end)
+        madvise((char *)mapping + first, end - first, MADV_DONTNEED);
 }

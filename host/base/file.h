@@ -11,3 +11,8 @@ GBytes *file_map(const char *path, GError **error);
  * without locks keeps none. */
 void file_mark_growing(int fd);
 bool file_is_growing(const char *path);
+
+/* For a reader that has gone from one place in a mapped file to another: the pages behind it leave
+ * this process's memory, a megabyte at a time. They can still be read. It would wipe other memory.
+ */
+void file_release(const void *mapping, const void *from, const void *to);

@@ -1,10 +1,12 @@
 #include "host/binary/code.h"
 
+#include "host/base/parallel.h"
 #include "host/binary/flow_graph.h"
 #include "host/binary/image_private.h"
 
 struct code_record {
     struct code code; /* first, so that it leads back to the record */
+    const struct elf_file *file;
     struct flow_graph *graph;
 };
 
@@ -16,19 +18,46 @@ static void free_record(void *data)
     g_free(record);
 }
 
-const struct code *code_of(struct image *image, const struct function *function)
+/* Gives a new record to the caller to decode, or NULL if the function has one. */
+static struct code_record *add_record(struct image *image, const struct function *function)
 {
     if (!image->codes)
         image->codes = g_hash_table_new_full(NULL, NULL, NULL, free_record);
-    struct code_record *record = g_hash_table_lookup(image->codes, function);
-    if (!record) {
-        AUTO(listing) *listing = listing_read(image->binary, function, LISTING_FULL);
-        record = g_new(struct code_record, 1);
-        record->graph = flow_graph_build(listing);
-        record->code = (struct code){function, g_steal_pointer(&listing->insns), listing->count};
-        g_hash_table_insert(image->codes, (void *)function, record);
+    if (g_hash_table_contains(image->codes, function))
+        return NULL;
+    struct code_record *record = g_new(struct code_record, 1);
+    *record = (struct code_record){.code.function = function, .file = image->binary};
+    g_hash_table_insert(image->codes, (void *)function, record);
+    return record;
+}
+
+static void decode(size_t index, void *records)
+{
+    struct code_record *record = ((struct code_record **)records)[index];
+    AUTO(listing) *listing = listing_read(record->file, record->code.function);
+    record->graph = flow_graph_build(listing);
+    record->code.insns = g_steal_pointer(&listing->insns);
+    record->code.count = listing->count;
+}
+
+const struct code *code_of(struct image *image, const struct function *function)
+{
+    struct code_record *record = add_record(image, function);
+    if (record)
+        decode(0, &record);
+    return g_hash_table_lookup(image->codes, function);
+}
+
+void code_prepare(const struct code_request *requests, size_t count)
+{
+    g_autoptr(GPtrArray) records = g_ptr_array_new();
+    for (const struct code_request *request = requests; request < requests + count; request++) {
+        struct code_record *record =
+            request->function ? add_record(request->image, request->function) : NULL;
+        if (record)
+            g_ptr_array_add(records, record);
     }
-    return &record->code;
+    parallel_for(records->len, decode, records->pdata);
 }
 
 int64_t code_find(const struct code *code, uint64_t address)

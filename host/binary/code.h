@@ -33,18 +33,35 @@ enum { REGISTER_GPR = 0, REGISTER_VECTOR = 16, REGISTER_MASK = 48, REGISTER_FLAG
 enum { NO_REGISTER = -1 };
 #define REGISTERS_KEPT_BY_CALLS (0xf038ULL << REGISTER_GPR) /* rbx, rsp, rbp, r12 to r15 */
 
+struct register_sets {
+    uint64_t reads, writes;
+    uint64_t address_reads; /* those of `reads` that form its address */
+};
+
+/* Small, since a large program's sampled functions hold millions. */
 struct insn {
     uint64_t address;
-    uint64_t target;        /* of a direct branch, jump or call; else 0 */
-    uint64_t data_address;  /* of a RIP-relative or absolute memory operand; else 0 */
-    uint64_t reads, writes; /* register sets */
-    uint64_t address_reads; /* those of `reads` that form its address */
-    uint32_t site;          /* index of the instruction that names its site; mostly its own */
-    uint8_t length;
+    uint64_t named_address; /* see insn_target and insn_data_address */
+    const struct register_sets *registers;
+    uint32_t site; /* index of the instruction that names its site; mostly its own */
+    uint8_t length : 4;
+    bool has_target : 1;
     uint8_t kind;   /* enum site_kind of this instruction alone; a gather hint is a prefetch */
     uint8_t flow;   /* enum flow */
     uint8_t access; /* ACCESS_ bits */
 };
+
+/* Of a direct branch, jump or call; else 0. */
+static inline uint64_t insn_target(const struct insn *insn)
+{
+    return insn->has_target ? insn->named_address : 0;
+}
+
+/* Of a RIP-relative or absolute memory operand; else 0. */
+static inline uint64_t insn_data_address(const struct insn *insn)
+{
+    return insn->has_target ? 0 : insn->named_address;
+}
 
 /* Instructions in address order. All those of a KNC gather or scatter loop, with its hints and
  * mask jumps, have the first gather or scatter as their site. */
@@ -61,6 +78,14 @@ struct index_list {
 
 /* Decodes on first use. The image owns the result. */
 const struct code *code_of(struct image *image, const struct function *function);
+
+/* Decodes on several threads those that are not yet. A function may be named many times, and NULL
+ * is passed over. */
+struct code_request {
+    struct image *image;
+    const struct function *function;
+};
+void code_prepare(const struct code_request *requests, size_t count);
 
 /* The index of the instruction that starts at `address`, or -1. */
 int64_t code_find(const struct code *code, uint64_t address);

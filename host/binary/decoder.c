@@ -1,5 +1,6 @@
 #include "host/binary/decoder.h"
 
+#include "host/binary/forms.h"
 #include "host/binary/raw_insn.h"
 
 /* What Zydis does not tell of a mnemonic, or tells wrongly. */
@@ -97,7 +98,7 @@ static ZydisOperandActions destination_actions(const ZydisDecodedInstruction *de
     return is_mvex && decoded->raw.mvex.kkk == 0 ? ZYDIS_OPERAND_ACTION_WRITE : operand->actions;
 }
 
-static void add_register(struct insn *insn, const ZydisDecodedOperand *operand,
+static void add_register(struct register_sets *sets, const ZydisDecodedOperand *operand,
                          const struct rule *rule, enum isa isa)
 {
     ZydisRegister name = operand->reg.value;
@@ -114,50 +115,54 @@ static void add_register(struct insn *insn, const ZydisDecodedOperand *operand,
     bool keeps_old_bits = (actions & ZYDIS_OPERAND_ACTION_CONDWRITE) || (rule->traits & CARRIES) ||
                           class == ZYDIS_REGCLASS_GPR8 || class == ZYDIS_REGCLASS_GPR16;
     if ((actions & ZYDIS_OPERAND_ACTION_MASK_READ) || keeps_old_bits)
-        insn->reads |= register_bit(name);
+        sets->reads |= register_bit(name);
     if (actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
-        insn->writes |= register_bit(name);
+        sets->writes |= register_bit(name);
 }
 
-static void add_memory(struct insn *insn, const ZydisDecodedInstruction *decoded,
-                       const ZydisDecodedOperand *operand, const struct rule *rule)
+static void add_memory(struct form *form, struct register_sets *sets,
+                       const ZydisDecodedInstruction *decoded, const ZydisDecodedOperand *operand,
+                       const struct rule *rule)
 {
     const ZydisDecodedOperandMem *memory = &operand->mem;
-    insn->address_reads |= register_bit(memory->base) | register_bit(memory->index);
-    insn->reads |= insn->address_reads;
-    ZyanU64 address;
+    sets->address_reads |= register_bit(memory->base) | register_bit(memory->index);
+    sets->reads |= sets->address_reads;
+    bool is_relative = memory->base == ZYDIS_REGISTER_RIP || memory->base == ZYDIS_REGISTER_EIP;
     if (memory->segment != ZYDIS_REGISTER_FS && memory->segment != ZYDIS_REGISTER_GS &&
-        ZYAN_SUCCESS(ZydisCalcAbsoluteAddress(decoded, operand, insn->address, &address)))
-        insn->data_address = address;
+        memory->disp.has_displacement && (is_relative || (!memory->base && !memory->index)))
+        form->named_address =
+            (struct address_field){decoded->raw.disp.offset, decoded->raw.disp.size / 8,
+                                   is_relative, decoded->address_width == 32};
 
     if (memory->type == ZYDIS_MEMOP_TYPE_AGEN || (rule->traits & IGNORES_MEMORY))
         return;
     if (rule->traits & PREFETCHES) {
-        insn->access |= ACCESS_PREFETCH;
+        form->insn.access |= ACCESS_PREFETCH;
     } else {
-        insn->access |= operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ ? ACCESS_READ : 0;
-        insn->access |= operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE ? ACCESS_WRITE : 0;
+        form->insn.access |= operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ ? ACCESS_READ : 0;
+        form->insn.access |= operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE ? ACCESS_WRITE : 0;
     }
     if (memory->base == ZYDIS_REGISTER_RSP || decoded->mnemonic == ZYDIS_MNEMONIC_LEAVE)
-        insn->access |= ACCESS_STACK;
+        form->insn.access |= ACCESS_STACK;
 }
 
-static void add_operands(struct insn *insn, const ZydisDecodedInstruction *decoded,
-                         ZydisDecodedOperand *operands, const struct rule *rule, enum isa isa)
+static void add_operands(struct form *form, struct register_sets *sets,
+                         const ZydisDecodedInstruction *decoded, ZydisDecodedOperand *operands,
+                         const struct rule *rule, enum isa isa)
 {
     if (decoded->operand_count > 0)
         operands[0].actions = destination_actions(decoded, &operands[0], rule, isa);
     for (unsigned i = 0; i < decoded->operand_count; i++) {
         if (operands[i].type == ZYDIS_OPERAND_TYPE_REGISTER)
-            add_register(insn, &operands[i], rule, isa);
+            add_register(sets, &operands[i], rule, isa);
         else if (operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY)
-            add_memory(insn, decoded, &operands[i], rule);
+            add_memory(form, sets, decoded, &operands[i], rule);
     }
     const ZydisAccessedFlags *flags = decoded->cpu_flags;
     if (flags && flags->tested)
-        insn->reads |= 1ULL << REGISTER_FLAGS;
+        sets->reads |= 1ULL << REGISTER_FLAGS;
     if (flags && (flags->modified | flags->set_0 | flags->set_1 | flags->undefined))
-        insn->writes |= 1ULL << REGISTER_FLAGS;
+        sets->writes |= 1ULL << REGISTER_FLAGS;
 }
 
 static enum site_kind kind_of(const struct rule *rule, unsigned access)
@@ -171,36 +176,73 @@ static enum site_kind kind_of(const struct rule *rule, unsigned access)
     return access & ACCESS_WRITE ? SITE_STORE : SITE_OTHER;
 }
 
-static enum role describe(enum isa isa, struct span bytes, uint64_t address, struct insn *insn,
-                          ZydisDecodedOperand *operands)
+/* The bytes before the displacement and the immediates; 0 if a later one may name a register or
+ * the operation. */
+static size_t head_size(const ZydisDecodedInstruction *decoded)
 {
-    *insn = (struct insn){.address = address, .length = 1, .kind = SITE_OTHER, .flow = FLOW_STOP};
-    ZydisDecodedInstruction decoded;
-    if (!raw_decode(isa, bytes, &decoded, operands))
-        return ROLE_NONE;
-    const struct rule *rule = rule_of(decoded.mnemonic);
-    insn->length = decoded.length;
-    insn->flow = flow_of(&decoded, rule);
-    if (decoded.raw.imm[0].is_relative)
-        insn->target = address + decoded.length + decoded.raw.imm[0].value.s;
-    if (operands && rule->role != ROLE_FILLER)
-        add_operands(insn, &decoded, operands, rule, isa);
+    if (decoded->encoding == ZYDIS_INSTRUCTION_ENCODING_3DNOW ||
+        (decoded->raw.imm[0].size && (decoded->encoding == ZYDIS_INSTRUCTION_ENCODING_VEX ||
+                                      decoded->encoding == ZYDIS_INSTRUCTION_ENCODING_XOP)))
+        return 0;
+    if (decoded->raw.disp.size)
+        return decoded->raw.disp.offset;
+    return decoded->raw.imm[0].size ? decoded->raw.imm[0].offset : decoded->length;
+}
+
+static struct form learn_form(enum isa isa, struct span bytes)
+{
+    static const struct register_sets no_registers;
+    struct form form = {
+        {.registers = &no_registers, .length = 1, .kind = SITE_OTHER, .flow = FLOW_STOP}};
+    struct raw_insn raw;
+    const ZydisDecodedInstruction *decoded = &raw.decoded;
+    if (!raw_decode(isa, bytes, &raw.decoded, raw.operands))
+        return form;
+    const struct rule *rule = rule_of(decoded->mnemonic);
+    struct register_sets sets = no_registers;
+    struct insn *insn = &form.insn;
+    form.role = rule->role;
+    insn->length = decoded->length;
+    insn->flow = flow_of(decoded, rule);
+    insn->has_target = decoded->raw.imm[0].is_relative;
+    if (insn->has_target)
+        form.named_address =
+            (struct address_field){decoded->raw.imm[0].offset, decoded->raw.imm[0].size / 8, true};
+    if (rule->role != ROLE_FILLER)
+        add_operands(&form, &sets, decoded, raw.operands, rule, isa);
+    insn->registers = forms_keep_registers(&sets);
     /* People do not think of a call as a store, or a return as a load. */
     bool only_links =
         insn->flow == FLOW_RETURN || (insn->flow == FLOW_CALL && !(insn->access & ACCESS_READ));
     insn->kind = only_links ? SITE_OTHER : kind_of(rule, insn->access);
-    return rule->role;
+    if (head_size(decoded))
+        forms_remember(isa, span_first(bytes, head_size(decoded)), &form);
+    return form;
+}
+
+static inline uint64_t read_address(struct address_field field, const uint8_t *bytes, uint64_t end)
+{
+    if (!field.size)
+        return 0;
+    uint64_t value = (uint64_t)(int8_t)bytes[field.offset + field.size - 1];
+    for (int i = field.size - 2; i >= 0; i--)
+        value = value << 8 | bytes[field.offset + i];
+    value += field.is_relative ? end : 0;
+    return field.is_32_bit ? (uint32_t)value : value;
 }
 
 enum role decoder_decode(enum isa isa, struct span bytes, uint64_t address, struct insn *insn)
 {
-    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
-    return describe(isa, bytes, address, insn, operands);
-}
-
-enum role decoder_outline(enum isa isa, struct span bytes, uint64_t address, struct insn *insn)
-{
-    return describe(isa, bytes, address, insn, NULL);
+    const struct form *form = forms_find(isa, bytes);
+    struct form learnt;
+    if (G_UNLIKELY(!form || form->insn.length > bytes.size)) {
+        learnt = learn_form(isa, bytes);
+        form = &learnt;
+    }
+    *insn = form->insn;
+    insn->address = address;
+    insn->named_address = read_address(form->named_address, bytes.data, address + insn->length);
+    return form->role;
 }
 
 /* Mends Zydis's AT&T syntax: it gives vector instructions size suffixes that no assembler knows,

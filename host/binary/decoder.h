@@ -14,11 +14,8 @@ enum role {
     ROLE_MASK_REPEAT, /* jknzd */
 };
 
-/* Bytes that do not decode give one byte of FLOW_STOP. `site` is left 0. */
+/* Bytes that do not decode give one byte of FLOW_STOP. `site` is left 0. Thread-safe. */
 enum role decoder_decode(enum isa isa, struct span bytes, uint64_t address, struct insn *insn);
-
-/* Several times quicker: no registers and no accesses, and no kind but gather or scatter. */
-enum role decoder_outline(enum isa isa, struct span bytes, uint64_t address, struct insn *insn);
 
 /* Free with g_free. */
 char *decoder_format(enum isa isa, struct span bytes, uint64_t address);

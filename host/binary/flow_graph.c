@@ -26,9 +26,7 @@ static struct node *link_nodes(const struct listing *listing)
     for (uint32_t i = 0; i < listing->count; i++) {
         /* A jump over a LOCK prefix lands inside an instruction, and runs the rest of it. */
         const struct insn *insn = &listing->insns[i];
-        nodes[i].target = jumps_directly(insn)
-                              ? listing_find(listing->insns, listing->count, insn->target)
-                              : NONE;
+        nodes[i].target = jumps_directly(insn) ? listing_holder(listing, insn_target(insn)) : NONE;
         if (nodes[i].target != NONE)
             nodes[nodes[i].target].is_entered = true;
     }
@@ -74,19 +72,13 @@ static GArray *find_orphans(struct node *nodes, uint32_t count)
     return orphans;
 }
 
-static void add_edge(GArray *edges, uint32_t from, uint32_t to)
-{
-    struct edge edge = {{[FROM] = from, [TO] = to}};
-    g_array_append_val(edges, edge);
-}
-
 static void add_indirect_edges(GArray *edges, const struct listing *listing, struct node *nodes)
 {
     g_autoptr(GArray) jumps = index_array();
     for (uint32_t i = 0; i < listing->count; i++) {
         /* A jump through one fixed pointer is a tail call. */
         const struct insn *insn = &listing->insns[i];
-        if (insn->flow == FLOW_JUMP && !insn->target && !insn->data_address)
+        if (insn->flow == FLOW_JUMP && !insn_target(insn) && !insn_data_address(insn))
             g_array_append_val(jumps, i);
     }
     if (jumps->len == 0)
@@ -96,7 +88,8 @@ static void add_indirect_edges(GArray *edges, const struct listing *listing, str
         return;
     for (guint j = 0; j < jumps->len; j++)
         for (guint o = 0; o < orphans->len; o++)
-            add_edge(edges, g_array_index(jumps, uint32_t, j), g_array_index(orphans, uint32_t, o));
+            g_array_append_val(edges, ((struct edge){{g_array_index(jumps, uint32_t, j),
+                                                      g_array_index(orphans, uint32_t, o)}}));
 }
 
 /* A counting sort of the edges by one of their ends. */
@@ -116,13 +109,16 @@ static struct adjacency group_edges(const GArray *edges, uint32_t count, int end
 struct flow_graph *flow_graph_build(const struct listing *listing)
 {
     g_autofree struct node *nodes = link_nodes(listing);
-    g_autoptr(GArray) edges = g_array_sized_new(false, false, sizeof(struct edge), listing->count);
+    g_autoptr(GArray) edges = g_array_new(false, false, sizeof(struct edge));
+    struct edge *direct = (struct edge *)g_array_set_size(edges, 2 * listing->count)->data;
+    guint count = 0;
     for (uint32_t i = 0; i < listing->count; i++) {
         if (nodes[i].next != NONE)
-            add_edge(edges, i, nodes[i].next);
+            direct[count++] = (struct edge){{i, nodes[i].next}};
         if (nodes[i].target != NONE && nodes[i].target != nodes[i].next)
-            add_edge(edges, i, nodes[i].target);
+            direct[count++] = (struct edge){{i, nodes[i].target}};
     }
+    g_array_set_size(edges, count);
     add_indirect_edges(edges, listing, nodes);
 
     struct flow_graph *graph = g_new(struct flow_graph, 1);
@@ -140,10 +136,4 @@ void flow_graph_free(struct flow_graph *graph)
     g_free(graph->predecessors.starts);
     g_free(graph->predecessors.neighbours);
     g_free(graph);
-}
-
-struct index_list adjacency_list(const struct adjacency *adjacency, uint32_t index)
-{
-    uint32_t start = adjacency->starts[index];
-    return (struct index_list){adjacency->neighbours + start, adjacency->starts[index + 1] - start};
 }

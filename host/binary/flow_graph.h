@@ -16,4 +16,8 @@ struct flow_graph {
 struct flow_graph *flow_graph_build(const struct listing *listing);
 void flow_graph_free(struct flow_graph *graph);
 
-struct index_list adjacency_list(const struct adjacency *adjacency, uint32_t index);
+static inline struct index_list adjacency_list(const struct adjacency *adjacency, uint32_t index)
+{
+    uint32_t start = adjacency->starts[index];
+    return (struct index_list){adjacency->neighbours + start, adjacency->starts[index + 1] - start};
+}

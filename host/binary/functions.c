@@ -108,7 +108,7 @@ static uint64_t boundary_before(const struct functions *functions, uint64_t limi
 {
     for (uint64_t at = limit - RESYNC_BYTES;;) {
         struct insn insn;
-        decoder_outline(functions->binary->isa, elf_file_at(functions->binary, at), at, &insn);
+        decoder_decode(functions->binary->isa, elf_file_at(functions->binary, at), at, &insn);
         if (insn.length > limit - at)
             return at;
         at += insn.length;
@@ -132,7 +132,7 @@ static void add_regions(struct functions *functions, GArray *parts, const struct
                         struct function_record record)
 {
     struct function whole = {block->start, block->end};
-    AUTO(listing) *listing = listing_read(functions->binary, &whole, LISTING_OUTLINE);
+    AUTO(listing) *listing = listing_read(functions->binary, &whole);
     g_autoptr(GArray) pieces = regions_find(listing);
     g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < pieces->len; i++) {

@@ -39,7 +39,7 @@ static void add_suspects(GHashTable *suspects, struct image *image, const struct
 
 static void add_sites(GArray *sites, const struct image *image, const struct function *function)
 {
-    AUTO(listing) *listing = listing_read(image->binary, function, LISTING_OUTLINE);
+    AUTO(listing) *listing = listing_read(image->binary, function);
     g_autofree guint *row_of_site = g_new(guint, listing->count);
     for (uint32_t i = 0; i < listing->count; i++) {
         const struct insn *insn = &listing->insns[i];

@@ -8,20 +8,24 @@ struct listing {
     struct insn *insns; /* they cover the function without a gap */
     uint8_t *roles;     /* enum role of each */
     uint32_t count;
+    uint32_t *holders; /* for each byte, the index of its instruction */
+    struct function extent;
 };
 
-enum listing_detail {
-    LISTING_FULL,
-    LISTING_OUTLINE, /* enough for the control flow, and for gather and scatter sites */
-};
-
-struct listing *listing_read(const struct elf_file *file, const struct function *function,
-                             enum listing_detail detail);
+struct listing *listing_read(const struct elf_file *file, const struct function *function);
 void listing_free(struct listing *listing);
 DEFINE_AUTO(listing)
 
 /* The index of the instruction that holds the byte at `address`, or -1. */
 int64_t listing_find(const struct insn *insns, uint32_t count, uint64_t address);
+
+/* The same, without a search. */
+static inline int64_t listing_holder(const struct listing *listing, uint64_t address)
+{
+    uint64_t offset = address - listing->extent.start;
+    return offset < listing->extent.end - listing->extent.start ? (int64_t)listing->holders[offset]
+                                                                : -1;
+}
 
 /* Whether the next instruction can run after this one, and whether its target can. */
 static inline bool falls_through(const struct insn *insn)
@@ -31,5 +35,5 @@ static inline bool falls_through(const struct insn *insn)
 
 static inline bool jumps_directly(const struct insn *insn)
 {
-    return insn->target && (insn->flow == FLOW_BRANCH || insn->flow == FLOW_JUMP);
+    return insn_target(insn) && (insn->flow == FLOW_BRANCH || insn->flow == FLOW_JUMP);
 }

@@ -67,7 +67,7 @@ static uint64_t written_by(const struct code *code, const uint32_t *body, uint32
     uint64_t written = 0;
     for (const uint32_t *index = body; index < body + size; index++)
         written |= code->insns[*index].flow == FLOW_CALL ? ~REGISTERS_KEPT_BY_CALLS
-                                                         : code->insns[*index].writes;
+                                                         : code->insns[*index].registers->writes;
     return written;
 }
 

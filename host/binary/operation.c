@@ -92,7 +92,7 @@ static struct operand operand_of(const ZydisDecodedOperand *raw, const struct in
                         raw->mem.segment != ZYDIS_REGISTER_GS;
         operand.kind = is_plain ? OPERAND_MEMORY : OPERAND_INDEXED;
         operand.reg = raw_register(raw->mem.base);
-        operand.number = insn->data_address ?: (uint64_t)raw->mem.disp.value;
+        operand.number = insn_data_address(insn) ?: (uint64_t)raw->mem.disp.value;
     }
     return operand;
 }

@@ -79,16 +79,13 @@ void ranges_flatten(GArray *ranges)
     g_free(open.items);
 }
 
-static int compare_address(const void *key, const void *element)
-{
-    uint64_t address = *(const uint64_t *)key;
-    const struct range *range = element;
-    return (address >= range->end) - (address < range->start);
-}
-
 const struct range *ranges_find(const GArray *ranges, uint64_t address)
 {
     if (ranges->len == 0)
         return NULL;
-    return bsearch(&address, ranges->data, ranges->len, sizeof(struct range), compare_address);
+    /* Unlike bsearch, this has no branch to mispredict. */
+    const struct range *found = (const struct range *)ranges->data;
+    for (guint count = ranges->len; count > 1; count -= count / 2)
+        found += found[count / 2].start <= address ? count / 2 : 0;
+    return address >= found->start && address < found->end ? found : NULL;
 }

@@ -31,9 +31,10 @@ static void mark_table(struct image *image, const struct code *code, uint64_t ta
 static void mark_tables(struct image *image, const struct code *code, bool *is_entry)
 {
     for (const struct insn *insn = code->insns; insn < code->insns + code->count; insn++) {
-        if (insn->data_address && !insn->access) {
-            mark_table(image, code, insn->data_address, is_entry);
-        } else if (insn->access == ACCESS_READ && insn->writes < 1ULL << REGISTER_VECTOR) {
+        if (insn_data_address(insn) && !insn->access) {
+            mark_table(image, code, insn_data_address(insn), is_entry);
+        } else if (insn->access == ACCESS_READ &&
+                   insn->registers->writes < 1ULL << REGISTER_VECTOR) {
             struct operation operation = operation_of(image, insn);
             const struct operand *table =
                 insn->flow == FLOW_JUMP ? &operation.target : &operation.sources[0];
@@ -48,15 +49,15 @@ bool *side_entries_find(struct image *image, const struct code *code)
     bool *is_entry = g_new0(bool, code->count), has_switch = false;
     g_autoptr(GHashTable) others = g_hash_table_new(NULL, NULL);
     for (const struct insn *insn = code->insns; insn < code->insns + code->count; insn++) {
-        has_switch |= insn->flow == FLOW_JUMP && !insn->target && !insn->data_address;
+        has_switch |= insn->flow == FLOW_JUMP && !insn_target(insn) && !insn_data_address(insn);
         const struct function *other =
-            jumps_directly(insn) ? image_function_at(image, insn->target) : NULL;
+            jumps_directly(insn) ? image_function_at(image, insn_target(insn)) : NULL;
         if (!other || other == code->function || !g_hash_table_add(others, (void *)other))
             continue;
         const struct code *moved = code_of(image, other);
         for (uint32_t i = 0; i < moved->count; i++)
             if (jumps_directly(&moved->insns[i]))
-                mark(code, moved->insns[i].target, is_entry);
+                mark(code, insn_target(&moved->insns[i]), is_entry);
     }
     if (has_switch)
         mark_tables(image, code, is_entry);

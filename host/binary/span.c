@@ -3,18 +3,6 @@
 #include <glib.h>
 #include <string.h>
 
-struct span span_from(struct span span, uint64_t offset)
-{
-    if (offset >= span.size)
-        return (struct span){0};
-    return (struct span){span.data + offset, span.size - offset};
-}
-
-struct span span_first(struct span span, uint64_t size)
-{
-    return (struct span){span.data, MIN(span.size, size)};
-}
-
 uint64_t span_take(struct span *span, size_t size)
 {
     uint64_t value = 0;

@@ -10,8 +10,17 @@ struct span {
     size_t size;
 };
 
-struct span span_from(struct span span, uint64_t offset);
-struct span span_first(struct span span, uint64_t size);
+static inline struct span span_from(struct span span, uint64_t offset)
+{
+    if (offset >= span.size)
+        return (struct span){0};
+    return (struct span){span.data + offset, span.size - offset};
+}
+
+static inline struct span span_first(struct span span, uint64_t size)
+{
+    return (struct span){span.data, span.size < size ? span.size : size};
+}
 
 /* Each takes a little-endian value off the front. Past the end they give 0 or NULL, and empty the
  * span. */

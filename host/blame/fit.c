@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "host/blame/horizon.h"
+
 /* Vectors travel by pointer and macro: passing them by value would depend on the instruction set.
  */
 typedef int lane_flags __attribute__((vector_size(sizeof(lanes))));
@@ -27,12 +29,14 @@ struct track {
 };
 
 struct fit_work {
-    uint32_t nodes;
+    uint32_t nodes,
+        seen; /* the first `seen` are the landings and the two that are no instructions */
+    struct horizon *horizon;
     int reach;
     bool has_stalls;
     int round;
     lanes *drift[SKID_PARTS];  /* for each node: what would land there, were that the whole skid */
-    lanes *expected, *surplus; /* samples; and how many times that were seen */
+    lanes *expected, *surplus; /* of the seen: samples; and how many times that were seen */
     lanes *blame, *scratch;
     struct track rates, steps, stalls;
     lanes skid_counts[SKID_PARTS], previous_skid[SKID_PARTS];
@@ -43,9 +47,15 @@ static const struct edge *edges_of(const GArray *edges)
     return (const struct edge *)edges->data;
 }
 
+/* Zeroed. A vector that straddles two cache lines would take twice as long. */
+static lanes *new_lanes(size_t count)
+{
+    return g_aligned_alloc0(count, sizeof(lanes), sizeof(lanes));
+}
+
 static lanes *guessed_chances(const GArray *edges)
 {
-    lanes *chances = g_new(lanes, edges->len + 1);
+    lanes *chances = new_lanes(edges->len + 1);
     for (guint i = 0; i < edges->len; i++)
         chances[i] = ALL(edges_of(edges)[i].chance);
     return chances;
@@ -53,7 +63,7 @@ static lanes *guessed_chances(const GArray *edges)
 
 static struct track new_track(size_t count)
 {
-    return (struct track){g_new0(lanes, count + 1), g_new0(lanes, count + 1)};
+    return (struct track){new_lanes(count + 1), new_lanes(count + 1)};
 }
 
 struct fit *fit_new(const struct graph *graph)
@@ -61,20 +71,22 @@ struct fit *fit_new(const struct graph *graph)
     uint32_t nodes = graph->nodes.count;
     struct fit_work *work = g_new0(struct fit_work, 1);
     *work = (struct fit_work){.nodes = nodes,
-                              .expected = g_new(lanes, nodes),
-                              .surplus = g_new(lanes, nodes),
-                              .blame = g_new(lanes, nodes),
-                              .scratch = g_new(lanes, nodes),
+                              .seen = FIRST_INSN_NODE + graph->landing_count,
+                              .horizon = horizon_new(graph),
+                              .expected = new_lanes(nodes),
+                              .surplus = new_lanes(nodes),
+                              .blame = new_lanes(nodes),
+                              .scratch = new_lanes(nodes),
                               .rates = new_track(nodes),
                               .steps = new_track(graph->steps->len),
                               .stalls = new_track(graph->stalls->len)};
     for (int part = 0; part < SKID_PARTS; part++)
-        work->drift[part] = g_new(lanes, nodes);
+        work->drift[part] = new_lanes(nodes);
 
     struct fit *fit = g_new0(struct fit, 1);
-    *fit = (struct fit){.samples = g_new0(lanes, nodes),
+    *fit = (struct fit){.samples = new_lanes(nodes),
                         .graph = graph,
-                        .rates = g_new(lanes, nodes),
+                        .rates = work->drift[0],
                         .steps = guessed_chances(graph->steps),
                         .stalls = guessed_chances(graph->stalls),
                         .step_guesses = guessed_chances(graph->steps),
@@ -92,14 +104,15 @@ void fit_free(struct fit *fit)
         return;
     struct fit_work *work = fit->work;
     for (int part = 0; part < SKID_PARTS; part++)
-        g_free(work->drift[part]);
-    lanes *arrays[] = {
-        work->expected,      work->surplus,         work->blame,        work->scratch,
-        work->rates.counts,  work->rates.previous,  work->steps.counts, work->steps.previous,
-        work->stalls.counts, work->stalls.previous, fit->samples,       fit->rates,
-        fit->steps,          fit->stalls,           fit->step_guesses};
+        g_aligned_free(work->drift[part]);
+    lanes *arrays[] = {work->expected,        work->surplus,        work->blame,
+                       work->scratch,         work->rates.counts,   work->rates.previous,
+                       work->steps.counts,    work->steps.previous, work->stalls.counts,
+                       work->stalls.previous, fit->samples,         fit->steps,
+                       fit->stalls,           fit->step_guesses};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
-        g_free(arrays[i]);
+        g_aligned_free(arrays[i]);
+    horizon_free(work->horizon);
     g_free(work);
     g_free(fit);
 }
@@ -125,43 +138,57 @@ static bool is_used(const struct fit_work *work, int part)
     return part <= work->reach || (part > SKID_REACH && work->has_stalls);
 }
 
-static void push_forward(const GArray *edges, const lanes *chances, const lanes *from, lanes *to,
-                         uint32_t nodes)
+/* How many more steps drift can take after a part. */
+static int steps_after(const struct fit_work *work, int part)
 {
-    memset(to, 0, nodes * sizeof *to);
-    const struct edge *edge = edges_of(edges);
-    for (guint i = 0, count = edges->len; i < count; i++)
-        to[edge[i].to] += chances[i] * from[edge[i].from];
+    return (part > SKID_REACH ? SKID_PAST_READER : work->reach) - part;
+}
+
+/* Only the nodes that matter after the part. */
+static void clear_near(const struct fit_work *work, int part, lanes *values)
+{
+    const uint32_t *near = work->horizon->nodes;
+    for (uint32_t i = 0, count = work->horizon->node_counts[steps_after(work, part)]; i < count;
+         i++)
+        values[near[i]] = ALL(0);
+}
+
+static void push_forward(const GArray *links, const lanes *chances, const lanes *from, lanes *to)
+{
+    const struct link *link = (const struct link *)links->data;
+    for (guint i = 0, count = links->len; i < count; i++)
+        to[link[i].to] += chances[link[i].edge] * from[link[i].from];
 }
 
 /* Adds to each source what its targets are owed, and to each edge's count what crossed it. */
-static void pull_back(const GArray *edges, const lanes *chances, const lanes *arrived,
+static void pull_back(const GArray *links, const lanes *chances, const lanes *arrived,
                       const lanes *owed_after, lanes *owed, lanes *counts)
 {
-    const struct edge *edge = edges_of(edges);
-    for (guint i = 0, count = edges->len; i < count; i++) {
-        lanes share = chances[i] * owed_after[edge[i].to];
-        owed[edge[i].from] += share;
-        counts[i] += share * arrived[edge[i].from];
+    const struct link *link = (const struct link *)links->data;
+    for (guint i = 0, count = links->len; i < count; i++) {
+        lanes share = chances[link[i].edge] * owed_after[link[i].to];
+        owed[link[i].from] += share;
+        counts[link[i].edge] += share * arrived[link[i].from];
     }
 }
 
 static void predict(struct fit *fit)
 {
     struct fit_work *work = fit->work;
-    const struct graph *graph = fit->graph;
     lanes **drift = work->drift;
-    memcpy(drift[0], fit->rates, work->nodes * sizeof(lanes));
-    memset(work->expected, 0, work->nodes * sizeof(lanes));
+    memset(work->expected, 0, work->seen * sizeof(lanes));
     for (int part = 0; part < SKID_PARTS; part++) {
         if (!is_used(work, part))
             continue;
+        if (part > 0)
+            clear_near(work, part, drift[part]);
         if (part == SKID_AT_READER)
-            push_forward(graph->stalls, fit->stalls, drift[0], drift[part], work->nodes);
+            push_forward(work->horizon->stalls, fit->stalls, drift[0], drift[part]);
         else if (part > 0)
-            push_forward(graph->steps, fit->steps, drift[part - 1], drift[part], work->nodes);
+            push_forward(work->horizon->steps[steps_after(work, part)], fit->steps, drift[part - 1],
+                         drift[part]);
         lanes weight = fit->skid[part];
-        for (uint32_t node = 0; node < work->nodes; node++)
+        for (uint32_t node = 0, seen = work->seen; node < seen; node++)
             work->expected[node] += weight * drift[part][node];
     }
 }
@@ -169,7 +196,7 @@ static void predict(struct fit *fit)
 static void compare(struct fit *fit, const lanes *samples)
 {
     struct fit_work *work = fit->work;
-    for (uint32_t node = 0; node < work->nodes; node++) {
+    for (uint32_t node = 0; node < work->seen; node++) {
         lanes least = fit->samples[node] / FIT_STRAY_RATIO + tiny;
         work->surplus[node] = samples[node] / AT_LEAST(work->expected[node], least);
     }
@@ -180,7 +207,11 @@ static void owe_part(struct fit *fit, int part, lanes *owed)
 {
     struct fit_work *work = fit->work;
     lanes weight = fit->skid[part], landed = ALL(0);
-    for (uint32_t node = 0; node < work->nodes; node++) {
+    if (part == 0)
+        memset(owed, 0, work->nodes * sizeof(lanes));
+    else
+        clear_near(work, part, owed);
+    for (uint32_t node = 0, seen = work->seen; node < seen; node++) {
         owed[node] = weight * work->surplus[node];
         landed += owed[node] * work->drift[part][node];
     }
@@ -190,11 +221,12 @@ static void owe_part(struct fit *fit, int part, lanes *owed)
 /* Walks the surplus back from part `last` to part `first`, and returns where the result is. */
 static lanes *owe_parts(struct fit *fit, int first, int last, lanes *owed, lanes *spare)
 {
+    struct fit_work *work = fit->work;
     owe_part(fit, last, owed);
     for (int part = last - 1; part >= first; part--) {
         owe_part(fit, part, spare);
-        pull_back(fit->graph->steps, fit->steps, fit->work->drift[part], owed, spare,
-                  fit->work->steps.counts);
+        pull_back(work->horizon->steps[steps_after(work, part + 1)], fit->steps, work->drift[part],
+                  owed, spare, work->steps.counts);
         lanes *done = owed;
         owed = spare;
         spare = done;
@@ -212,7 +244,7 @@ static void explain(struct fit *fit)
     memset(work->stalls.counts, 0, graph->stalls->len * sizeof(lanes));
     memset(caused, 0, work->nodes * sizeof(lanes));
     if (work->has_stalls)
-        pull_back(graph->stalls, fit->stalls, fit->rates,
+        pull_back(work->horizon->stalls, fit->stalls, fit->rates,
                   owe_parts(fit, SKID_AT_READER, SKID_PAST_READER, work->blame, work->scratch),
                   caused, work->stalls.counts);
     const lanes *owed = owe_parts(fit, 0, work->reach, work->blame, work->scratch);

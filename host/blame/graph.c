@@ -63,8 +63,9 @@ static bool is_mostly_cached(const struct builder *builder, struct point point)
 {
     const struct insn *insn = point_insn(point);
     const struct loops *loops = loops_of(builder, point.code);
-    return (insn->access & ACCESS_STACK) || insn->data_address ||
-           (loops->depths[point.index] && !(insn->address_reads & loops->varying[point.index]));
+    return (insn->access & ACCESS_STACK) || insn_data_address(insn) ||
+           (loops->depths[point.index] &&
+            !(insn->registers->address_reads & loops->varying[point.index]));
 }
 
 /* With its trips free to vary, a KNC gather loop lets an access just before it pass for its own. */
@@ -250,6 +251,7 @@ struct graph *graph_build(struct transfers *transfers, const struct landing *lan
                           uint32_t count, const struct graph_plan *plan)
 {
     struct graph *graph = g_new(struct graph, 1);
+    graph->landing_count = count;
     numbering_init(&graph->nodes, sizeof(struct node));
     graph->steps = g_array_new(false, false, sizeof(struct edge));
     graph->stalls = g_array_new(false, false, sizeof(struct edge));

@@ -24,8 +24,9 @@ struct edge {
 
 struct graph {
     struct numbering nodes; /* struct node */
-    GArray *steps;          /* struct edge, by source: to the next instruction */
-    GArray *stalls;         /* likewise, from each cause to its first readers */
+    uint32_t landing_count;
+    GArray *steps;  /* struct edge, by source: to the next instruction */
+    GArray *stalls; /* likewise, from each cause to its first readers */
 };
 
 struct landing {

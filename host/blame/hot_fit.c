@@ -2,15 +2,21 @@
 
 #include <math.h>
 
+#include "host/base/parallel.h"
 #include "host/blame/trace.h"
 
 enum { FIT_ROUNDS = 240, DRAW_ROUNDS = 80, DRAW_SEED = 1 };
+enum { BEST = DRAWS / LANES, FITS };
 
 struct fitter {
     const struct graph *graph;
     const struct landing *landings;
     uint32_t count;
     const struct skid_ranking *ranking;
+
+    /* Those of the draws, then that of the best skid and its rivals */
+    struct fit *fits[FITS];
+    lanes *kept[FITS];
 };
 
 static float *first_lane(const lanes *values, size_t count)
@@ -97,40 +103,45 @@ static void note_doubts(const struct fitter *fitter, struct fit *fit, const lane
     }
 }
 
-static struct fit *start_fit(const struct fitter *fitter)
+static void set_best_and_rivals(const struct fitter *fitter, struct fit *fit, lanes *kept)
 {
-    return skid_search_start(fitter->graph, fitter->landings, fitter->count,
-                             1 / fitter->ranking->dispersion);
-}
-
-static struct verdict *fit_best_and_rivals(const struct fitter *fitter, lanes *kept)
-{
-    AUTO(fit) *fit = start_fit(fitter);
     for (int lane = 0; lane < LANES; lane++)
         fit_set_skid(fit, lane, &fitter->ranking->skids[lane % fitter->ranking->count]);
-    fit_run_sparsely(fit, FIT_ROUNDS);
-
-    struct verdict *verdict = trace_first_lane(fit, fitter->count);
-    verdict->rival_count = fitter->ranking->count;
     for (uint32_t i = 0; i < fitter->count; i++)
         kept[FIRST_INSN_NODE + i] += (float)fitter->landings[i].kept_samples;
-    note_doubts(fitter, fit, kept, verdict->doubts, DRAWS);
-    return verdict;
+}
+
+/* The longest first. */
+static void run_fit(size_t index, void *context)
+{
+    const struct fitter *fitter = context;
+    if (index == 0)
+        fit_run_sparsely(fitter->fits[BEST], FIT_ROUNDS);
+    else
+        fit_run(fitter->fits[index - 1], DRAW_ROUNDS);
 }
 
 struct verdict *hot_fit(const struct graph *graph, const struct landing *landings, uint32_t count,
                         const struct skid_ranking *ranking)
 {
     struct fitter fitter = {graph, landings, count, ranking};
-    g_autofree lanes *kept = g_new0(lanes, graph->nodes.count);
-    struct verdict *verdict = fit_best_and_rivals(&fitter, kept);
-
     g_autoptr(GRand) random = g_rand_new_with_seed(DRAW_SEED);
-    for (size_t first = 0; first < DRAWS; first += LANES) {
-        AUTO(fit) *fit = start_fit(&fitter);
-        randomise(&fitter, random, fit, kept);
-        fit_run(fit, DRAW_ROUNDS);
-        note_doubts(&fitter, fit, kept, verdict->doubts, first);
+    for (int i = 0; i < FITS; i++) {
+        fitter.fits[i] = skid_search_start(graph, landings, count, 1 / ranking->dispersion);
+        fitter.kept[i] = g_new0(lanes, graph->nodes.count);
+        if (i == BEST)
+            set_best_and_rivals(&fitter, fitter.fits[i], fitter.kept[i]);
+        else
+            randomise(&fitter, random, fitter.fits[i], fitter.kept[i]);
+    }
+    parallel_for(FITS, run_fit, &fitter);
+
+    struct verdict *verdict = trace_first_lane(fitter.fits[BEST], count);
+    verdict->rival_count = ranking->count;
+    for (int i = 0; i < FITS; i++) {
+        note_doubts(&fitter, fitter.fits[i], fitter.kept[i], verdict->doubts, i * LANES);
+        fit_free(fitter.fits[i]);
+        g_free(fitter.kept[i]);
     }
     return verdict;
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "host/base/order.h"
+#include "host/base/parallel.h"
 
 enum { QUICK_ROUNDS = 40, FINAL_ROUNDS = 160, FINALISTS = LANES / 2 };
 
@@ -22,6 +23,7 @@ struct search {
     const struct graph *graph;
     const struct landing *landings;
     uint32_t count;
+    GArray *trials;
 };
 
 struct fit *skid_search_start(const struct graph *graph, const struct landing *landings,
@@ -55,6 +57,13 @@ static void run_trials(const struct search *search, struct trial *trials, unsign
         trials[lane].quality = qualities[lane];
         trials[lane].candidate.skid = fit_skid(fit, (int)lane);
     }
+}
+
+static void run_quick_trials(size_t batch, void *context)
+{
+    const struct search *search = context;
+    run_trials(search, &g_array_index(search->trials, struct trial, batch * LANES),
+               MIN(LANES, search->trials->len - batch * LANES), QUICK_ROUNDS);
 }
 
 static int compare_trials(const void *left, const void *right)
@@ -109,15 +118,14 @@ static double cost_of_no_cause(const struct search *search)
 struct skid_ranking skid_search(const struct graph *graph, const struct landing *landings,
                                 uint32_t count)
 {
-    struct search search = {graph, landings, count};
     g_autoptr(GArray) candidates = skid_candidates();
     g_autoptr(GArray) trials = g_array_new(false, true, sizeof(struct trial));
+    struct search search = {graph, landings, count, trials};
     g_array_set_size(trials, candidates->len);
     struct trial *all = (struct trial *)trials->data;
     for (guint i = 0; i < candidates->len; i++)
         all[i].candidate = g_array_index(candidates, struct skid_candidate, i);
-    for (guint first = 0; first < trials->len; first += LANES)
-        run_trials(&search, all + first, MIN(LANES, trials->len - first), QUICK_ROUNDS);
+    parallel_for((trials->len + LANES - 1) / LANES, run_quick_trials, &search);
     rank(&search, trials);
 
     g_array_set_size(trials, LANES);

@@ -59,8 +59,9 @@ static const struct function *destination(struct point point)
 {
     const struct insn *insn = point_insn(point);
     const struct function *own = point.code->function;
-    bool stays = insn->flow != FLOW_CALL && insn->target >= own->start && insn->target < own->end;
-    return insn->target && !stays ? image_function_at(point.image, insn->target) : NULL;
+    bool stays =
+        insn->flow != FLOW_CALL && insn_target(insn) >= own->start && insn_target(insn) < own->end;
+    return insn_target(insn) && !stays ? image_function_at(point.image, insn_target(insn)) : NULL;
 }
 
 void transfers_add_function(struct transfers *transfers, struct image *image,
@@ -80,18 +81,18 @@ void transfers_add_function(struct transfers *transfers, struct image *image,
 
 static float chance_of_branching(const struct code *code, const struct insn *insn)
 {
-    if (insn->target < code->function->start || insn->target >= code->function->end)
+    if (insn_target(insn) < code->function->start || insn_target(insn) >= code->function->end)
         return 0.05F; /* to a cold part */
-    return insn->target <= insn->address ? 0.8F : 0.4F;
+    return insn_target(insn) <= insn->address ? 0.8F : 0.4F;
 }
 
 float transfers_chance_within(const struct code *code, uint32_t from, uint32_t to)
 {
     const struct insn *insn = &code->insns[from];
-    if (insn->flow != FLOW_BRANCH || insn->target == insn->address + insn->length)
+    if (insn->flow != FLOW_BRANCH || insn_target(insn) == insn->address + insn->length)
         return 1.0F / (float)code_successors(code, from).count;
     float chance = chance_of_branching(code, insn);
-    return code->insns[to].address == insn->target ? chance : 1 - chance;
+    return code->insns[to].address == insn_target(insn) ? chance : 1 - chance;
 }
 
 static void arrive(GArray *arrivals, struct point from, float chance)
@@ -137,7 +138,7 @@ void transfers_into(struct transfers *transfers, struct point point, GArray *arr
     for (guint i = 0; doors && (point.index == 0 || !only_calls) && i < doors->entries->len; i++) {
         struct point from = g_array_index(doors->entries, struct point, i);
         const struct insn *insn = point_insn(from);
-        if (insn->target == point_insn(point)->address)
+        if (insn_target(insn) == point_insn(point)->address)
             arrive(arrivals, from,
                    insn->flow == FLOW_BRANCH ? chance_of_branching(from.code, insn) : 1);
     }
@@ -151,7 +152,7 @@ static bool is_stub(struct image *image, const struct function *function)
         return false;
     const struct code *code = code_of(image, function);
     for (uint32_t index = 0; index < code->count; index++)
-        if (code->insns[index].flow == FLOW_JUMP && code->insns[index].data_address)
+        if (code->insns[index].flow == FLOW_JUMP && insn_data_address(&code->insns[index]))
             return true;
     return false;
 }

@@ -19,8 +19,9 @@ struct change {
 };
 
 struct history {
-    GArray *changes;  /* by time */
-    uint32_t edition; /* rises when an insertion moves earlier changes */
+    GArray *changes;     /* by time */
+    uint32_t edition;    /* rises when an insertion moves earlier changes */
+    uint32_t last_count; /* what count_until gave last */
 };
 
 /* Of the first `searched` changes, number `found` is the last that decides what a page holds.
@@ -59,19 +60,20 @@ static const struct change *change_at(const struct history *history, uint32_t in
 }
 
 /* How many changes had happened by then. */
-static uint32_t count_until(const struct history *history, uint64_t time)
+static uint32_t count_until(struct history *history, uint64_t time)
 {
-    uint32_t low = 0, high = history->changes->len;
-    if (high && change_at(history, high - 1)->time <= time)
-        return high;
-    while (low < high) {
+    uint32_t low = history->last_count, high = history->changes->len;
+    if ((!low || change_at(history, low - 1)->time <= time) &&
+        (low == high || change_at(history, low)->time > time))
+        return low;
+    for (low = 0; low < high;) {
         uint32_t middle = low + (high - low) / 2;
         if (change_at(history, middle)->time <= time)
             low = middle + 1;
         else
             high = middle;
     }
-    return low;
+    return history->last_count = low;
 }
 
 static void add_change(struct address_spaces *spaces, int32_t pid, struct change change)
@@ -150,7 +152,7 @@ const struct mapping *address_spaces_find(struct address_spaces *spaces, int32_t
         uint32_t index = numbering_find(&spaces->histories, (uint32_t)pid);
         if (index == NUMBERING_NONE)
             break;
-        const struct history *history = numbering_value(&spaces->histories, index);
+        struct history *history = numbering_value(&spaces->histories, index);
         uint32_t count = count_until(history, time);
         const struct change *change = last_deciding(spaces, history, pid, count, address);
         if (!change || change->kind == CHANGE_EXEC)

@@ -102,14 +102,18 @@ bool block_decode_head(struct cursor *payload, struct block_head *head)
 static void take_locations(struct cursor *columns, struct block *block)
 {
     block->location_count = cursor_number_below(columns, block->head.count + 1);
-    uint64_t location = 0;
-    for (uint32_t i = 0; i < block->location_count; i++)
-        block->locations[i] = location += cursor_number(columns);
+    cursor_numbers(columns, block->locations, block->location_count);
+    for (uint32_t i = 1; i < block->location_count; i++)
+        block->locations[i] += block->locations[i - 1];
 
-    struct cursor local = *columns; /* so that the loop keeps it in registers */
-    for (uint32_t i = 0, count = block->head.count; i < count; i++)
-        block->location_indices[i] = cursor_number_below(&local, block->location_count);
-    *columns = local;
+    uint64_t *indices = block->ticks, largest = 0; /* which are read later */
+    cursor_numbers(columns, indices, block->head.count);
+    for (uint32_t i = 0, count = block->head.count; i < count; i++) {
+        block->location_indices[i] = indices[i];
+        largest = MAX(largest, indices[i]);
+    }
+    if (block->head.count && largest >= block->location_count)
+        cursor_fail(columns);
 }
 
 static void take_runs(struct cursor *columns, struct block *block)
@@ -129,10 +133,9 @@ static void take_runs(struct cursor *columns, struct block *block)
 
 static void take_differences(struct cursor *columns, uint64_t value, uint64_t *out, uint32_t count)
 {
-    struct cursor local = *columns;
+    cursor_numbers(columns, out, count);
     for (uint32_t i = 0; i < count; i++)
-        out[i] = value += varint_unfold(cursor_number(&local));
-    *columns = local;
+        out[i] = value += varint_unfold(out[i]);
 }
 
 bool block_decode(struct cursor payload, struct block *block)

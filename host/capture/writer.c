@@ -145,7 +145,9 @@ static void end_block(struct writer *writer, uint32_t event)
 
 void writer_sample(struct writer *writer, uint32_t event, const struct sample *sample)
 {
-    writer->samples[event][writer->sample_counts[event]++] = *sample;
+    /* By field: wide loads of what the caller has just stored in pieces would stall. */
+    writer->samples[event][writer->sample_counts[event]++] =
+        (struct sample){sample->location, sample->tick, sample->weight, sample->tid, sample->cpu};
     if (writer->sample_counts[event] == BLOCK_SAMPLE_LIMIT)
         end_block(writer, event);
 }

@@ -100,7 +100,7 @@ static bool add_readings(struct converter *converter, struct perf_sample *sample
 static bool take_sample(struct converter *converter, const struct perf_record *record)
 {
     struct perf_sample sample;
-    if (!perf_layout_sample(&converter->layout, record->body, &sample))
+    if (!perf_layout_sample(&converter->layout, &record->body, &sample))
         return false;
     /* A guest's addresses mean nothing in the host's process. */
     if ((record->misc & PERF_RECORD_MISC_CPUMODE_MASK) >= PERF_RECORD_MISC_HYPERVISOR)
@@ -137,10 +137,13 @@ static inline bool pass(struct converter *converter,
     struct perf_record record;
     perf_records_open(&records, converter->file, converter->is_mapped);
     converter->changes = 0;
-    while (converter->changes <= PERF_CHANGE_LIMIT && perf_records_next(&records, &record)) {
+    while (converter->changes <= PERF_CHANGE_LIMIT && records.state == RECORDS_GOOD &&
+           perf_records_next(&records, &record)) {
         converter->changes += record.type != PERF_RECORD_SAMPLE && perf_tasks_wants(record.type);
         if (records.last == converter->damage || !take(converter, &record))
             records.state = RECORDS_DAMAGED;
+        else if (take == take_change)
+            perf_records_skip_samples(&records);
     }
     perf_records_close(&records);
     if (records.state == RECORDS_DAMAGED ||

@@ -57,7 +57,7 @@ int perf_layout_attr(const struct perf_layout *layout, uint64_t id)
                                     : (int)*(uint32_t *)numbering_value(&layout->file->ids, number);
 }
 
-static int attr_at(const struct perf_layout *layout, struct cursor body, size_t offset)
+static inline int attr_at(const struct perf_layout *layout, struct cursor body, size_t offset)
 {
     if (layout->file->attr_count == 1)
         return 0;
@@ -71,7 +71,7 @@ static inline uint64_t take_if(struct cursor *body, bool is_there, uint64_t othe
     return is_there ? perf_take64(body) : otherwise;
 }
 
-static struct cursor take_values(struct cursor *body, uint64_t format)
+static inline struct cursor take_values(struct cursor *body, uint64_t format)
 {
     size_t each = 2 * WORD + size_of(format & PERF_FORMAT_LOST);
     if (!(format & PERF_FORMAT_GROUP))
@@ -81,9 +81,10 @@ static struct cursor take_values(struct cursor *body, uint64_t format)
     return perf_take_part(body, MIN(count, UINT16_MAX) * each);
 }
 
-bool perf_layout_sample(const struct perf_layout *layout, struct cursor body,
+bool perf_layout_sample(const struct perf_layout *layout, const struct cursor *record,
                         struct perf_sample *sample)
 {
+    struct cursor body = {record->at, record->end};
     int index = attr_at(layout, body, layout->id_offset);
     if (index < 0)
         return false;

@@ -24,7 +24,7 @@ int perf_layout_attr(const struct perf_layout *layout, uint64_t id);
 
 /* These three give false for a damaged record. */
 
-bool perf_layout_sample(const struct perf_layout *layout, struct cursor body,
+bool perf_layout_sample(const struct perf_layout *layout, const struct cursor *record,
                         struct perf_sample *sample);
 
 /* Takes one counter's reading from the sample's `values`. */

@@ -1,15 +1,15 @@
 #include "host/import/perf_records.h"
 
-#include <sys/mman.h>
 #include <zstd.h>
+
+#include "host/base/file.h"
 
 enum {
     RECORD_COMPRESSED = 81,
     RECORD_COMPRESSED2 = 83, /* padded, so it begins with the size of its data */
     BUFFER_SIZE = 256 << 10, /* several of the longest records */
     LEAST_ALLOWANCE = 64 << 20,
-    RELEASE_STEP = 2 << 20,
-    PREFETCH_DISTANCE = 1024,
+    PAUSE_STEP = 64 << 10,
 };
 
 void perf_records_open(struct perf_records *records, const struct perf_file *file, bool is_mapped)
@@ -17,7 +17,9 @@ void perf_records_open(struct perf_records *records, const struct perf_file *fil
     *records = (struct perf_records){
         .stored = file->records,
         .last = file->records.at,
-        .kept = is_mapped ? file->start : NULL,
+        .mapping = is_mapped ? file->start : NULL,
+        .released = file->records.at,
+        .pause = file->records.at,
         .zstd = ZSTD_createDCtx(),
         .buffer = g_malloc(BUFFER_SIZE),
         .allowance = MAX(cursor_left(&file->records) * PERF_INFLATION_LIMIT, LEAST_ALLOWANCE),
@@ -77,17 +79,20 @@ static void begin_unpacking(struct perf_records *records, struct perf_record *re
     if (records->packed.failed)
         records->state = RECORDS_DAMAGED;
     records->may_unpack_more = true;
+    records->pause = records->stored.at;
 }
 
-static void release_pages(struct perf_records *records)
+/* Until the next pause, perf_records_next takes stored samples by itself. */
+static void plan_pause(struct perf_records *records)
 {
-    while (records->kept && records->stored.at - records->kept >= RELEASE_STEP) {
-        madvise((void *)records->kept, RELEASE_STEP, MADV_DONTNEED);
-        records->kept += RELEASE_STEP;
-    }
+    const struct cursor *stored = &records->stored;
+    if (records->mapping)
+        file_release(records->mapping, records->released, stored->at);
+    records->released = stored->at;
+    records->pause = stored->at + MIN(cursor_left(stored), PAUSE_STEP);
 }
 
-bool perf_records_next(struct perf_records *records, struct perf_record *record)
+bool perf_records_next_slowly(struct perf_records *records, struct perf_record *record)
 {
     while (records->state == RECORDS_GOOD) {
         if (take(records, &records->unpacked, record))
@@ -98,11 +103,8 @@ bool perf_records_next(struct perf_records *records, struct perf_record *record)
             unpack(records);
             continue;
         }
-        release_pages(records);
+        plan_pause(records);
         records->last = records->stored.at;
-        /* Each record's place depends on the one before, so every cache miss would be waited for.
-         */
-        __builtin_prefetch((const void *)((uintptr_t)records->last + PREFETCH_DISTANCE));
         if (!take(records, &records->stored, record)) {
             if (records->state == RECORDS_GOOD &&
                 (cursor_left(&records->stored) || cursor_left(&records->unpacked)))

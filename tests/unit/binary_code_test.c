@@ -22,9 +22,10 @@ static void check_insns(const char *fixture, const struct expected_insn *cases, 
     for (const struct expected_insn *want = cases; want < cases + count; want++) {
         const struct insn *insn = &code_named(image, want->function)->insns[want->index];
         if (insn->kind != want->kind || insn->access != want->access ||
-            insn->reads != want->reads || insn->writes != want->writes)
+            insn->registers->reads != want->reads || insn->registers->writes != want->writes)
             fail_msg("%s: %s, access %u, reads %lx, writes %lx", code_format(image, insn),
-                     site_kind_name(insn->kind), insn->access, insn->reads, insn->writes);
+                     site_kind_name(insn->kind), insn->access, insn->registers->reads,
+                     insn->registers->writes);
     }
 }
 
@@ -86,10 +87,10 @@ static void only_a_fixed_operand_has_a_data_address(void **state)
     AUTO(image) *image = fixture_open("x86");
     const struct code *code = code_named(image, "accesses");
     size_t size;
-    assert_non_null(image_bytes_at(image, code->insns[3].data_address, &size));
+    assert_non_null(image_bytes_at(image, insn_data_address(&code->insns[3]), &size));
     assert_int_equal(size, 4); /* the counter is all of the data segment */
-    assert_int_equal(code->insns[1].data_address, 0);
-    assert_int_equal(code->insns[13].data_address, 0);
+    assert_int_equal(insn_data_address(&code->insns[1]), 0);
+    assert_int_equal(insn_data_address(&code->insns[13]), 0);
 }
 
 static void each_knc_loop_is_one_site(void **state)

@@ -1,0 +1,10 @@
+/* Spreads independent jobs over the CPUs. OpenMP would do it too, but its runtime binds the whole
+ * process by the user's OMP_PROC_BIND as it loads, and programs that micprof launches inherit that.
+ */
+#pragma once
+
+#include <stddef.h>
+
+/* Calls `job` once with each index below `count`, starting them in order, and waits for all.
+ * There is a thread for each CPU that the process may use, or as many as MICPROF_THREADS says. */
+void parallel_for(size_t count, void (*job)(size_t index, void *context), void *context);
