@@ -1,102 +1,46 @@
 #include "host/analysis/caveats.h"
 
+#include "host/analysis/gaps.h"
 #include "host/analysis/members.h"
 #include "host/analysis/shortfall.h"
 #include "host/analysis/wording.h"
 
-uint64_t caveats_counter_sum(const struct capture *capture, uint32_t event)
+static unsigned count_pmu_events(const struct run *run)
 {
-    uint64_t sum = capture->events[event].total_without_cpu;
-    for (guint i = 0; capture->events[event].has_total && i < capture->run->topology->cpus->len;
-         i++)
-        sum += capture->events[event].total.by_cpu[i];
-    return sum;
+    unsigned count = 0;
+    for (uint32_t i = 0; i < run->event_count; i++)
+        count += run->events[i].source == SOURCE_PMU;
+    return count;
 }
 
-/* What the samples can be checked against: nothing, where the counter saw other processes too. */
-static uint64_t own_count(const struct capture *capture, uint32_t event)
+static void warn_of_sharing(const struct capture *capture, uint32_t index, struct table *table)
 {
-    return capture->run->counts_others ? 0 : caveats_counter_sum(capture, event);
-}
-
-/* The kernel counts lost records without saying whose they were, and never those at the very end.
- * The counter's total makes up for both. */
-static struct loss loss_of(const struct capture *capture, uint32_t index)
-{
-    const struct capture_event *event = &capture->events[index];
-    if (!capture->lost_records && !capture->has_unannounced_loss)
-        return (struct loss){0};
-
-    uint64_t period = capture->run->events[index].period;
-    uint64_t due = period ? own_count(capture, index) / period : 0;
-    uint64_t missing = due > event->samples ? due - event->samples : 0;
-    if (period == 1 && event->has_total && !capture->run->counts_others)
-        return (struct loss){missing, false};
-
-    uint64_t all_samples = 0;
-    for (unsigned i = 0; i < capture->run->event_count; i++)
-        all_samples += capture->events[i].samples;
-    struct loss loss = {capture->lost_records, all_samples != event->samples};
-    if (loss.is_estimate)
-        loss.samples = (uint64_t)((long double)loss.samples * event->samples / all_samples);
-    if (capture->has_unannounced_loss)
-        loss = (struct loss){MAX(loss.samples, missing), true};
-    return loss;
-}
-
-struct loss caveats_loss(const struct profile *profile)
-{
-    const struct capture *capture = profile->capture;
-    struct loss sum = {0};
-    for (unsigned i = 0; i < merge_member_count(capture); i++) {
-        struct loss loss =
-            loss_of(merge_member(capture, i), merge_member_event(capture, i, profile->event_index));
-        sum.samples += loss.samples;
-        sum.is_estimate |= loss.is_estimate;
-    }
-    return sum;
-}
-
-static void warn_of_gaps(const struct capture *capture, struct loss loss, uint64_t samples,
-                         struct table *table)
-{
-    if (capture->damaged_bytes)
-        table_remark(table, REMARK_WARNING,
-                     "The capture is damaged: %s bytes, from offset %s on, were left out.",
-                     text_count(capture->damaged_bytes).chars,
-                     text_count(capture->first_damage).chars);
-    else if (capture->is_growing)
-        table_remark(table, REMARK_WARNING,
-                     "The capture is incomplete: it is still being recorded, and these are the "
-                     "figures so far.");
-    else if (!capture->has_end)
-        table_remark(table, REMARK_WARNING,
-                     "The capture is incomplete: the recording ended early, or the file was "
-                     "copied before its end.");
-    if (loss.samples)
-        table_remark(table, REMARK_WARNING,
-                     "%s%s samples (%s) were lost and are in no figure here. Record with a longer "
-                     "period (-c) or larger rings (-m).",
-                     loss.is_estimate ? "An estimated " : "", text_count(loss.samples).chars,
-                     text_percent((double)loss.samples / (double)(loss.samples + samples)).chars);
-}
-
-static void warn_of_counter(const struct capture *capture, uint32_t index, struct table *table)
-{
-    const struct capture_event *tallied = &capture->events[index];
     const struct run_event *event = &capture->run->events[index];
     double share = profile_running_share(capture, index);
-    uint64_t counted = own_count(capture, index);
+    bool lacks_total = capture->kind == CAPTURE_OWN && !capture->events[index].has_total;
     if (share == 0)
         table_remark(table, REMARK_WARNING,
                      "%s was not counted: it never got a counter. Either the run ended before its "
                      "turn, or another profiler holds the counters.",
                      event->name);
     else if (share < 1)
+        table_remark(
+            table, REMARK_WARNING,
+            "%s had a counter for %s%s of the time, and its figures are scaled up to match.",
+            event->name, lacks_total ? "an estimated " : "", text_percent(share).chars);
+    else if (lacks_total && !event->turns && event->source == SOURCE_PMU &&
+             count_pmu_events(capture->run) > 1)
         table_remark(table, REMARK_WARNING,
-                     "%s had a counter for %s of the time, and its figures are scaled up to match.",
-                     event->name, text_percent(share).chars);
+                     "The counter's total is missing, so if %s had to share a counter, its "
+                     "figures are too low.",
+                     event->name);
+}
 
+static void warn_of_throttling(const struct capture *capture, uint32_t index, struct table *table)
+{
+    const struct capture_event *tallied = &capture->events[index];
+    const struct run_event *event = &capture->run->events[index];
+    uint64_t counted = gaps_own_count(capture, index);
     if (!tallied->throttles)
         return;
     g_autofree char *extent =
@@ -115,21 +59,19 @@ static void warn_of_counter(const struct capture *capture, uint32_t index, struc
 void caveats_warn_of_zeros(const struct capture *capture, struct table *table)
 {
     const struct run *run = capture->run;
-    unsigned pmu_events = 0;
-    for (uint32_t i = 0; i < run->event_count; i++)
-        pmu_events += run->events[i].source == SOURCE_PMU;
     for (uint32_t i = 0; i < run->event_count; i++) {
         const struct run_event *event = &run->events[i];
         if (event->source != SOURCE_PMU || !capture->events[i].has_total ||
-            profile_running_share(capture, i) == 0 || caveats_counter_sum(capture, i))
+            profile_running_share(capture, i) == 0 || capture_counter_sum(capture, i))
             continue;
         table_remark(table, REMARK_WARNING,
                      "The counter of %s ran, but stayed at zero: either the event never happened, "
                      "or the counter does not work.%s",
                      event->name,
-                     pmu_events > 1 ? " A second counter may fail where the first works, so "
-                                      "record that event alone."
-                                    : "");
+                     count_pmu_events(run) > 1
+                         ? " A second counter may fail where the first works, so "
+                           "record that event alone."
+                         : "");
     }
 }
 
@@ -175,13 +117,14 @@ static bool warn_of_member(const struct profile *profile, unsigned member, struc
 {
     const struct capture *capture = merge_member(profile->capture, member);
     uint32_t event = merge_member_event(profile->capture, member, profile->event_index);
-    struct loss loss = loss_of(capture, event);
-    warn_of_gaps(capture, loss, capture->events[event].samples, table);
-    warn_of_counter(capture, event, table);
+    struct loss loss = gaps_warn(profile, member, table);
+    warn_of_sharing(capture, event, table);
+    warn_of_throttling(capture, event, table);
     caveats_warn_of_zeros(capture, table);
     warn_of_column(capture, event, table);
     bool was_refused = warn_of_refusals(capture, table);
-    struct yield yield = {profile->member_wholes[member], own_count(capture, event), loss.samples};
+    struct yield yield = {profile->member_wholes[member], gaps_own_count(capture, event),
+                          loss.samples};
     return shortfall_warn(capture, event, yield, table) || was_refused || loss.samples;
 }
 

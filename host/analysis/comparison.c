@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "host/analysis/caveats.h"
+#include "host/analysis/gaps.h"
 #include "host/base/order.h"
 
 /* How often equal runs may be called different: in their totals, and at any of their sites. */
@@ -185,7 +185,7 @@ struct comparison *comparison_make(const GPtrArray *const profiles[SIDE_COUNT], 
         for (guint i = 0; i < profiles[side]->len; i++) {
             const struct profile *profile = profiles[side]->pdata[i];
             const struct capture_event *event = &profile->capture->events[profile->event_index];
-            double lost = (double)caveats_loss(profile).samples;
+            double lost = (double)gaps_loss(profile).samples;
             most_lost = fmax(most_lost, lost / fmax(lost + (double)event->samples, 1));
             comparison->can_tell &=
                 capture_is_complete(profile->capture) &&

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "host/analysis/caveats.h"
+#include "host/analysis/gaps.h"
 #include "host/analysis/provenance.h"
 #include "host/analysis/wording.h"
 #include "host/base/error.h"
@@ -117,7 +117,7 @@ static void describe_inputs(const struct differ *differ)
         for (guint i = 0; i < differ->profiles[side]->len; i++) {
             const struct profile *profile = differ->profiles[side]->pdata[i];
             samples[side] += profile->total.samples;
-            lost += caveats_loss(profile).samples;
+            lost += gaps_loss(profile).samples;
             is_complete &= capture_is_complete(profile->capture);
             is_imported |= profile->capture->kind != CAPTURE_OWN;
         }

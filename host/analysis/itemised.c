@@ -1,6 +1,6 @@
 #include "host/analysis/itemised.h"
 
-#include "host/analysis/caveats.h"
+#include "host/analysis/gaps.h"
 #include "host/analysis/provenance.h"
 #include "host/analysis/report.h"
 #include "host/analysis/siblings.h"
@@ -85,8 +85,8 @@ static void add_event(struct itemised *itemised, const struct profile *profile)
     for (guint row = 0; row < costs->rows->len; row++)
         if (costs_row(costs, row)->raw.events || costs_row(costs, row)->attributed)
             add_item(itemised, costs_row(costs, row));
-    itemised->events[itemised->event_count++] = (struct itemised_event){
-        profile->event, profile->total.events, caveats_loss(profile).samples};
+    itemised->events[itemised->event_count++] =
+        (struct itemised_event){profile->event, profile->total.events, gaps_loss(profile).samples};
 }
 
 struct itemised *itemised_build(const struct profile *profile)

@@ -13,6 +13,8 @@ double profile_running_share(const struct capture *capture, uint32_t event)
 {
     const double whole_enough = 0.99; /* the kernel's two clocks never agree exactly */
     const struct event_total *total = &capture->events[event].total;
+    if (!capture->events[event].has_total && capture->run->events[event].turns)
+        return 1.0 / capture->run->events[event].turns;
     if (capture->run->events[event].source != SOURCE_PMU || !total->possible_ns)
         return 1;
     double share = (double)total->running_ns / (double)total->possible_ns;

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "host/analysis/caveats.h"
+#include "host/analysis/gaps.h"
 #include "host/analysis/loads.h"
 #include "host/analysis/members.h"
 #include "host/analysis/statistics.h"
@@ -35,7 +36,7 @@ bool provenance_count(const struct capture *capture, uint32_t event, int cpu, ui
     else if (capture->run->events[event].scope == SCOPE_CORE)
         *count = counter_sum_over_cores(capture, event);
     else
-        *count = caveats_counter_sum(capture, event);
+        *count = capture_counter_sum(capture, event);
     if (share < 1)
         *count = (uint64_t)fmin((double)*count / share, 0x1p63);
     return true;
@@ -113,7 +114,7 @@ static const char *sample_comment(const struct profile *profile, struct loss los
     if (capture->events[profile->event_index].has_inferred_samples)
         return ", a number inferred from the counts' common divisor";
     bool is_whole = capture->kind != CAPTURE_TABLE && capture_is_complete(capture);
-    return is_whole && !loss.samples ? ", none lost" : "";
+    return is_whole && !loss.samples && !loss.may_be_more ? ", none lost" : "";
 }
 
 static const char *time_phrase(const struct run_event *event)
@@ -147,7 +148,7 @@ char *provenance_event_heading(const struct profile *profile)
                                profile->event->scope == SCOPE_CORE ? "," : "",
                                text_count(samples).chars, text_plural(samples));
     g_string_append_printf(heading, "%s%s", profile->is_filtered ? " after filtering" : "",
-                           sample_comment(profile, caveats_loss(profile)));
+                           sample_comment(profile, gaps_loss(profile)));
     return g_string_free(heading, false);
 }
 
@@ -204,7 +205,7 @@ void provenance_describe(const struct profile *profile, struct table *table)
     const struct capture *capture = profile->capture;
     const struct run *run = capture->run;
     const struct run_event *event = profile->event;
-    struct loss loss = caveats_loss(profile);
+    struct loss loss = gaps_loss(profile);
     uint64_t counted = 0;
     bool has_count =
         !run->counts_others && provenance_count(capture, profile->event_index, NO_ID, &counted);

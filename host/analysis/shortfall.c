@@ -44,7 +44,7 @@ bool shortfall_warn(const struct capture *capture, uint32_t index, struct yield 
     double running_share = profile_running_share(capture, index);
 
     /* Throttling has its own warning. A whole CPU's timer counts while it is idle. */
-    if (capture->kind != CAPTURE_OWN || running_share == 0 || capture->damaged_bytes ||
+    if (capture->kind != CAPTURE_OWN || running_share == 0 || capture->damage.bytes ||
         capture->events[index].throttles ||
         (capture->run->watches_cpus && event->source == SOURCE_TIMER))
         return false;

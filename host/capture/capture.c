@@ -1,9 +1,9 @@
 #include "host/capture/capture.h"
 
 #include <inttypes.h>
+#include <signal.h>
 
 #include "host/base/error.h"
-#include "host/capture/frames.h"
 #include "host/capture/merge.h"
 #include "mic_agent/varint.h"
 
@@ -99,6 +99,20 @@ static void parse_shape(struct capture *capture, struct cursor *payload)
         g_array_append_val(capture->shapes, site);
 }
 
+/* It sums up the frames before it, in case some are damaged. */
+static void parse_end(struct capture *capture, struct cursor *payload)
+{
+    capture->duration_ns = cursor_number(payload);
+    cursor_number(payload); /* the exit status */
+    capture->was_killed = cursor_number(payload) == SIGKILL;
+    uint64_t lost_records = cursor_number(payload);
+    capture->lost_records = MAX(capture->lost_records, lost_records);
+    capture->has_unannounced_loss |= cursor_number(payload) != 0;
+    for (unsigned event = 0; event < capture->run->event_count; event++)
+        capture->events[event].written_samples = cursor_number(payload);
+    capture->has_end = !payload->failed;
+}
+
 static void parse_frame(struct capture *capture, struct frame *frame)
 {
     struct cursor *payload = &frame->payload;
@@ -136,8 +150,7 @@ static void parse_frame(struct capture *capture, struct frame *frame)
         run_notice(capture->run, "%s", cursor_string(payload, capture->run->strings));
         break;
     case FRAME_END:
-        capture->duration_ns = cursor_number(payload);
-        capture->has_end = !payload->failed;
+        parse_end(capture, payload);
         break;
     default:
         break; /* a later micprof may add frames that older ones can do without */
@@ -178,18 +191,18 @@ struct capture *capture_parse(GBytes *bytes, GError **error)
     if (!frames_open(&reader, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error))
         return NULL;
     struct run *run = NULL;
-    if (frames_next(&reader, &frame) && frame.type == FRAME_RUN)
+    bool has_frame = frames_next(&reader, &frame);
+    if (has_frame && frame.type == FRAME_RUN)
         run = run_decode(frame.payload);
     if (!run) {
-        error_fail(error, "the capture's first frame, which describes the run, is %s",
-                   reader.damaged_bytes ? "damaged" : "cut off or invalid");
+        error_fail(error, "the capture is %s its description of the run, so nothing can be read",
+                   has_frame || reader.damage.bytes ? "damaged in" : "cut off inside");
         return NULL;
     }
 
     struct capture *capture = capture_new(run);
     capture->parsed_size = reader.offset;
-    capture->damaged_bytes = reader.damaged_bytes;
-    capture->first_damage = reader.first_damage;
+    capture->damage = reader.damage;
     capture_extend(capture, bytes);
     return capture;
 }
@@ -199,8 +212,7 @@ void capture_extend(struct capture *capture, GBytes *bytes)
     g_bytes_unref(capture->bytes);
     capture->bytes = g_bytes_ref(bytes);
     struct frame_reader reader = {g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
-                                  capture->parsed_size, capture->damaged_bytes,
-                                  capture->first_damage};
+                                  capture->parsed_size, capture->damage};
     struct frame frame;
     while (frames_next(&reader, &frame)) {
         parse_frame(capture, &frame);
@@ -208,8 +220,7 @@ void capture_extend(struct capture *capture, GBytes *bytes)
             frames_reject(&reader, &frame);
     }
     capture->parsed_size = reader.offset;
-    capture->damaged_bytes = reader.damaged_bytes;
-    capture->first_damage = reader.first_damage;
+    capture->damage = reader.damage;
     if (capture->blocks->len)
         capture->duration_ns =
             MAX(capture->duration_ns, (capture->last_tick - capture->origin_tick + 1) * TICK_NS);
@@ -243,7 +254,16 @@ void capture_free(struct capture *capture)
 
 bool capture_is_complete(const struct capture *capture)
 {
-    return capture->has_end && !capture->damaged_bytes;
+    return capture->has_end && !capture->was_killed && !capture->damage.bytes;
+}
+
+uint64_t capture_counter_sum(const struct capture *capture, uint32_t event)
+{
+    const struct capture_event *counted = &capture->events[event];
+    uint64_t sum = counted->total_without_cpu;
+    for (guint i = 0; counted->has_total && i < capture->run->topology->cpus->len; i++)
+        sum += counted->total.by_cpu[i];
+    return sum;
 }
 
 const struct capture_thread *capture_thread(const struct capture *capture, int32_t tid)
@@ -326,7 +346,7 @@ struct image *capture_open_image(struct capture *capture, struct capture_image *
         parts[part] = unpack_file(&image->parts[part]);
     g_autoptr(GError) error = NULL;
     if (!parts[IMAGE_BINARY])
-        image->problem = capture_is_complete(capture)
+        image->problem = capture->has_end && !capture->damage.bytes
                              ? "it was unreadable, or had changed, when it was sampled"
                          : capture->is_growing ? "it has not arrived yet"
                                                : "the capture does not hold all of it";
@@ -364,9 +384,8 @@ void capture_scan_from(struct capture *capture, guint first_block, uint32_t even
             visit(block, context);
             continue;
         }
-        if (!capture->damaged_bytes)
-            capture->first_damage = payload->at - start;
-        capture->damaged_bytes += cursor_left(payload);
+        frames_note_damage(&capture->damage, payload->at - start, cursor_left(payload),
+                           FRAME_SAMPLES);
         cursor_fail(payload); /* so that it is counted once */
     }
 }

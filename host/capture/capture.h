@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/base/numbering.h"
+#include "host/capture/frames.h"
 #include "host/capture/writer.h"
 
 /* What a CPU runs when it has nothing to run. */
@@ -32,6 +33,7 @@ struct capture_sum {
 
 struct capture_event {
     uint64_t samples, throttles;
+    uint64_t written_samples; /* by the end frame, or 0; more than `samples` after damage */
     bool has_total;
     struct event_total total;
 
@@ -62,7 +64,8 @@ struct capture {
     bool has_unannounced_loss;
     bool has_end;
     bool is_growing; /* it is known to be still being recorded */
-    size_t damaged_bytes, first_damage;
+    bool was_killed; /* SIGKILL ended the command */
+    struct damage damage;
 
     uint64_t spare_used; /* of the room for files that unpack to far more than their stored size */
     GBytes *bytes;
@@ -86,7 +89,11 @@ void capture_extend(struct capture *capture, GBytes *bytes);
 void capture_free(struct capture *capture);
 DEFINE_AUTO(capture)
 
+/* The command ran to an end of its own, and all that was recorded is there. */
 bool capture_is_complete(const struct capture *capture);
+
+/* An event's counter values, added up as they are. */
+uint64_t capture_counter_sum(const struct capture *capture, uint32_t event);
 
 /* NULL for a thread that the capture does not describe. */
 const struct capture_thread *capture_thread(const struct capture *capture, int32_t tid);

@@ -18,17 +18,29 @@ struct frame_header {
     uint32_t type_and_size, header_check, payload_check;
 };
 
-/* Seeded with the position, so that a frame inside an embedded file never passes for a real one. */
+/* Seeded with the position, so that a frame inside an embedded file never passes for a real one. A
+ * later version must seed otherwise, since a damaged header is taken for this version's. */
 static uint32_t check_of(const void *bytes, size_t size, uint64_t offset)
 {
     return (uint32_t)XXH3_64bits_withSeed(bytes, size, offset);
 }
 
-void frames_add_header(GByteArray *out)
+static uint32_t check_of_header(const struct file_header *header)
+{
+    return check_of(header, offsetof(struct file_header, check), 0);
+}
+
+static struct file_header own_header(void)
 {
     struct file_header header = {.version = CAPTURE_VERSION};
     memcpy(header.magic, magic, sizeof magic);
-    header.check = check_of(&header, offsetof(struct file_header, check), 0);
+    header.check = check_of_header(&header);
+    return header;
+}
+
+void frames_add_header(GByteArray *out)
+{
+    struct file_header header = own_header();
     g_byte_array_append(out, (const uint8_t *)&header, sizeof header);
 }
 
@@ -43,45 +55,53 @@ void frames_add(GByteArray *out, uint64_t offset, enum frame_type type, const GB
     g_byte_array_append(out, payload->data, payload->len);
 }
 
+/* Either half of the header tells, so that damage to the other does not hide a capture. */
 bool frames_is_capture(const void *bytes, size_t size)
 {
-    return size >= sizeof magic && memcmp(bytes, magic, sizeof magic) == 0;
+    struct file_header header = {0}, own = own_header();
+    if (size)
+        memcpy(&header, bytes, MIN(size, sizeof header));
+    return memcmp(header.magic, magic, sizeof magic) == 0 ||
+           (header.version == own.version && header.check == own.check);
 }
 
 bool frames_begin_a_capture(const void *bytes, size_t size)
 {
-    return !size || memcmp(bytes, magic, MIN(size, sizeof magic)) == 0;
+    return !size || memcmp(bytes, magic, MIN(size, sizeof magic)) == 0 ||
+           frames_is_capture(bytes, size);
+}
+
+void frames_note_damage(struct damage *damage, size_t offset, size_t size, unsigned type)
+{
+    damage->first = damage->bytes ? MIN(damage->first, offset) : offset;
+    damage->bytes += size;
+    damage->types |= 1U << (type < FRAME_TYPE_COUNT ? type : FRAME_UNKNOWN);
 }
 
 bool frames_open(struct frame_reader *reader, const void *bytes, size_t size, GError **error)
 {
     struct file_header header;
-    if (!frames_is_capture(bytes, size))
-        return error_fail(error, size ? "not a micprof capture" : "the file is empty");
+    if (!size)
+        return error_fail(error, "the file is empty");
+    if (!frames_begin_a_capture(bytes, size))
+        return error_fail(error, "not a micprof capture");
     if (size < sizeof header)
         return error_fail(error, "the capture is cut off inside its header");
     memcpy(&header, bytes, sizeof header);
-    if (header.check != check_of(&header, offsetof(struct file_header, check), 0))
-        return error_fail(error, "the capture's header is damaged");
-    if (header.version > CAPTURE_VERSION)
+    *reader = (struct frame_reader){.bytes = bytes, .size = size, .offset = sizeof header};
+    if (header.check != check_of_header(&header))
+        frames_note_damage(&reader->damage, 0, sizeof header, FRAME_RUN);
+    else if (header.version > CAPTURE_VERSION)
         return error_fail(error,
                           "the capture has format version %u, and this micprof reads up to %d: "
                           "use a newer micprof",
                           header.version, CAPTURE_VERSION);
-    *reader = (struct frame_reader){.bytes = bytes, .size = size, .offset = sizeof header};
     return true;
-}
-
-static void note_damage(struct frame_reader *reader, size_t offset, size_t size)
-{
-    if (!reader->damaged_bytes)
-        reader->first_damage = offset;
-    reader->damaged_bytes += size;
 }
 
 void frames_reject(struct frame_reader *reader, const struct frame *frame)
 {
-    note_damage(reader, frame->offset, reader->offset - frame->offset);
+    frames_note_damage(&reader->damage, frame->offset, reader->offset - frame->offset, frame->type);
 }
 
 bool frames_next(struct frame_reader *reader, struct frame *frame)
@@ -92,7 +112,7 @@ bool frames_next(struct frame_reader *reader, struct frame *frame)
         memcpy(&header, reader->bytes + offset, sizeof header);
         if (header.header_check !=
             check_of(&header.type_and_size, sizeof header.type_and_size, offset)) {
-            note_damage(reader, reader->offset++, 1);
+            frames_note_damage(&reader->damage, reader->offset++, 1, FRAME_UNKNOWN);
             continue;
         }
         size_t size = header.type_and_size >> 8;

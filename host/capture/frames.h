@@ -10,7 +10,8 @@ enum {
 };
 
 enum frame_type {
-    FRAME_RUN = 1,
+    FRAME_UNKNOWN, /* never written */
+    FRAME_RUN,
     FRAME_ORIGIN,
     FRAME_THREADS,
     FRAME_IMAGE,
@@ -22,6 +23,7 @@ enum frame_type {
     FRAME_END,
     FRAME_SHAPE,
     FRAME_NOTICE,
+    FRAME_TYPE_COUNT,
 };
 
 void frames_add_header(GByteArray *out);
@@ -29,10 +31,18 @@ void frames_add_header(GByteArray *out);
 /* `offset` is where `out` will start in the file. */
 void frames_add(GByteArray *out, uint64_t offset, enum frame_type type, const GByteArray *payload);
 
+/* The bytes that a reader left out. A cut-off last frame is no damage. */
+struct damage {
+    size_t bytes, first;
+    uint32_t types; /* a bit for each frame_type that was hit */
+};
+
+void frames_note_damage(struct damage *damage, size_t offset, size_t size, unsigned type);
+
 struct frame_reader {
     const uint8_t *bytes;
     size_t size, offset;
-    size_t damaged_bytes, first_damage; /* a cut-off last frame is no damage */
+    struct damage damage;
 };
 
 struct frame {

@@ -157,10 +157,10 @@ void merge_scan(struct capture *capture, unsigned member, uint32_t event,
         return;
     }
     struct capture *own = capture->merge->members->pdata[member];
-    size_t known_damage = own->damaged_bytes;
+    size_t known_damage = own->damage.bytes;
     capture_scan(own, capture->merge->events[member][event], translate_block,
                  &(struct translator){capture, member, event, visit, context});
-    capture->damaged_bytes += own->damaged_bytes - known_damage;
+    capture->damage.bytes += own->damage.bytes - known_damage;
 }
 
 static bool is_same_host(const struct run *a, const struct run *b)
@@ -274,7 +274,8 @@ static void add_member(struct capture *capture, unsigned member)
     capture->has_unannounced_loss |= own->has_unannounced_loss;
     capture->has_end &= own->has_end;
     capture->is_growing |= own->is_growing;
-    capture->damaged_bytes += own->damaged_bytes;
+    capture->was_killed |= own->was_killed;
+    capture->damage.bytes += own->damage.bytes;
     add_threads(capture, member);
     add_shapes(capture, member);
     for (uint32_t event = 0; event < run->event_count; event++)

@@ -50,6 +50,6 @@ void merge_images(const GPtrArray *members, struct capture *merged, struct numbe
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (int is_damaged = 0; is_damaged <= 1; is_damaged++)
         for (unsigned member = 0; member < members->len; member++)
-            if ((((const struct capture *)members->pdata[member])->damaged_bytes > 0) == is_damaged)
+            if ((((const struct capture *)members->pdata[member])->damage.bytes > 0) == is_damaged)
                 add_images(members, member, merged, numbers, known);
 }

@@ -114,6 +114,7 @@ static void encode_event(const struct run_event *event, GByteArray *out)
     bytes_add_number(out, event->period);
     bytes_add_number(out, event->omits_user);
     bytes_add_number(out, event->omits_kernel);
+    bytes_add_number(out, event->turns);
 }
 
 static void decode_event(struct cursor *payload, GStringChunk *strings, struct run_event *event)
@@ -127,6 +128,7 @@ static void decode_event(struct cursor *payload, GStringChunk *strings, struct r
     event->period = cursor_number(payload);
     event->omits_user = cursor_number(payload);
     event->omits_kernel = cursor_number(payload);
+    event->turns = cursor_number_below(payload, WIRE_EVENT_LIMIT + 1);
 }
 
 void run_encode(const struct run *run, GByteArray *out)
@@ -177,6 +179,6 @@ struct run *run_decode(struct cursor payload)
     run->agent_core = (int32_t)cursor_number_below(&payload, run->topology->core_count + 1) - 1;
     run->rank_count = cursor_number_below(&payload, INT32_MAX);
     run->job = cursor_number(&payload);
-    run->machine_id = cursor_left(&payload) ? cursor_number(&payload) : 0;
+    run->machine_id = cursor_number(&payload);
     return payload.failed || !run->event_count ? NULL : g_steal_pointer(&run);
 }

@@ -18,6 +18,7 @@ struct run_event {
     bool sampled;
     bool omits_user, omits_kernel; /* the mode is known not to be sampled */
     uint64_t period;               /* 0 where it varies or nothing is sampled */
+    uint32_t turns; /* it had a counter in one turn of so many; 0 where the kernel decides */
 };
 
 struct run {

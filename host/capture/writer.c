@@ -1,12 +1,16 @@
 #include "host/capture/writer.h"
 
 #include <errno.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "host/capture/frames.h"
 #include "mic_agent/varint.h"
 
-enum { PENDING_LIMIT = 1 << 20 };
+enum {
+    PENDING_LIMIT = 1 << 20,
+    RUN_COPIES = 2, /* no other frame can be read without it */
+};
 
 struct writer {
     int fd, error;
@@ -19,6 +23,10 @@ struct writer {
     uint64_t embedded_size; /* of the file whose chunks are being written */
     struct sample *samples[WIRE_EVENT_LIMIT];
     uint32_t sample_counts[WIRE_EVENT_LIMIT];
+
+    /* For the end frame */
+    uint64_t written_samples[WIRE_EVENT_LIMIT], lost_records;
+    bool has_unannounced_loss;
 };
 
 static void write_pending(struct writer *writer)
@@ -63,8 +71,10 @@ struct writer *writer_new(int fd, const struct run *run)
     for (unsigned event = 0; event < run->event_count; event++)
         writer->samples[event] = g_new(struct sample, BLOCK_SAMPLE_LIMIT);
     frames_add_header(writer->pending);
-    run_encode(run, writer->payload);
-    add_frame(writer, FRAME_RUN, writer->payload);
+    for (int copy = 0; copy < RUN_COPIES; copy++) {
+        run_encode(run, writer->payload);
+        add_frame(writer, FRAME_RUN, writer->payload);
+    }
     return writer;
 }
 
@@ -140,6 +150,7 @@ static void end_block(struct writer *writer, uint32_t event)
         return;
     block_encode(writer->payload, event, writer->samples[event], writer->sample_counts[event]);
     add_frame(writer, FRAME_SAMPLES, writer->payload);
+    writer->written_samples[event] += writer->sample_counts[event];
     writer->sample_counts[event] = 0;
 }
 
@@ -163,6 +174,8 @@ void writer_loss(struct writer *writer, const struct wire_loss *loss)
     uint64_t numbers[] = {varint_fold(loss->cpu), loss->records, loss->unannounced != 0,
                           varint_fold(loss->throttled_event)};
     add_numbers(writer, FRAME_LOSS, numbers, G_N_ELEMENTS(numbers));
+    writer->lost_records += loss->records;
+    writer->has_unannounced_loss |= loss->unannounced != 0;
 }
 
 void writer_total(struct writer *writer, uint32_t event, const struct event_total *total)
@@ -189,10 +202,15 @@ void writer_notice(struct writer *writer, const char *format, ...)
     add_frame(writer, FRAME_NOTICE, writer->payload);
 }
 
-void writer_end(struct writer *writer, uint64_t duration_ns, int exit_status)
+void writer_end(struct writer *writer, uint64_t duration_ns, int wait_status)
 {
     end_blocks(writer);
-    add_numbers(writer, FRAME_END, (uint64_t[]){duration_ns, exit_status}, 2);
+    bytes_add_number(writer->payload, duration_ns);
+    bytes_add_number(writer->payload, WIFSIGNALED(wait_status) ? 0 : WEXITSTATUS(wait_status));
+    bytes_add_number(writer->payload, WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0);
+    bytes_add_number(writer->payload, writer->lost_records);
+    bytes_add_number(writer->payload, writer->has_unannounced_loss);
+    add_numbers(writer, FRAME_END, writer->written_samples, writer->run->event_count);
 }
 
 int writer_flush(struct writer *writer)

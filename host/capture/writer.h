@@ -49,8 +49,8 @@ void writer_total(struct writer *writer, uint32_t event, const struct event_tota
 /* Adds to the run's notices. */
 void writer_notice(struct writer *writer, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Marks the capture as complete. */
-void writer_end(struct writer *writer, uint64_t duration_ns, int exit_status);
+/* The last frame. The status is the command's, as from waitpid. */
+void writer_end(struct writer *writer, uint64_t duration_ns, int wait_status);
 
 /* Writes all that is pending. Returns 0, or the errno of the first write that ever failed. */
 int writer_flush(struct writer *writer);

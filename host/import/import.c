@@ -81,7 +81,7 @@ struct capture *import_open(const char *path, const char *binary, const char *ev
         error_usage(error, "a capture holds its own binaries; leave out --binary");
     else if (was_growing && !size)
         error_fail(error, "its recording has only just begun");
-    else if (frames_is_capture(bytes, size) || !size)
+    else if (frames_begin_a_capture(bytes, size))
         capture = capture_parse(file, error);
     else if (binary)
         capture = open_sheet(file, path, binary, event, error);

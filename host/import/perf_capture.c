@@ -179,8 +179,8 @@ static void add_findings(const struct converter *converter, struct capture *capt
         capture->events[event].throttles = converter->throttles[event];
     capture->has_end = !file->is_cut;
     if (converter->damage) {
-        capture->first_damage = converter->damage - file->start;
-        capture->damaged_bytes = MAX(file->records.end - converter->damage, 1);
+        capture->damage.first = converter->damage - file->start;
+        capture->damage.bytes = MAX(file->records.end - converter->damage, 1);
     }
     capture->lacks_cpus = !converter->has_cpus;
     capture->lacks_times = !converter->layout.has_times;

@@ -133,6 +133,8 @@ static void send_counters(struct planner *planner, struct plan *plan)
         planner->sample_type |= PERF_SAMPLE_CPU;
 
     plan->turns = events_schedule(planner->choice->events, planner->placements);
+    for (unsigned index = 0; index < planner->run->event_count; index++)
+        planner->run->events[index].turns = planner->placements[index].turn < 0 ? 0 : plan->turns;
 
     /* At each tick, a card's kernel takes a thread's groups off the counters and puts them back,
      * unless they are pinned or all running. A pinned group that meets another is off for good. */

@@ -6,6 +6,7 @@
 
 void progress_set_wait_status(struct progress *progress, int status)
 {
+    progress->wait_status = status;
     progress->exit_status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
     progress->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 }

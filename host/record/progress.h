@@ -8,7 +8,8 @@ struct progress {
     bool has_ended;     /* the counters have stopped; images may still be on their way */
     bool is_finished;   /* and those have come too */
     int stop_signal;    /* the first that micprof was sent to end the run, or 0 */
-    int exit_status;    /* the command's, or 128 plus the signal that ended it */
+    int wait_status;    /* the command's, of which the next two tell */
+    int exit_status;    /* its own, or 128 plus the signal that ended it */
     int signal;         /* that signal, or 0 */
     char obstacle[512]; /* why the model ended a process, or empty */
     int write_error;    /* an errno; the recording goes on, so that the command can finish */

@@ -180,7 +180,7 @@ static bool take(void *context, struct message *message)
     if (!take_message(recorder, message))
         return false;
     if (recorder->progress.has_ended && fetcher_is_idle(recorder->fetcher)) {
-        writer_end(recorder->writer, recorder->progress.elapsed_ns, recorder->progress.exit_status);
+        writer_end(recorder->writer, recorder->progress.elapsed_ns, recorder->progress.wait_status);
         flush(recorder);
         recorder->progress.is_finished = true;
     }

@@ -123,7 +123,7 @@ static void any_prefix_is_an_incomplete_capture(G_GNUC_UNUSED void **state)
         g_autoptr(GError) error = NULL;
         AUTO(capture) *capture = capture_parse(prefix, &error);
         if (!capture) {
-            assert_true(error && size < 64);
+            assert_true(size < 80 && strstr(error->message, size ? "cut off" : "empty"));
             continue;
         }
         g_autoptr(GArray) read = read_samples(capture);
@@ -145,14 +145,13 @@ static void any_flipped_bit_is_noticed_and_costs_one_frame(G_GNUC_UNUSED void **
         uint8_t *copy = g_memdup2(g_bytes_get_data(bytes, NULL), size);
         copy[bit / 8] ^= 1 << bit % 8;
         g_autoptr(GBytes) damaged = g_bytes_new_take(copy, size);
-        g_autoptr(GError) error = NULL;
-        AUTO(capture) *capture = capture_parse(damaged, &error);
-        if (!capture) {
-            assert_true(error && bit / 8 < 64);
-            continue;
-        }
+        AUTO(capture) *capture = capture_parse(damaged, NULL);
+        assert_non_null(capture);
         g_autoptr(GArray) read = read_samples(capture);
-        assert_true(capture->damaged_bytes > 0 && capture->first_damage <= bit / 8);
+        assert_true(capture->damage.bytes > 0 && capture->damage.first <= bit / 8);
+        assert_false(capture_is_complete(capture));
+        assert_true(read->len == written->len ||
+                    capture->events[0].written_samples == written->len);
         assert_true(is_subsequence(read, written));
         assert_true(read->len + written->len / ROUNDS + 1 >= written->len);
     }

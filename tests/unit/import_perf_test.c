@@ -205,7 +205,7 @@ static void damage_keeps_what_came_before(G_GNUC_UNUSED void **state)
     add_samples(draft, 1, 1, 1);
     AUTO(capture) *capture = capture_of(draft);
     assert_int_equal(capture->events[0].samples, 31);
-    assert_int_equal(capture->damaged_bytes, 16 + 32);
+    assert_int_equal(capture->damage.bytes, 16 + 32);
 }
 
 static void other_forms_are_refused(G_GNUC_UNUSED void **state)

@@ -154,7 +154,7 @@ static void a_capture_keeps_shapes_and_rejects_nonsense(void **state)
     AUTO(capture) *capture = capture_parse(bytes, NULL);
 
     assert_int_equal(capture->shapes->len, 1);
-    assert_true(capture->damaged_bytes > 0);
+    assert_true(capture->damage.bytes > 0);
     const struct site_shape *read = &g_array_index(capture->shapes, struct site_shape, 0);
     assert_true(read->location == site.location && read->source == site.source);
     assert_true(read->tid == site.tid && read->cpu == site.cpu && read->tick == site.tick);
