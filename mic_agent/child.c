@@ -1,6 +1,5 @@
 #include "mic_agent/child.h"
 
-#include <linux/poll.h>
 #include <linux/prctl.h>
 #include <linux/resource.h>
 #include <linux/signalfd.h>
@@ -11,14 +10,15 @@
 #include <asm/signal.h>
 
 #include "mic_agent/exec.h"
+#include "mic_agent/journal.h"
 #include "mic_agent/link.h"
-#include "mic_agent/proc.h"
+#include "mic_agent/offspring.h"
 #include "mic_agent/runtime.h"
 #include "mic_agent/streams.h"
 #include "mic_agent/sys.h"
 #include "mic_agent/tracers.h"
 
-enum { GRACE_MS = 2000, EXEC_FAILED = 127, LAST_SIGNAL = 64 };
+enum { EXEC_FAILED = 127, LAST_SIGNAL = 64 };
 
 static sigset_t inherited_mask;
 static struct sigaction inherited_child_action;
@@ -120,10 +120,24 @@ static _Noreturn void become_command(char **environment)
     sys_exit(EXEC_FAILED);
 }
 
+/* A relayed command leads a session, which is all that tells its orphans on a card. */
+static int session_of_child(void)
+{
+    return streams_are_relayed() ? child : 0;
+}
+
+static void set_child(int pid)
+{
+    child = pid;
+    journal_write(JOURNAL_SESSION, &(int){session_of_child()}, sizeof(int));
+}
+
 int child_fork(char **environment)
 {
     if (!words)
         return 0;
+    if (!tracers_are_wanted()) /* reaping orphans would take the stops that tracers wait for */
+        offspring_adopt();
     long result = streams_are_relayed() ? streams_open(settings.outlets) : 0;
     if (result == 0)
         result = SYS(pipe2, release_pipe, O_CLOEXEC);
@@ -134,7 +148,7 @@ int child_fork(char **environment)
     if (result == 0)
         become_command(environment);
     if (result > 0) {
-        child = result;
+        set_child(result);
         SYS(close, release_pipe[0]);
         SYS(close, error_pipe[1]);
         streams_leave_to_command();
@@ -162,6 +176,7 @@ bool child_reap(int *wait_status)
     SYS(read, child_signals, &notice, sizeof notice);
     if (notice.ssi_signo == SIGTERM)
         link_drop();
+    offspring_reap(child);
 
     /* A thread of the agent may be tracing it, and a stop that is reaped loses its signal. */
     siginfo_t change = {0};
@@ -170,7 +185,7 @@ bool child_reap(int *wait_status)
     if (!change.si_pid || change.si_code == CLD_TRAPPED ||
         SYS(wait4, child, wait_status, WNOHANG) != child)
         return false;
-    child = 0;
+    set_child(0);
     return true;
 }
 
@@ -195,25 +210,11 @@ void child_signal(int signal)
 
 void child_end(void)
 {
-    if (released && outlives_agent())
+    if (!child || (released && outlives_agent()))
         return;
-
-    /* On another machine, nobody would notice what the command leaves running. */
-    int status, session = streams_are_relayed() ? child : 0;
-    if (child && released) {
-        if (session)
-            proc_signal_session(session, SIGTERM);
-        else
-            SYS(kill, child, SIGTERM);
-        struct pollfd changed = {.fd = child_signals, .events = POLLIN};
-        while (!child_reap(&status) && SYS(poll, &changed, 1, GRACE_MS) > 0)
-            continue;
-    }
-    if (session)
-        proc_signal_session(session, SIGKILL);
-    if (child) {
-        SYS(kill, child, SIGKILL);
-        SYS(wait4, child, &status);
-        child = 0;
-    }
+    if (released)
+        offspring_end(SYS(getpid), session_of_child());
+    SYS(kill, child, SIGKILL);
+    SYS(wait4, child);
+    set_child(0);
 }

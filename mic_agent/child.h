@@ -28,5 +28,5 @@ bool child_reap(int *wait_status);
 /* Passes on a signal that the host got, unless the command has had it already. */
 void child_signal(int signal);
 
-/* Ends the command: politely first, if it has begun. */
+/* Ends a command that is still running, with all that it has started: politely first. */
 void child_end(void);

@@ -3,6 +3,7 @@
 #include <linux/stat.h>
 #include <linux/time.h>
 
+#include "mic_agent/journal.h"
 #include "mic_agent/runtime.h"
 #include "mic_agent/version.h"
 
@@ -10,7 +11,8 @@ enum { PERMISSIONS = 0777, AGE_SECONDS = 2, READ_WORDS = 8192 };
 
 static struct copy {
     struct copy *earlier;
-    bool is_folder;
+    size_t place, size; /* in the journal */
+    bool is_folder, is_closed;
     struct version version;
     uint64_t digest;
     char path[];
@@ -18,6 +20,7 @@ static struct copy {
 
 static long open_fd = -1;
 static int write_error;
+static size_t next_place = JOURNAL_COPIES;
 
 /* On tmpfs, where a card keeps its files, a write through a mapping may leave the time alone. */
 static uint64_t digest_of(const char *path)
@@ -34,6 +37,14 @@ static uint64_t digest_of(const char *path)
     return digest;
 }
 
+static void add_copy(size_t size)
+{
+    struct copy *copy = sys_allocate(size);
+    *copy = (struct copy){.earlier = latest, .place = next_place, .size = size};
+    latest = copy;
+    next_place += size;
+}
+
 int copies_create(unsigned mode, const char *path)
 {
     long result = S_ISDIR(mode) ? SYS(mkdir, path, mode & PERMISSIONS)
@@ -41,11 +52,11 @@ int copies_create(unsigned mode, const char *path)
                                       mode & PERMISSIONS);
     if (result < 0)
         return -result;
-    struct copy *copy = sys_allocate(sizeof *copy + strlen(path) + 1);
-    *copy = (struct copy){.earlier = latest, .is_folder = S_ISDIR(mode)};
-    memcpy(copy->path, path, strlen(path));
-    latest = copy;
-    open_fd = copy->is_folder ? -1 : result;
+    add_copy(sizeof *latest + strlen(path) + 1);
+    latest->is_folder = S_ISDIR(mode);
+    memcpy(latest->path, path, strlen(path));
+    journal_write(latest->place, latest, latest->size);
+    open_fd = latest->is_folder ? -1 : result;
     write_error = 0;
     return 0;
 }
@@ -77,21 +88,38 @@ int copies_close(void)
     open_fd = -1;
     version_of_path(latest->path, &latest->version);
     latest->digest = digest_of(latest->path);
+    latest->is_closed = true;
+    journal_write(latest->place, latest, latest->size);
     return write_error ?: -error;
+}
+
+void copies_recall(void)
+{
+    for (struct copy head;
+         journal_read(next_place, &head, sizeof head) && head.size > sizeof head;) {
+        struct copy *earlier = latest;
+        add_copy(head.size);
+        bool is_whole = journal_read(latest->place, latest, head.size);
+        latest->earlier = earlier;
+        latest = is_whole ? latest : earlier;
+    }
+}
+
+static bool was_changed(const struct copy *copy, const struct version *now)
+{
+    return copy->is_closed &&
+           (!version_equal(now, &copy->version) || digest_of(copy->path) != copy->digest);
 }
 
 int copies_remove(void)
 {
-    if (open_fd >= 0)
-        copies_close();
     int staying = 0;
     for (; latest; latest = latest->earlier) {
         struct version now;
         if (latest->is_folder)
             staying += SYS(rmdir, latest->path) == -ENOTEMPTY;
         else if (version_of_path(latest->path, &now))
-            staying += !version_equal(&now, &latest->version) ||
-                       digest_of(latest->path) != latest->digest || SYS(unlink, latest->path) < 0;
+            staying += was_changed(latest, &now) || SYS(unlink, latest->path) < 0;
     }
     return staying;
 }

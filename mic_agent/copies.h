@@ -9,5 +9,8 @@ int copies_create(unsigned mode, const char *path);
 void copies_append(const void *bytes, size_t size);
 int copies_close(void);
 
+/* Takes over those of an agent that was killed, from its journal. */
+void copies_recall(void);
+
 /* Returns how many stay, because the command wrote to them. */
 int copies_remove(void);

@@ -1,5 +1,9 @@
 /* The agent: does what the host asks until the host goes away.
- * Usage: agent LINK_DESCRIPTOR, or `agent -` for a link on standard input and output. */
+ *
+ *   agent LINK_DESCRIPTOR
+ *   agent - JOURNAL        far from the host, with the link on standard input and output
+ *   agent tidy JOURNAL     after that one was killed
+ *   agent orphans PARENT   after a local one was killed, whose descendants went to the host */
 #include <asm/stat.h>
 #include <linux/prctl.h>
 #include <linux/resource.h>
@@ -9,8 +13,10 @@
 #include "mic_agent/copies.h"
 #include "mic_agent/counters.h"
 #include "mic_agent/files.h"
+#include "mic_agent/journal.h"
 #include "mic_agent/link.h"
 #include "mic_agent/modelling.h"
+#include "mic_agent/offspring.h"
 #include "mic_agent/proc.h"
 #include "mic_agent/recording.h"
 #include "mic_agent/runtime.h"
@@ -152,26 +158,53 @@ static void serve_once(int child_signals, char **environment)
             obey(header, body, environment);
 }
 
-int main(int argc, char **argv, char **environment)
+static void serve(int from_host, int to_host, char **environment)
 {
-    const char *argument = argc == 2 ? argv[1] : "";
-    bool is_remote = text_equal(argument, "-");
-    int fd = text_number(&argument, 10);
-    if (argc != 2 || (*argument && !is_remote)) {
-        static const char usage[] = "This is micprof's agent. `micprof record` starts it.\n";
-        SYS(write, 2, usage, sizeof usage - 1);
-        return 2;
-    }
-
-    if (is_remote)
-        streams_relay();
     int child_signals = child_take_signals();
-    link_open(fd, is_remote ? 1 : fd);
+    link_open(from_host, to_host);
     send_hello();
     while (link_is_up())
         serve_once(child_signals, environment);
     recording_finish(0);
     child_end();
     copies_remove();
+}
+
+static void tidy(void)
+{
+    int session;
+    if (journal_read(JOURNAL_SESSION, &session, sizeof session))
+        offspring_end(0, session);
+    copies_recall();
+    copies_remove();
+}
+
+/* -1 for anything else. */
+static int number_of(const char *word)
+{
+    const char *end = word;
+    int number = text_number(&end, 10);
+    return *word && !*end ? number : -1;
+}
+
+int main(int argc, char **argv, char **environment)
+{
+    const char *mode = argc == 3 ? argv[1] : "";
+    if (argc == 2 && number_of(argv[1]) >= 0) {
+        serve(number_of(argv[1]), number_of(argv[1]), environment);
+    } else if (text_equal(mode, "-")) {
+        journal_open(argv[2]);
+        streams_relay();
+        serve(0, 1, environment);
+    } else if (text_equal(mode, "tidy")) {
+        journal_open(argv[2]);
+        tidy();
+    } else if (text_equal(mode, "orphans") && number_of(argv[2]) == SYS(getppid)) {
+        offspring_end(number_of(argv[2]), 0);
+    } else {
+        static const char usage[] = "This is micprof's agent. `micprof record` starts it.\n";
+        SYS(write, 2, usage, sizeof usage - 1);
+        return 2;
+    }
     return 0;
 }

@@ -7,7 +7,7 @@
 #include "mic_agent/sys.h"
 #include "mic_agent/task_set.h"
 
-enum { NEWCOMER_LIMIT = 1 << 16, NS_PER_MS = 1000000 };
+enum { NEWCOMER_LIMIT = 1 << 16 };
 
 /* How long to wait: an id is given out before /proc shows it, and the offload daemon allows its
  * child ten seconds to start. */

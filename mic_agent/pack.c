@@ -70,16 +70,14 @@ static uint32_t put_time(struct packer *packer, uint64_t time)
     return (uint32_t)step;
 }
 
-/* The words of a sample: header, address, pid and tid, time, then id, CPU and period if asked for.
- */
 static void put_sample(struct packer *packer, struct ring *ring, uint64_t header,
                        uint64_t sample_type)
 {
-    uint64_t address = ring_word(ring, ring->tail + 8);
+    uint64_t address = ring_word(ring, ring->tail + SAMPLE_ADDRESS);
     if ((record_misc(header) & PERF_RECORD_MISC_CPUMODE_MASK) > PERF_RECORD_MISC_USER)
         address = UINT64_MAX; /* a guest's address means nothing in this process */
 
-    uint64_t thread = ring_word(ring, ring->tail + 16);
+    uint64_t thread = ring_word(ring, ring->tail + SAMPLE_THREAD);
     if (thread != packer->thread) {
         put_operation(packer, PACKING_THREAD, (uint32_t)thread);
         packer->out = varint_put(packer->out, thread >> 32);
@@ -88,9 +86,10 @@ static void put_sample(struct packer *packer, struct ring *ring, uint64_t header
 
     uint32_t event = 0;
     if (sample_type & PERF_SAMPLE_ID)
-        event = counters_event_of(ring_word(ring, ring->tail + 32));
+        event = counters_event_of(ring_word(ring, ring->tail + SAMPLE_REST));
     if (sample_type & PERF_SAMPLE_CPU) {
-        int cpu = (int)ring_word(ring, ring->tail + (sample_type & PERF_SAMPLE_ID ? 40 : 32));
+        int cpu =
+            (int)ring_word(ring, ring->tail + SAMPLE_REST + (sample_type & PERF_SAMPLE_ID ? 8 : 0));
         if (cpu != ring->cpu)
             put_operation(packer, PACKING_CPU, cpu);
         ring->cpu = cpu;
@@ -103,7 +102,7 @@ static void put_sample(struct packer *packer, struct ring *ring, uint64_t header
     }
 
     uint32_t word = event << PACKING_EVENT_SHIFT;
-    word |= put_time(packer, ring_word(ring, ring->tail + 24)) << PACKING_STEP_SHIFT;
+    word |= put_time(packer, ring_word(ring, ring->tail + SAMPLE_TIME)) << PACKING_STEP_SHIFT;
     word |= put_address(packer, address) << PACKING_SLOT_SHIFT;
     __builtin_memcpy(packer->out, &word, sizeof word);
     packer->out += PACKING_SAMPLE_SIZE;
@@ -112,7 +111,7 @@ static void put_sample(struct packer *packer, struct ring *ring, uint64_t header
 static bool is_wanted_sample(const struct ring *ring, uint64_t header, bool filters)
 {
     return record_type(header) == PERF_RECORD_SAMPLE &&
-           (!filters || followed_has((int32_t)ring_word(ring, ring->tail + 16)));
+           (!filters || followed_has((int32_t)ring_word(ring, ring->tail + SAMPLE_THREAD)));
 }
 
 static void send_message(struct ring *ring, uint64_t sample_type)

@@ -182,8 +182,7 @@ void proc_report_process(int pid)
     }
 }
 
-/* Ends with 0, and lasts until the next call. */
-static const int *list_processes(void)
+const int *proc_list_processes(void)
 {
     static int *pids;
     if (!pids)
@@ -195,24 +194,17 @@ static const int *list_processes(void)
 
 void proc_report_all(void)
 {
-    for (const int *pid = list_processes(); *pid; pid++)
+    for (const int *pid = proc_list_processes(); *pid; pid++)
         proc_report_process(*pid);
 }
 
 int proc_find(const char *name)
 {
-    for (const int *pid = list_processes(); *pid; pid++) {
+    for (const int *pid = proc_list_processes(); *pid; pid++) {
         char text[WIRE_NAME_SIZE + 1];
         read_name(*pid, text);
         if (text_equal(text, name) && !proc_has_ended(*pid))
             return *pid;
     }
     return 0;
-}
-
-void proc_signal_session(int session, int signal)
-{
-    for (const int *pid = list_processes(); *pid; pid++)
-        if (SYS(getsid, *pid) == session)
-            SYS(kill, *pid, signal);
 }

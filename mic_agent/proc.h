@@ -25,7 +25,8 @@ int proc_id_limit(void);
 /* A process of that name, or 0. */
 int proc_find(const char *name);
 
-void proc_signal_session(int session, int signal);
+/* Ends with 0, and lasts until the next call. */
+const int *proc_list_processes(void);
 
 void proc_report_name(int pid, int tid);
 

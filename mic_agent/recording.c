@@ -15,7 +15,6 @@
 #include "mic_agent/tracers.h"
 
 enum {
-    NS_PER_MS = 1000000,
     FIRST_ROUND_MS = 6, /* soon, to open the files of a short-lived program while they exist */
     ROUND_MS = 100,
     COUNTING_TURN_MS = 20,

@@ -21,6 +21,16 @@ struct ring {
     bool has_ended; /* its thread has exited */
 };
 
+/* Where a sample has its fields. Id, CPU and period follow the time, if they were asked for. */
+enum { SAMPLE_ADDRESS = 8, SAMPLE_THREAD = 16, SAMPLE_TIME = 24, SAMPLE_REST = 32 };
+
+/* With less room than this, a sample and the loss notice ahead of it may not have fitted. */
+static inline bool ring_is_full(const struct ring *ring, uint64_t tail, uint64_t head)
+{
+    const uint64_t least_room = 128;
+    return head - tail + least_room > ring->mask;
+}
+
 /* Records are made of aligned words, so none is split by the end of the ring. */
 static inline uint64_t ring_word(const struct ring *ring, uint64_t position)
 {

@@ -8,11 +8,11 @@
 #include "mic_agent/followed.h"
 #include "mic_agent/link.h"
 #include "mic_agent/pack.h"
+#include "mic_agent/rescan.h"
 #include "mic_agent/sideband.h"
 #include "mic_agent/sys.h"
 
-/* With less room than this, a sample and the loss notice ahead of it may not have fitted. */
-enum { NEARLY_FULL_BYTES = 128, RING_LIMIT = 1 << 16 };
+enum { RING_LIMIT = 1 << 16 };
 
 static struct ring rings[RING_LIMIT];
 static size_t ring_count;
@@ -153,6 +153,7 @@ void rings_drain(void)
     for (struct ring *ring = rings; ring < end; ring++)
         sideband_scan(ring, sample_type);
     followed_settle();
+    rescan_if_due();
 
     for (struct ring *ring = rings; ring < end; ring++) {
         uint64_t old_tail = ring->tail;
@@ -161,7 +162,7 @@ void rings_drain(void)
         pack_samples(ring, sample_type);
         publish_tail(ring);
         uint64_t head = read_head(ring);
-        if (head - old_tail + NEARLY_FULL_BYTES > ring->mask)
+        if (ring_is_full(ring, old_tail, head))
             ring->full_at = head;
     }
 }

@@ -5,6 +5,7 @@
 #include "mic_agent/counters.h"
 #include "mic_agent/files.h"
 #include "mic_agent/followed.h"
+#include "mic_agent/rescan.h"
 #include "mic_agent/rings.h"
 #include "mic_agent/runtime.h"
 #include "mic_agent/sys.h"
@@ -128,6 +129,8 @@ bool sampling_start(struct wire_start *start, int command, int epoll_fd,
     wake_fd = epoll_fd;
     if (settings->method == WIRE_METHOD_CPUS && settings->scope != WIRE_SCOPE_CPUS)
         followed_start_filtering();
+    if (settings->scope == WIRE_SCOPE_CPUS)
+        rescan_include_all();
     if (opens_by_turn())
         counters_open_by_turn();
     raise_limit(RLIMIT_MEMLOCK);

@@ -6,6 +6,7 @@
 #include "mic_agent/link.h"
 #include "mic_agent/newcomers.h"
 #include "mic_agent/pack.h"
+#include "mic_agent/rescan.h"
 #include "mic_agent/runtime.h"
 #include "mic_agent/sampling.h"
 
@@ -90,14 +91,22 @@ static bool is_about_a_process(uint64_t header)
            type == PERF_RECORD_FORK || type == PERF_RECORD_EXIT;
 }
 
+static uint64_t time_of(const struct ring *ring, uint64_t at, uint64_t sample_type)
+{
+    uint64_t header = ring_word(ring, at);
+    if (record_type(header) == PERF_RECORD_SAMPLE)
+        return ring_word(ring, at + SAMPLE_TIME);
+    size_t from_end = 1 + !!(sample_type & PERF_SAMPLE_ID) + !!(sample_type & PERF_SAMPLE_CPU);
+    return ring_word(ring, at + record_size(header) - 8 * from_end);
+}
+
 static void report_record(struct ring *ring, uint64_t header, uint64_t sample_type)
 {
     static union record record;
     size_t words = record_size(header) / 8 - 1;
     for (size_t i = 0; i < words; i++)
         record.words[i] = ring_word(ring, ring->scanned + 8 + 8 * i);
-    uint64_t time = record.words[words - 1 - !!(sample_type & PERF_SAMPLE_ID) -
-                                 !!(sample_type & PERF_SAMPLE_CPU)];
+    uint64_t time = time_of(ring, ring->scanned, sample_type);
     if (is_about_a_process(header) && followed_filters() && !followed_has(record.task.pid))
         return;
 
@@ -124,6 +133,7 @@ static void report_record(struct ring *ring, uint64_t header, uint64_t sample_ty
     case PERF_RECORD_LOST:
         loss.records = record.lost.count;
         LINK_SEND(WIRE_LOSS, &loss);
+        rescan_request(time);
         break;
     case PERF_RECORD_THROTTLE:
         loss.throttled_event = counters_event_of(record.throttle.id);
@@ -149,10 +159,15 @@ bool sideband_follow_children(const struct ring *ring)
 
 void sideband_scan(struct ring *ring, uint64_t sample_type)
 {
+    uint64_t last = ring->head;
     while (ring->scanned < ring->head) {
-        uint64_t header = ring_word(ring, ring->scanned);
+        uint64_t header = ring_word(ring, last = ring->scanned);
         if (record_type(header) != PERF_RECORD_SAMPLE)
             report_record(ring, header, sample_type);
         ring->scanned += record_size(header);
     }
+
+    /* The kernel's own word of the loss may come too late, or never. */
+    if (last < ring->head && ring_is_full(ring, ring->tail, ring->head))
+        rescan_request(time_of(ring, last, sample_type) + 1);
 }

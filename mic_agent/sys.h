@@ -16,7 +16,7 @@
 
 #define SIGNAL_BIT(signal) (1UL << ((signal)-1))
 
-enum { SYS_PAGE_SIZE = 4096, SYS_PATH_LIMIT = 4096 };
+enum { SYS_PAGE_SIZE = 4096, SYS_PATH_LIMIT = 4096, NS_PER_MS = 1000000 };
 
 _Noreturn void sys_exit(int status);
 

@@ -10,7 +10,7 @@
 #include "mic_agent/wire_bursts.h"
 
 /* Host and agent ship together, so any change to this file changes the greeting. */
-#define WIRE_GREETING "micprof agent 8\n"
+#define WIRE_GREETING "micprof agent 9\n"
 
 enum {
     WIRE_MESSAGE_LIMIT = 4 << 20, /* bytes after the header; twice Linux's usual argument space */
@@ -71,6 +71,7 @@ enum wire_type {
     WIRE_NAME,       /* wire_name */
     WIRE_SAMPLES,    /* wire_number: the CPU; then packed samples, as in packing.h */
     WIRE_LOSS,       /* wire_loss */
+    WIRE_RESCAN,     /* wire_rescan */
     WIRE_ROUND,      /* wire_round: every ring has been drained */
     WIRE_TOTAL,      /* wire_total */
     WIRE_INTERVAL,   /* wire_round: every counter has been read */
@@ -233,6 +234,12 @@ struct wire_loss {
     int32_t cpu;
     int32_t throttled_event; /* or WIRE_NONE */
     uint64_t unannounced;    /* the ring was full at the end, so more may be gone */
+};
+
+/* Records were lost, so mappings from /proc follow. Those that differ from what is known hold from
+ * this time on. */
+struct wire_rescan {
+    uint64_t time;
 };
 
 struct wire_round {

@@ -30,6 +30,7 @@ struct assembler {
     GHashTable *files;
     struct mapped_file *kernel;
     uint64_t earliest_time;
+    uint64_t rescan_time; /* of the latest, or 0 */
 
     struct numbering threads;
     GArray *namings;
@@ -123,6 +124,30 @@ static const char *name_of_fileless(const char *path)
     return path[0] == '/' ? NULL : "[jit]";
 }
 
+void assembler_rescan(struct assembler *assembler, const struct wire_rescan *rescan)
+{
+    assembler->rescan_time = rescan->time;
+}
+
+static bool is_within(const struct mapping *part, const struct mapping *whole)
+{
+    const struct mapped_file *one = part->file, *other = whole->file;
+    return strcmp(one->path, other->path) == 0 && part->start >= whole->start &&
+           part->start + part->size <= whole->start + whole->size &&
+           (one->path[0] == '[' || part->start - part->offset == whole->start - whole->offset);
+}
+
+/* Where nothing was known to be, a mapping from /proc explains earlier samples too. */
+static void add_found(struct assembler *assembler, int32_t pid, const struct mapping *found)
+{
+    struct address_spaces *spaces = assembler->spaces;
+    const struct mapping *known =
+        address_spaces_find(spaces, pid, UINT64_MAX, found->start)
+            ?: address_spaces_find(spaces, pid, UINT64_MAX, found->start + found->size - 1);
+    if (!known || !is_within(found, known))
+        address_spaces_map(spaces, pid, known ? assembler->rescan_time : 0, found);
+}
+
 void assembler_map(struct assembler *assembler, const struct wire_map *map, const char *path)
 {
     char build_id[2 * WIRE_BUILD_ID_LIMIT + 1] = "";
@@ -134,7 +159,10 @@ void assembler_map(struct assembler *assembler, const struct wire_map *map, cons
     struct mapping mapping = {map->start, map->size, map->offset,
                               fileless ? file_named(assembler, fileless, "", WIRE_NONE)
                                        : file_named(assembler, path, build_id, map->file)};
-    address_spaces_map(assembler->spaces, map->pid, map->time, &mapping);
+    if (!map->time && assembler->rescan_time)
+        add_found(assembler, map->pid, &mapping);
+    else
+        address_spaces_map(assembler->spaces, map->pid, map->time, &mapping);
     struct thread *leader = change_thread(assembler, map->pid, map->pid);
     leader->mapped = MAX(leader->mapped, map->time);
     note_time(assembler, map->time);
@@ -167,6 +195,8 @@ void assembler_name(struct assembler *assembler, const struct wire_name *name)
         thread->execed = MAX(thread->execed, name->time);
     }
     struct naming rename = {.time = name->time, .tid = name->tid, .parent_tid = NO_ID};
+    if (!name->time && assembler->rescan_time)
+        rename.time = MAX(assembler->rescan_time, MAX(thread->born, thread->named));
     memcpy(rename.name, name->name, sizeof rename.name);
     g_array_append_val(assembler->namings, rename);
     note_time(assembler, name->time);

@@ -33,6 +33,9 @@ void assembler_fork(struct assembler *assembler, const struct wire_fork *fork);
 void assembler_exit(struct assembler *assembler, const struct wire_exit *end);
 void assembler_name(struct assembler *assembler, const struct wire_name *name);
 
+/* Comes before the mappings that were read from /proc to make up for lost records. */
+void assembler_rescan(struct assembler *assembler, const struct wire_rescan *rescan);
+
 /* Returns its location. */
 uint64_t assembler_sample(struct assembler *assembler, const struct raw_sample *sample);
 

@@ -176,6 +176,7 @@ bool channel_serve(struct channel *channel, const struct pollfd ready[CHANNEL_WA
     channel->heard_us = g_get_monotonic_time();
     if (count > 0)
         return true;
+    channel->is_broken = true;
     return channel->name ? error_fail(error, "the link to %s was lost", channel->name)
                          : error_fail(error, "the agent ended unexpectedly");
 }

@@ -18,6 +18,7 @@ struct channel {
                         */
     int64_t heard_us;  /* the monotonic time of the last bytes */
     bool is_interrupted; /* it is not expected to end by itself */
+    bool is_broken;      /* the far end has closed it */
 
     pid_t child;
     int fd;

@@ -6,19 +6,29 @@
 #include "host/binary/debug_files.h"
 #include "host/capture/frames.h"
 
+/* Binaries go ahead of debug files, so that a recording that breaks has its code. But each is kept
+ * in memory until its debug files have been checked against it. */
+enum { KEPT_BYTES_LIMIT = 256 << 20 };
+
+/* One image. */
+struct job {
+    const struct mapped_file *file;
+    bool is_at_hand; /* it was copied from here, so it need not come back */
+    GBytes *parts[IMAGE_PART_COUNT];
+    enum image_part part; /* that is due */
+    char **candidates, **next_candidate;
+};
+
 struct fetcher {
     struct session *session;
     struct writer *writer;
     struct indices *indices;
     const struct origins *origins;
-    GQueue waiting;
+    GQueue for_binaries, for_debug_files; /* struct job */
+    size_t kept_bytes;                    /* the binaries of the latter */
 
-    const struct mapped_file *file; /* being fetched */
-    GBytes *parts[IMAGE_PART_COUNT];
-    bool is_at_hand; /* it was copied from here, so it need not come back */
-    enum image_part part;
-    const char *path; /* of the file or candidate that was asked for */
-    char **candidates, **next_candidate;
+    struct job *job;     /* being served, or NULL */
+    const char *path;    /* of the file or candidate that was asked for */
     GByteArray *content; /* NULL once it has turned out to be of no use */
 };
 
@@ -33,60 +43,57 @@ struct fetcher *fetcher_new(struct session *session, struct writer *writer,
     return fetcher;
 }
 
-static void forget_file(struct fetcher *fetcher)
+static void free_job(void *data)
 {
+    struct job *job = data;
     for (int part = 0; part < IMAGE_PART_COUNT; part++)
-        g_clear_pointer(&fetcher->parts[part], g_bytes_unref);
-    g_clear_pointer(&fetcher->candidates, g_strfreev);
-    g_clear_pointer(&fetcher->content, g_byte_array_unref);
-    fetcher->next_candidate = NULL;
+        g_bytes_unref(job->parts[part]);
+    g_strfreev(job->candidates);
+    g_free(job);
 }
 
 void fetcher_free(struct fetcher *fetcher)
 {
     if (!fetcher)
         return;
-    forget_file(fetcher);
-    g_queue_clear(&fetcher->waiting);
+    g_clear_pointer(&fetcher->job, free_job);
+    g_clear_pointer(&fetcher->content, g_byte_array_unref);
+    g_queue_clear_full(&fetcher->for_binaries, free_job);
+    g_queue_clear_full(&fetcher->for_debug_files, free_job);
     g_free(fetcher);
-}
-
-static void request(struct fetcher *fetcher, int32_t handle, const char *path)
-{
-    struct wire_fetch fetch = {handle};
-    fetcher->content = g_byte_array_new();
-    fetcher->path = path;
-    if (!fetcher->is_at_hand) {
-        path = origins_remote_path(fetcher->origins, path);
-        session_send(fetcher->session, WIRE_FETCH, &fetch, sizeof fetch, path, strlen(path));
-    }
-}
-
-static void request_next_file(struct fetcher *fetcher)
-{
-    forget_file(fetcher);
-    fetcher->part = IMAGE_BINARY;
-    fetcher->file = g_queue_pop_head(&fetcher->waiting);
-    if (fetcher->file) {
-        fetcher->is_at_hand = origins_is_at_hand(fetcher->origins, fetcher->file->path);
-        request(fetcher, fetcher->file->handle, fetcher->file->path);
-    }
 }
 
 static void request_next(struct fetcher *fetcher)
 {
-    while (fetcher->parts[IMAGE_BINARY]) {
-        if (!fetcher->parts[fetcher->part] && *fetcher->next_candidate) {
-            request(fetcher, WIRE_NONE, *fetcher->next_candidate++);
-            return;
-        }
-        if (++fetcher->part == IMAGE_PART_COUNT)
-            break;
-        g_strfreev(fetcher->candidates);
-        fetcher->candidates = debug_candidates(fetcher->parts, fetcher->part, fetcher->file->path);
-        fetcher->next_candidate = fetcher->candidates;
+    bool wants_binary = fetcher->for_binaries.length && fetcher->kept_bytes < KEPT_BYTES_LIMIT;
+    struct job *job = fetcher->job =
+        g_queue_pop_head(wants_binary ? &fetcher->for_binaries : &fetcher->for_debug_files);
+    if (!job)
+        return;
+    if (!wants_binary)
+        fetcher->kept_bytes -= g_bytes_get_size(job->parts[IMAGE_BINARY]);
+    fetcher->content = g_byte_array_new();
+    fetcher->path = wants_binary ? job->file->path : *job->next_candidate++;
+    if (job->is_at_hand)
+        return;
+    struct wire_fetch fetch = {wants_binary ? job->file->handle : WIRE_NONE};
+    const char *path = origins_remote_path(fetcher->origins, fetcher->path);
+    session_send(fetcher->session, WIRE_FETCH, &fetch, sizeof fetch, path, strlen(path));
+}
+
+/* False if there is no more to ask for. */
+static bool find_candidate(struct job *job)
+{
+    if (!job->parts[IMAGE_BINARY])
+        return false;
+    while (job->parts[job->part] || !*job->next_candidate) {
+        if (++job->part == IMAGE_PART_COUNT)
+            return false;
+        g_strfreev(job->candidates);
+        job->candidates = debug_candidates(job->parts, job->part, job->file->path);
+        job->next_candidate = job->candidates;
     }
-    request_next_file(fetcher);
+    return true;
 }
 
 static void take_chunk(struct fetcher *fetcher, const uint8_t *bytes, size_t size)
@@ -103,30 +110,36 @@ static void take_chunk(struct fetcher *fetcher, const uint8_t *bytes, size_t siz
     writer_chunk(fetcher->writer, bytes, size);
 }
 
-static bool is_wanted(const struct fetcher *fetcher, GBytes *content)
+static bool is_wanted(const struct job *job, GBytes *content)
 {
-    if (fetcher->part != IMAGE_BINARY)
-        return debug_matches(fetcher->parts, fetcher->part, content);
+    if (job->part != IMAGE_BINARY)
+        return debug_matches(job->parts, job->part, content);
     g_autofree char *build_id = debug_build_id(content);
-    return !*fetcher->file->build_id || g_strcmp0(build_id, fetcher->file->build_id) == 0;
+    return !*job->file->build_id || g_strcmp0(build_id, job->file->build_id) == 0;
 }
 
 static void take_end(struct fetcher *fetcher, int error)
 {
+    struct job *job = fetcher->job;
     g_autoptr(GBytes) content =
         fetcher->content ? g_byte_array_free_to_bytes(g_steal_pointer(&fetcher->content)) : NULL;
-    if (!error && content && g_bytes_get_size(content) && is_wanted(fetcher, content))
-        fetcher->parts[fetcher->part] = g_steal_pointer(&content);
-    writer_part(fetcher->writer, fetcher->file->image, fetcher->part,
-                fetcher->parts[fetcher->part]);
-    if (fetcher->indices && fetcher->part == IMAGE_BINARY && fetcher->parts[IMAGE_BINARY])
-        indices_add_image(fetcher->indices, fetcher->file->image, fetcher->parts[IMAGE_BINARY]);
+    if (!error && content && g_bytes_get_size(content) && is_wanted(job, content))
+        job->parts[job->part] = g_steal_pointer(&content);
+    writer_part(fetcher->writer, job->file->image, job->part, job->parts[job->part]);
+    if (fetcher->indices && job->part == IMAGE_BINARY && job->parts[IMAGE_BINARY])
+        indices_add_image(fetcher->indices, job->file->image, job->parts[IMAGE_BINARY]);
+    if (find_candidate(job)) {
+        fetcher->kept_bytes += g_bytes_get_size(job->parts[IMAGE_BINARY]);
+        g_queue_push_head(&fetcher->for_debug_files, job);
+    } else {
+        free_job(job);
+    }
     request_next(fetcher);
 }
 
 static void read_those_at_hand(struct fetcher *fetcher)
 {
-    while (fetcher->file && fetcher->is_at_hand) {
+    while (fetcher->job && fetcher->job->is_at_hand) {
         g_autoptr(GBytes) content = file_map(fetcher->path, NULL);
         size_t size = 0;
         const uint8_t *bytes = content ? g_bytes_get_data(content, &size) : NULL;
@@ -139,19 +152,21 @@ static void read_those_at_hand(struct fetcher *fetcher)
 void fetcher_add(struct fetcher *fetcher, const struct mapped_file *file)
 {
     /* With neither, nothing could tell whether the file now at that path is the one that ran. */
-    if (file->handle == WIRE_NONE && !*file->build_id &&
-        !origins_is_at_hand(fetcher->origins, file->path))
+    bool is_at_hand = origins_is_at_hand(fetcher->origins, file->path);
+    if (file->handle == WIRE_NONE && !*file->build_id && !is_at_hand)
         return;
-    g_queue_push_tail(&fetcher->waiting, (void *)file);
-    if (!fetcher->file)
-        request_next_file(fetcher);
+    struct job *job = g_new(struct job, 1);
+    *job = (struct job){file, is_at_hand, .part = IMAGE_BINARY};
+    (is_at_hand ? g_queue_push_head : g_queue_push_tail)(&fetcher->for_binaries, job);
+    if (!fetcher->job)
+        request_next(fetcher);
     read_those_at_hand(fetcher);
 }
 
 bool fetcher_receive(struct fetcher *fetcher, struct message *message)
 {
     struct wire_number error;
-    if (!fetcher->file)
+    if (!fetcher->job)
         return false;
     if (message->type == WIRE_CHUNK)
         take_chunk(fetcher, message->body.at, cursor_left(&message->body));
@@ -163,5 +178,5 @@ bool fetcher_receive(struct fetcher *fetcher, struct message *message)
 
 bool fetcher_is_idle(const struct fetcher *fetcher)
 {
-    return !fetcher->file;
+    return !fetcher->job;
 }

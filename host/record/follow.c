@@ -13,7 +13,7 @@ struct follower {
     struct parties parties;
     struct relay *relay; /* for a command on a remote target, or NULL */
     int64_t stopped_us;  /* when the first signal came that should end the run, or 0 */
-    bool has_hinted;
+    bool has_hinted, has_write_error;
     struct allowance allowance;
 };
 
@@ -127,6 +127,30 @@ static bool serve_once(struct follower *follower, GError **error)
            channel_serve(link, ready + LINK, error) && check_patience(follower, error);
 }
 
+/* Takes the sentence, if there is one. */
+static void note(const struct parties *parties, char *sentence)
+{
+    if (sentence)
+        parties->observer->noted(sentence, parties->observer->context);
+    g_free(sentence);
+}
+
+/* A command's work may be worth having even so. With none, there is nothing left to wait for. */
+static void heed_write_error(struct follower *follower)
+{
+    const struct parties *parties = &follower->parties;
+    const struct progress *progress = parties->listener.progress;
+    if (!progress->write_error || follower->has_write_error || progress->has_ended)
+        return;
+    follower->has_write_error = true;
+    if (parties->request->command)
+        note(parties,
+             g_strdup_printf("cannot write any more of the capture: %s; the command runs on",
+                             g_strerror(progress->write_error)));
+    else
+        SESSION_SEND(parties->target->session, WIRE_SIGNAL, &(struct wire_number){SIGTERM});
+}
+
 static bool serve(struct follower *follower, GError **error)
 {
     const struct parties *parties = &follower->parties;
@@ -141,20 +165,13 @@ static bool serve(struct follower *follower, GError **error)
         }
         if (is_offloading(parties))
             consume_offloader(parties);
+        heed_write_error(follower);
         if (parties->observer->advanced)
             parties->observer->advanced(progress, parties->observer->context);
         if (progress->is_finished)
             return true;
     } while (serve_once(follower, error));
     return false;
-}
-
-/* Takes the sentence, if there is one. */
-static void note(const struct parties *parties, char *sentence)
-{
-    if (sentence)
-        parties->observer->noted(sentence, parties->observer->context);
-    g_free(sentence);
 }
 
 bool follow(const struct parties *parties, GError **error)

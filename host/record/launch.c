@@ -161,6 +161,8 @@ bool launch_prepare(struct target *target, const struct request *request, struct
     if (is_remote)
         set_chosen(&launch.variables, environ, is_forwarded);
     set_chosen(&launch.variables, request->variables, NULL);
+    if (!request->reads_indices) /* such a command outlives micprof */
+        orphans_adopt(target->session->orphans);
     bool is_ready = (!is_remote || copy_all(&launch, error)) && send_command(&launch, error);
     g_strfreev(launch.variables);
     g_free(launch.program);

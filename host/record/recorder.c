@@ -110,6 +110,7 @@ static bool take_task_change(struct recorder *recorder, struct message *message)
     struct wire_fork fork;
     struct wire_exit end;
     struct wire_name name;
+    struct wire_rescan rescan;
     if (message->type == WIRE_MAP && TAKE(body, map)) {
         g_autofree char *path = g_strndup((const char *)body->at, MIN(cursor_left(body), PATH_MAX));
         assembler_map(assembler, &map, origins_name(recorder->origins, path));
@@ -119,6 +120,8 @@ static bool take_task_change(struct recorder *recorder, struct message *message)
         assembler_exit(assembler, &end);
     } else if (message->type == WIRE_NAME && TAKE(body, name)) {
         assembler_name(assembler, &name);
+    } else if (message->type == WIRE_RESCAN && TAKE(body, rescan)) {
+        assembler_rescan(assembler, &rescan);
     }
     return !body->failed;
 }
@@ -138,6 +141,7 @@ static bool take_message(struct recorder *recorder, struct message *message)
     case WIRE_FORK:
     case WIRE_EXIT:
     case WIRE_NAME:
+    case WIRE_RESCAN:
         return take_task_change(recorder, message);
     case WIRE_CHUNK:
     case WIRE_FETCHED:

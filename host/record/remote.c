@@ -13,7 +13,8 @@ enum { CHATTER_LIMIT = 1 << 20, QUOTED_LIMIT = 200 };
 /* The login shell may be csh or fish, so this is one line with no quote, backslash or bang in it.
  * It finds a folder where programs may run, names the machine, and takes from its input either the
  * agent's size and bytes, or 0 and its path. BusyBox may lack `head -c`, and dd may read short.
- * A subshell does it all, and tidies even if the process that was called is killed. */
+ * A subshell does it all, and tidies even if the process that was called, or the agent, is killed.
+ */
 static const char script[] =
     "sh -c '(tidy() { [ -z \"$_own\" ] || rm -rf \"$_own\"; _own=; }; _own=; "
     "trap tidy EXIT; trap exit HUP PIPE TERM; "
@@ -23,7 +24,9 @@ static const char script[] =
     "echo; echo \"$0 $(uname -m) ${_own:+$(cd \"$_base\" && pwd -P)}\"; read -r _size || exit; "
     "if [ $_size = 0 ]; then read -r _run; else : >\"$_run\"; fi; echo $0; _had=0; "
     "while [ $_had -lt $_size ]; do dd bs=65536 count=1 >>\"$_run\" 2>/dev/null; "
-    "_has=$(wc -c <\"$_run\"); [ $_has -gt $_had ] || exit; _had=$_has; done; \"$_run\" -); exit' ";
+    "_has=$(wc -c <\"$_run\"); [ $_has -gt $_had ] || exit; _had=$_has; done; "
+    "_log=${_own:+$_own/journal}; \"$_run\" - \"$_log\" || "
+    "{ [ -s \"$_log\" ] && \"$_run\" tidy \"$_log\"; }); exit' ";
 
 static struct channel *call_shell(const struct endpoint *endpoint, const char *mark,
                                   const struct signals *signals, GError **error)

@@ -51,7 +51,9 @@ struct session *session_start(const struct endpoint *endpoint, const struct sign
         session->channel =
             remote_connect(endpoint, signals, &session->machine, &session->scratch, error);
     } else {
-        agent = agent ?: g_build_filename(endpoint->own_files, "agent-x86_64", NULL);
+        g_autofree char *own_agent = g_build_filename(endpoint->own_files, "agent-x86_64", NULL);
+        agent = agent ?: g_strdup(own_agent);
+        session->orphans = orphans_new(own_agent);
         session->channel = channel_to_agent(agent, signals, error);
     }
     return session->channel && greet(session, agent, error) ? g_steal_pointer(&session) : NULL;
@@ -61,6 +63,7 @@ void session_free(struct session *session)
 {
     if (!session)
         return;
+    orphans_finish(session->orphans, session->channel);
     channel_free(session->channel);
     g_free(session->scratch);
     g_free(session->machine);

@@ -4,6 +4,7 @@
 #include "host/base/bytes.h"
 #include "host/record/channel.h"
 #include "host/record/endpoint.h"
+#include "host/record/orphans.h"
 #include "mic_agent/wire.h"
 
 struct session {
@@ -12,6 +13,7 @@ struct session {
     const char *destination; /* NULL for this machine */
     char *scratch;           /* on a remote target, a path that is free for a private folder */
     char *machine;           /* what a remote target's `uname -m` says */
+    struct orphans *orphans; /* or NULL */
     bool uses_scratch;
     size_t taken;
 };

@@ -12,7 +12,6 @@ enum {
     READS_A_LINE = 4,      /* so that a pass reaches 98% of the table's cache lines */
     FEWEST_VECTORS = 1024, /* so that a pass outlasts the look at the clock after it */
     DEFAULT_SECONDS = 2,
-    NS_PER_MS = 1000000,
 };
 
 const char program_name[] = "gather";

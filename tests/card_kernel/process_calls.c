@@ -71,6 +71,8 @@ static long control(struct call call)
 {
     if (call.a == PR_GET_SECCOMP)
         return 0;
+    if (call.a == PR_SET_CHILD_SUBREAPER) /* from Linux 3.4; the agent does without */
+        return -EINVAL;
     if (call.a != PR_SET_PDEATHSIG)
         card_fail("Linux 2.6.38 lacks prctl %ld, or it is not scripted", call.a);
     return calls_pass_on(call);

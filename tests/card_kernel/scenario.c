@@ -100,7 +100,7 @@ static struct program *new_program(int pid, int uid, const char *path, uint64_t 
 {
     struct program *program = card_allocate(sizeof *program);
     *program = (struct program){.pid = pid,
-                                .parent_pid = 1,
+                                .parent_pid = pid == 1 ? 0 : 1,
                                 .uid = uid,
                                 .lasts_ns = lasts_ns,
                                 .images = card_array(sizeof(struct image)),

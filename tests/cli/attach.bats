@@ -41,7 +41,7 @@ make_talk() {
 
 # has_counters LEAST: the agent has that many open.
 has_counters() {
-    (($(find "/proc/$(pgrep -f "^$public/.*agent[^ ]* (-|[0-9]+)$" | head -n 1)/fd" -lname '*perf_event*' | wc -l) >= $1))
+    (($(find "/proc/$(pgrep -f "^$public/.*agent[^ ]* (- .*|[0-9]+)$" | head -n 1)/fd" -lname '*perf_event*' | wc -l) >= $1))
 }
 
 touches_by_thread() {

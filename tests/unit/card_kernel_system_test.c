@@ -86,7 +86,7 @@ static void what_the_card_lacks_stops_the_agent(G_GNUC_UNUSED void **state)
     assert_stops("lacks system call 303", SYS_name_to_handle_at, 0, 0, 0, 0);
     assert_stops("system call 101 is not scripted", SYS_ptrace, 0, 0, 0, 0);
     assert_stops("lacks perf ioctl", SYS_ioctl, event, PERF_EVENT_IOC_ID, (long)words, 0);
-    assert_stops("lacks prctl 36", SYS_prctl, PR_SET_CHILD_SUBREAPER, 1, 0, 0);
+    assert_stops("lacks prctl 38", SYS_prctl, PR_SET_NO_NEW_PRIVS, 1, 0, 0);
     assert_stops("lacks the open flags", SYS_open, (long)"/", O_PATH, 0, 0);
     assert_stops("lacks the flags", SYS_pipe2, (long)words, O_DIRECT, 0, 0);
     assert_stops("lacks the flags", SYS_mmap, 0, 1, 0, MAP_ANONYMOUS | MAP_FIXED_NOREPLACE);

@@ -1,0 +1,171 @@
+#!/usr/bin/env bats
+# A recording is killed, runs out of disk or is paused. SEED chooses the moments.
+# shellcheck disable=SC2016,SC2154 # the command's shell expands those, and remote.bash sets these
+
+load common
+load remote
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    RANDOM=$((${SEED:-1} * 1000 + BATS_TEST_NUMBER))
+    make_account "$BATS_TEST_TMPDIR/far"
+    cp "$PROGRAMS/relay" .
+}
+
+# Leaves its own id, the agent's, and those of a grandchild and an orphan in `pids`. Then it faults,
+# and adds a byte to `rounds` for every 200 times.
+WORK='cd "$0"; echo $$ $PPID >pids
+    if [ "$1" ]; then (sleep 100 & echo $! >>pids; wait) & (sleep 100 & echo $! >>pids); fi
+    until [ -e stop ]; do ./relay 200; echo >>rounds; sleep 0.01; done'
+
+# interrupt host|agent|program|disk [OPTION...]. Sets $due to the faults that were a quarter of a
+# second old by then, and $status to micprof's.
+interrupt() {
+    local family=yes recorder program agent
+    [[ $1 == host || $1 == agent ]] || family=
+    rm -f micprof.data pids rounds stop
+    micprof record -q -e page-faults -c 1 "${@:2}" -- sh -c "$WORK" "$PWD" "$family" 2>log 3>&- &
+    recorder=$!
+    eventually test -s rounds
+    read -r program agent <pids
+    sleep "0.$(printf %03d $((RANDOM % 400)))"
+    due=$((200 * $(stat -c %s rounds)))
+    sleep 0.25
+    case $1 in
+    host) kill -KILL "$recorder" ;;
+    agent) kill -KILL "$agent" ;;
+    program) kill -KILL "$program" ;;
+    disk)
+        prlimit --pid "$recorder" --fsize=$(($(stat -c %s micprof.data) + RANDOM % 1000))
+        eventually grep -q 'cannot write any more of the capture: File too large' log
+        touch stop
+        ;;
+    esac
+    status=0
+    wait "$recorder" || status=$?
+}
+
+# survives VICTIM STATUS [OPTION...]
+survives() {
+    local try pid samples
+    for try in 1 2 3; do # a busy machine may keep micprof waiting for longer than that
+        interrupt "$1" "${@:3}"
+        equal "$status" "$2"
+        for pid in $(<pids); do eventually has_ended "$pid"; done
+        eventually is_tidy
+        holds '(.complete | not) and .lost == 0 and any(.warnings[]; contains("is incomplete"))' report
+        samples=$(touches_by_image | jq '.relay // 0')
+        ((samples <= 200 * ($(stat -c %s rounds) + 1)))
+        ((samples < due)) || return 0
+        echo "try $try: $samples samples of $due"
+    done
+    return 1
+}
+
+@test "a killed host keeps all but a quarter second, and leaves nothing running" {
+    survives host 137
+    survives host 137 "${on[@]}" --copy relay
+}
+
+@test "so does a killed agent, whose copies go too" {
+    survives agent 1
+    contains "$(<log)" "micprof.data is incomplete: the agent ended unexpectedly"
+    survives agent 1 "${on[@]}" --copy relay
+}
+
+@test "so does a killed program" {
+    survives program 137
+    contains "$(micprof report)" "the command was killed by SIGKILL"
+    survives program 137 "${on[@]}" --copy relay
+}
+
+@test "so does a full disk, and the command runs on" {
+    survives disk 1
+    contains "$(<log)" "micprof.data is incomplete: cannot write it"
+}
+
+@test "a full disk ends a recording that has no command" {
+    sleep 100 3>&- &
+    run -1 timeout 20 micprof record -q -p $! -o /dev/full
+    kill $!
+    contains "$output" "/dev/full is incomplete: cannot write it: No space left"
+}
+
+@test "a command that ignores SIGTERM does not outlive a killed agent" {
+    run -1 micprof record -q -- sh -c 'trap "" TERM; sleep 100 & echo $$ $! >pids; sleep 0.1; kill -KILL $PPID; wait'
+    for pid in $(<pids); do has_ended "$pid"; done
+}
+
+@test "after a killed agent, what the command changed on the target stays" {
+    echo old | tee changed >unchanged
+    run -1 micprof record -q "${on[@]}" --copy changed --copy unchanged -- \
+        sh -c 'echo new >changed; sleep 0.1; kill -KILL $PPID'
+    equal "$(cd "$far"/tmp/* && grep -r .)" changed:new
+}
+
+@test "a command's orphans are reaped, and outlive a recording that ends well" {
+    micprof record -q -- sh -c '(true & echo $! >brief); (sleep 100 & echo $! >lasting)
+        while [ -e "/proc/$(cat brief)" ]; do sleep 0.01; done' 3>&-
+    run ! has_ended "$(<lasting)"
+    kill "$(<lasting)"
+}
+
+# pause_agent midway|past_the_end OPTION...: it sleeps through 30,000 faults of 35,000.
+pause_agent() {
+    local rest='kill -CONT $PPID; sleep 0.15; ./relay 10'
+    [[ $1 == midway ]] || rest='(while [ "$(cut -d " " -f 3 /proc/$$/stat)" != Z ]; do :; done; kill -CONT $PPID) &'
+    taskset -c 0 micprof record -q -m 1 "${@:2}" -- \
+        sh -c "./relay 5000; sleep 0.01; kill -STOP \$PPID; ./relay 30000; $rest"
+}
+
+@test "what a paused agent misses is exact at period 1, for each event" {
+    for end in midway past_the_end; do
+        pause_agent "$end" -e page-faults,minor-faults -c 1
+        for event in page-faults minor-faults; do
+            holds '.lost > 29000 and .lost + .samples == .counted and (.lost_is_estimate | not)' report -e "$event"
+        done
+    done
+}
+
+@test "at other periods it is estimated from the counter, and marked" {
+    for end in midway past_the_end; do
+        pause_agent "$end" -e page-faults -c 7
+        holds '.lost > 4000 and .lost_is_estimate and ((.lost + .samples) * 7 / .counted - 1 | fabs) < 0.01' report
+        contains "$(micprof report)" "An estimated"
+    done
+    pause_agent past_the_end -e page-faults -F 20000
+    holds '.lost > 0 and .lost_is_estimate and ((.lost + .samples) * .total / .samples / .counted - 1 | fabs) < 0.2' report
+}
+
+@test "a host that is paused until the program has ended misses nothing" {
+    micprof record -q -e page-faults -c 1 -- sh -c 'echo $$ >pid; until [ -e go ]; do sleep 0.01; done
+        ./relay 100000' 3>&- &
+    eventually test -s pid
+    kill -STOP $!
+    touch go
+    eventually has_ended "$(<pid)"
+    kill -CONT $!
+    wait $!
+    equal "$(touches_by_image)" '{"relay":100000}'
+    holds '.complete and .lost == 0' report
+}
+
+@test "a program whose start was lost in a full ring still gets its samples" {
+    cp relay next
+    for agent in "$MICPROF_BUILD/lib/micprof/agent-x86_64" "$AGENTS/OLD_KERNEL"; do
+        rm -f micprof.data pids
+        taskset -c 0 micprof record -q --agent "$agent" -m 8 -e page-faults -c 1 -- \
+            sh -c 'kill -STOP $PPID; echo $$ $PPID >pids; exec ./relay 3000 ./next 100000000' 3>&- &
+        eventually test -s pids
+        read -r program paused <pids
+        eventually grep -qx next "/proc/$program/comm"
+        kill -CONT "$paused"
+        has_next() { [[ $(touches_by_image) == *next* ]]; }
+        eventually has_next || { kill "$program" && false; }
+        kill "$program"
+        wait $! || true
+        (($(touches_by_image | jq .relay) < 3000))
+        holds 'all(.rows[]; .image) and .lost > 0' report
+        holds 'any(.rows[]; .name == "next")' report --by thread
+    done
+}
