@@ -1,0 +1,1 @@
+$(BUILD)/tests/programs/regions: PROGRAM_FLAGS := -fopenmp
