@@ -137,9 +137,9 @@ void footer_free(struct footer *footer)
     g_free(footer);
 }
 
-void footer_set_status(struct footer *footer, char *status)
+void footer_set_status(struct footer *footer, const char *status)
 {
-    g_free(atomic_exchange(&footer->next_status, status));
+    g_free(atomic_exchange(&footer->next_status, g_strdup(status)));
     sem_post(&news);
 }
 

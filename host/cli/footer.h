@@ -15,6 +15,6 @@ struct footer *footer_new(void);
 /* Gives the terminal its rows back, as Ctrl-Z does until `fg`. */
 void footer_free(struct footer *footer);
 
-/* Each takes its argument over, in place of the last one. Any thread may call them. */
-void footer_set_status(struct footer *footer, char *status);
+/* Each replaces the last one, and the glance is taken over. Any thread may call them. */
+void footer_set_status(struct footer *footer, const char *status);
 void footer_set_glance(struct footer *footer, struct glance *glance);

@@ -159,7 +159,7 @@ static void on_advanced(const struct progress *progress, void *context)
         return;
     options->next_status_us = g_get_monotonic_time() + STATUS_INTERVAL_US;
     g_autofree char *size = g_format_size(progress->bytes);
-    char *text = g_strdup_printf(
+    g_autofree char *text = g_strdup_printf(
         "micprof: %s%s, %s samples, %s lost, %s%s",
         text_duration((double)progress->elapsed_ns).chars,
         options->run.endpoint.model ? " on the model" : "", text_count(progress->samples).chars,

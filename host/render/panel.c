@@ -25,6 +25,26 @@ static char *clip(const char *line, size_t width)
     return g_string_free(kept, false);
 }
 
+/* A narrow window loses figures before it loses the source line. */
+static void draw_sites(const struct table *sites, const struct terminal *terminal)
+{
+    static const struct {
+        const char *title;
+        unsigned least_width;
+    } extras[] = {{"+/-", 76}, {"ADDRESS", 68}, {"RAW", 58}, {"KIND", 48}};
+    g_autoptr(GArray) columns = g_array_copy(sites->columns);
+    for (guint i = 0; i < columns->len; i++) {
+        struct column *column = &g_array_index(columns, struct column, i);
+        for (size_t k = 0; k < G_N_ELEMENTS(extras); k++)
+            if (terminal->width < extras[k].least_width &&
+                g_strcmp0(column->title, extras[k].title) == 0)
+                column->title = NULL;
+    }
+    struct table narrowed = *sites;
+    narrowed.columns = columns;
+    render_text_rows(&narrowed, terminal);
+}
+
 /* The lines of the heatmap, or else of the table. */
 static GStrv draw(const struct glance *glance, bool draws_heatmap, struct terminal terminal)
 {
@@ -34,7 +54,7 @@ static GStrv draw(const struct glance *glance, bool draws_heatmap, struct termin
     if (draws_heatmap)
         render_heatmap_cells(glance->cores, &terminal);
     else if (table_row_count(glance->sites))
-        render_text_rows(glance->sites, &terminal);
+        draw_sites(glance->sites, &terminal);
     fclose(terminal.out);
     GStrv lines = g_strsplit(g_strchomp(text), "\n", -1);
     free(text);

@@ -138,7 +138,7 @@ follows_app() {
     eventually eval 'terminal capture-pane -p | tail -n +$(($(terminal display-message -p "#{scroll_region_lower}") + 2)) >view
         grep -q "^micprof: .*…$" view'
     (($(LC_ALL=C.UTF-8 wc -L <view) < 30))
-    grep -q ^SHARE view
+    grep -E '^SHARE +EVENTS +SOURCE' view
 }
 
 @test "with no terminal it records all the same, and says so" {
