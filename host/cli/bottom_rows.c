@@ -9,8 +9,9 @@
 #define SAVE_CURSOR "\0337" /* and the colours */
 #define RESTORE_CURSOR "\0338"
 #define PLAIN "\033[0m"
-#define DOWN "\033D" /* scrolls if the cursor is on the last line */
-#define UP "\033M"
+#define DOWN "\033D"         /* scrolls if the cursor is on the last line */
+#define NEXT_LINE "\r\033[B" /* never scrolls */
+#define UP "\033[A"
 #define TO_LAST_ROW "\033[9999;1H"
 #define SCROLL_ALL SAVE_CURSOR "\033[r" RESTORE_CURSOR
 #define ERASE_LINE_END "\033[K"
@@ -18,7 +19,7 @@
 
 /* For rows that may have moved, but are still somewhere under the cursor. */
 static const char leave_from_cursor[] =
-    SCROLL_ALL DOWN UP SAVE_CURSOR PLAIN DOWN "\r" ERASE_SCREEN_END RESTORE_CURSOR;
+    SCROLL_ALL DOWN UP SAVE_CURSOR PLAIN NEXT_LINE ERASE_SCREEN_END RESTORE_CURSOR;
 
 static void leave_group(G_GNUC_UNUSED void *data)
 {
@@ -104,12 +105,12 @@ void bottom_rows_draw(struct bottom_rows *rows, struct winsize size, const GPtrA
         repeat(sequence, DOWN, rows->count); /* what was there scrolls into the history */
         repeat(sequence, UP, rows->count);
     }
-    g_string_append_printf(sequence, SAVE_CURSOR "\033[1;%ur", size.ws_row - rows->count);
+    g_string_append(sequence, SCROLL_ALL SAVE_CURSOR); /* terminals differ outside a region */
     go_to_first(sequence, rows);
     for (guint i = 0; i < rows->count; i++)
-        g_string_append_printf(sequence, "%s%s" ERASE_LINE_END, i ? "\r" DOWN : "",
+        g_string_append_printf(sequence, "%s%s" ERASE_LINE_END, i ? NEXT_LINE : "",
                                i < lines->len ? (const char *)lines->pdata[i] : "");
-    g_string_append(sequence, RESTORE_CURSOR);
+    g_string_append_printf(sequence, "\033[1;%ur" RESTORE_CURSOR, size.ws_row - rows->count);
     send_sequence(sequence);
 }
 

@@ -12,6 +12,10 @@
 /* The command keeps a quarter of the rows, and the two that a scrolling region needs. */
 enum { COMMAND_PART = 4, LEAST_COMMAND_ROWS = 2, LEAST_COLUMNS = 4 };
 
+/* A terminal tells of a new size late, tmux by up to 250 ms if it follows another. Drawing for the
+ * old one could hit the command's output. */
+enum { SETTLING_US = 300000 };
+
 struct footer {
     GThread *painter;
     char *_Atomic next_status;
@@ -58,6 +62,16 @@ static void suspend(struct footer *footer)
     sigaction(SIGTSTP, &noting, NULL);
 }
 
+static void await_steady_size(struct footer *footer)
+{
+    while (atomic_exchange(&was_resized, false)) {
+        footer->rows.was_resized = true;
+        bottom_rows_leave(&footer->rows);
+        if (!atomic_load(&footer->is_ending) && !atomic_load(&wants_suspension))
+            g_usleep(SETTLING_US);
+    }
+}
+
 static void take_news(struct footer *footer)
 {
     char *status = atomic_exchange(&footer->next_status, NULL);
@@ -70,7 +84,6 @@ static void take_news(struct footer *footer)
         glance_free(footer->glance);
         footer->glance = glance;
     }
-    footer->rows.was_resized |= atomic_exchange(&was_resized, false);
 }
 
 static void draw(struct footer *footer)
@@ -98,6 +111,7 @@ static void *paint(void *data)
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, NULL);
     while (!atomic_load(&footer->is_ending)) {
+        await_steady_size(footer);
         if (atomic_exchange(&wants_suspension, false))
             suspend(footer);
         take_news(footer);
@@ -106,6 +120,7 @@ static void *paint(void *data)
         while (sem_trywait(&news) == 0) /* only the latest is worth drawing */
             continue;
     }
+    await_steady_size(footer);
     take_news(footer);
     bottom_rows_leave(&footer->rows);
     return NULL;

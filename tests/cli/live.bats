@@ -84,11 +84,13 @@ follows_app() {
     enter fg
     eventually shows 'first$'
 
+    agent=$(pgrep -P "$(recorder)" agent)
+    kill -STOP "$agent" # so that only a new size brings a redraw
     terminal resize-window -x 100 -y 40
     eventually eval '(($(terminal display-message -p "#{scroll_region_lower}") < 39))'
     terminal resize-window -x 100 -y 8
     eventually scrolls_down_to 1
-    shows 'first$'
+    eventually shows 'first$'
     run -1 shows '^thread 0'
     terminal resize-window -x 100 -y 2
     eventually is_gone
@@ -96,6 +98,7 @@ follows_app() {
     eventually shows '^thread 0'
     equal "$(terminal capture-pane -p -S - | grep -c 'samples, 0 lost')" 1
 
+    kill -CONT "$agent"
     kill -TERM "$(recorder)"
     eventually screen_has 'ended by signal 15'
     is_restored
@@ -132,7 +135,7 @@ follows_app() {
     terminal resize-window -x 200 -y 24
     enter "$FAULTS -q -- sh -c './link; exec sleep 60'"
     eventually shows ' store .* =<b id=x>.*\\x1b\[2J\\x9b\\u202e.*\.c:4 +<b id=x>.*\\x1b\[2J'
-    shows 'sleep 60'
+    screen_has 'sleep 60'
     terminal resize-window -x 30 -y 24
     eventually shows '^micprof: .*…$'
     eventually eval 'terminal capture-pane -p | tail -n +$(($(terminal display-message -p "#{scroll_region_lower}") + 2)) >view
