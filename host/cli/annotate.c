@@ -57,8 +57,12 @@ int command_annotate(int argc, char **argv)
         AUTO(table) *table = annotation_build(
             options.input.profile, options.subject,
             options.results.format == FORMAT_TEXT ? options.input.sources : NULL, &error);
+        const struct capture *capture = options.input.capture;
         if (table)
             results_write(&options.results, table, &error);
+        else if (capture->damage.bytes || !capture->has_end)
+            g_prefix_error(&error, "the capture is %s, and ",
+                           capture->damage.bytes ? "damaged" : "incomplete");
     }
     input_clear(&options.input);
     return message_exit_status(error);
