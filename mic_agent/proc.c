@@ -4,8 +4,9 @@
 #include "mic_agent/link.h"
 #include "mic_agent/runtime.h"
 #include "mic_agent/text.h"
+#include "mic_agent/thread_status.h"
 
-enum { STATUS_SIZE = 16384, MAPS_BUFFER_SIZE = 4 * SYS_PATH_LIMIT };
+enum { MAPS_BUFFER_SIZE = 4 * SYS_PATH_LIMIT };
 
 struct directory_entry {
     uint64_t inode, next;
@@ -51,45 +52,34 @@ const int *proc_list_threads(int pid, int *count)
     return tids;
 }
 
-static const char *read_status(int pid)
-{
-    static char status[STATUS_SIZE];
-    struct path path;
-    path_of_process(&path, pid, "/status");
-    sys_read_text(path.text, status, sizeof status);
-    return status;
-}
-
-static int number_in(const char *status, const char *label)
-{
-    const char *value = text_past(status, label);
-    return value ? (int)text_number(&value, 10) : 0;
-}
-
 struct proc_family proc_family_of(int tid)
 {
-    const char *status = read_status(tid);
-    return (struct proc_family){number_in(status, "\nTgid:\t"), number_in(status, "\nPPid:\t")};
+    struct thread_status status;
+    thread_status_read(&status, tid);
+    return (struct proc_family){thread_status_number(&status, "\nTgid:", 10),
+                                thread_status_number(&status, "\nPPid:", 10)};
 }
 
 int proc_latest_id(void)
 {
     char text[128];
     sys_read_text("/proc/loadavg", text, sizeof text);
-    return number_in(text_past(text, "/") ?: "", " ");
+    return text_field(text_past(text_past(text, "/") ?: "", " "), 10);
 }
 
 int proc_id_limit(void)
 {
     char text[32];
     sys_read_text("/proc/sys/kernel/pid_max", text, sizeof text);
-    return number_in(text, "") ?: PROC_ID_LIMIT;
+    return text_field(text, 10) ?: PROC_ID_LIMIT;
 }
 
 bool proc_has_ended(int pid)
 {
-    const char *status = read_status(pid);
-    return !*status || (text_past(status, "\nState:\tZ") && text_past(status, "\nThreads:\t1\n"));
+    struct thread_status status;
+    thread_status_read(&status, pid);
+    return !*status.text || (text_past(status.text, "\nState:\tZ") &&
+                             thread_status_number(&status, "\nThreads:", 10) == 1);
 }
 
 static const char *skip_field(const char *line)

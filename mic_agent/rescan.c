@@ -6,7 +6,8 @@
 #include "mic_agent/proc.h"
 #include "mic_agent/sys.h"
 
-enum { REST_TO_WORK_RATIO = 50 };
+/* It rises, so that a day of overload stays within the host's limit on mappings and names. */
+static uint64_t rest_to_work_ratio = 50;
 
 static bool includes_all;
 static uint64_t requested_time, due_ns;
@@ -40,5 +41,5 @@ void rescan_if_due(void)
         if (includes_all || is_sampled(*pid))
             proc_report_process(*pid);
     uint64_t after = sys_now_ns();
-    due_ns = after + (after - before) * REST_TO_WORK_RATIO;
+    due_ns = after + (after - before) * rest_to_work_ratio++;
 }

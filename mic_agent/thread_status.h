@@ -1,11 +1,11 @@
-/* What /proc says of one thread, for a tracer: the agent's own buffers are not its to use. */
+/* What /proc says of one thread. It uses no static buffer, so tracers may call it. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
 struct thread_status {
-    char text[8192];
+    char text[16384];
 };
 
 /* Empty for a thread that has gone. */

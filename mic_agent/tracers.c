@@ -14,7 +14,7 @@
 #include "mic_agent/runtime.h"
 #include "mic_agent/sys.h"
 
-enum { STACK_SIZE = 64 << 10 };
+enum { STACK_SIZE = 128 << 10 };
 
 struct tracer {
     _Alignas(16) uint8_t stack[STACK_SIZE];

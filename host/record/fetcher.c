@@ -170,7 +170,7 @@ bool fetcher_receive(struct fetcher *fetcher, struct message *message)
         return false;
     if (message->type == WIRE_CHUNK)
         take_chunk(fetcher, message->body.at, cursor_left(&message->body));
-    else if (cursor_copy(&message->body, &error, sizeof error))
+    else if (MESSAGE_TAKE(message, error))
         take_end(fetcher, error.value);
     read_those_at_hand(fetcher);
     return !message->body.failed;

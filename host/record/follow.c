@@ -38,7 +38,7 @@ static bool take(const struct follower *follower, struct message *message)
         return take_obstacle(&parties->listener, message->body);
     if (message->type != WIRE_OFFLOADED)
         return parties->listener.take(parties->listener.context, message);
-    if (!parties->offloader || !cursor_copy(&message->body, &process, sizeof process))
+    if (!parties->offloader || !MESSAGE_TAKE(message, process))
         return false;
     offloader_judge(parties->offloader, parties->target->session, &process);
     return true;

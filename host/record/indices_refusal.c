@@ -65,7 +65,7 @@ bool indices_check(struct target *target, const struct request *request, GError 
     struct wire_burst burst;
     if (!session_wait(target->session, &message, error))
         return false;
-    if (message.type != WIRE_BURST || !cursor_copy(&message.body, &burst, sizeof burst))
+    if (message.type != WIRE_BURST || !MESSAGE_TAKE(&message, burst))
         return session_fail_nonsense(error);
 
     /* A process that is not there is for the recording to report. */

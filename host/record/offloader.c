@@ -30,21 +30,10 @@ void offloader_consume(struct offloader *offloader)
     struct message message;
     struct wire_number status;
     while (!offloader->has_ended && session_take(offloader->host->session, &message)) {
-        offloader->has_ended =
-            message.type == WIRE_DONE && cursor_copy(&message.body, &status, sizeof status);
+        offloader->has_ended = message.type == WIRE_DONE && MESSAGE_TAKE(&message, status);
         if (offloader->has_ended)
             offloader->wait_status = status.value;
     }
-}
-
-static int parent_of(int pid)
-{
-    static const char label[] = "\nPPid:";
-    g_autofree char *path = g_strdup_printf("/proc/%d/status", pid);
-    g_autofree char *status = NULL;
-    const char *line =
-        g_file_get_contents(path, &status, NULL, NULL) ? strstr(status, label) : NULL;
-    return line ? (int)g_ascii_strtoll(line + strlen(label), NULL, 10) : 0;
 }
 
 void offloader_judge(struct offloader *offloader, struct session *card,
@@ -52,7 +41,7 @@ void offloader_judge(struct offloader *offloader, struct session *card,
 {
     int ancestor = process->source_pid;
     while (ancestor > 0 && ancestor != offloader->pid)
-        ancestor = parent_of(ancestor);
+        ancestor = (int)target_read_status(NULL, ancestor, "PPid");
     struct wire_verdict verdict = {process->pid, ancestor == offloader->pid};
     offloader->card_processes += verdict.is_wanted;
     SESSION_SEND(card, WIRE_VERDICT, &verdict);

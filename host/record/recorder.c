@@ -100,8 +100,6 @@ static void take_done(struct recorder *recorder, int status)
         writer_notice(recorder->writer, "%s", (const char *)notices->pdata[i]);
 }
 
-#define TAKE(body, member) cursor_copy(body, &(member), sizeof(member))
-
 static bool take_task_change(struct recorder *recorder, struct message *message)
 {
     struct assembler *assembler = recorder->assembler;
@@ -111,16 +109,16 @@ static bool take_task_change(struct recorder *recorder, struct message *message)
     struct wire_exit end;
     struct wire_name name;
     struct wire_rescan rescan;
-    if (message->type == WIRE_MAP && TAKE(body, map)) {
+    if (message->type == WIRE_MAP && MESSAGE_TAKE(message, map)) {
         g_autofree char *path = g_strndup((const char *)body->at, MIN(cursor_left(body), PATH_MAX));
         assembler_map(assembler, &map, origins_name(recorder->origins, path));
-    } else if (message->type == WIRE_FORK && TAKE(body, fork)) {
+    } else if (message->type == WIRE_FORK && MESSAGE_TAKE(message, fork)) {
         assembler_fork(assembler, &fork);
-    } else if (message->type == WIRE_EXIT && TAKE(body, end)) {
+    } else if (message->type == WIRE_EXIT && MESSAGE_TAKE(message, end)) {
         assembler_exit(assembler, &end);
-    } else if (message->type == WIRE_NAME && TAKE(body, name)) {
+    } else if (message->type == WIRE_NAME && MESSAGE_TAKE(message, name)) {
         assembler_name(assembler, &name);
-    } else if (message->type == WIRE_RESCAN && TAKE(body, rescan)) {
+    } else if (message->type == WIRE_RESCAN && MESSAGE_TAKE(message, rescan)) {
         assembler_rescan(assembler, &rescan);
     }
     return !body->failed;
@@ -151,25 +149,25 @@ static bool take_message(struct recorder *recorder, struct message *message)
     case WIRE_SHAPE:
         return model_take_shape(*body, recorder->assembler, recorder->writer);
     case WIRE_TOTAL:
-        return TAKE(body, total) && totals_add(recorder->totals, &total);
+        return MESSAGE_TAKE(message, total) && totals_add(recorder->totals, &total);
     case WIRE_ORIGINS:
         origins_add_table(recorder->origins, *body);
         break;
     case WIRE_LATE:
-        if (TAKE(body, late))
+        if (MESSAGE_TAKE(message, late))
             lateness_add(&recorder->lateness, &late);
         break;
     case WIRE_LOSS:
-        if (TAKE(body, loss))
+        if (MESSAGE_TAKE(message, loss))
             writer_loss(recorder->writer, &loss);
         recorder->progress.lost += loss.records;
         break;
     case WIRE_ROUND:
-        if (TAKE(body, round))
+        if (MESSAGE_TAKE(message, round))
             take_round(recorder, &round);
         break;
     case WIRE_DONE:
-        if (TAKE(body, status))
+        if (MESSAGE_TAKE(message, status))
             take_done(recorder, status.value);
         break;
     default:

@@ -121,6 +121,6 @@ int session_ask(struct session *session, enum wire_type type, const void *head, 
     struct message message;
     struct wire_number answer;
     bool is_answered = session_wait(session, &message, NULL) && message.type == WIRE_ANSWER &&
-                       cursor_copy(&message.body, &answer, sizeof answer);
+                       MESSAGE_TAKE(&message, answer);
     return is_answered && answer.value != INT32_MIN ? answer.value : -EPIPE;
 }

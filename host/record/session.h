@@ -23,6 +23,9 @@ struct message {
     struct cursor body; /* lasts until session_take has nothing more */
 };
 
+/* Copies the start of the body into a struct, and gives whether it was there. */
+#define MESSAGE_TAKE(message, object) cursor_copy(&(message)->body, &(object), sizeof(object))
+
 /* Borrows both. A signal ends any wait with an error, until session_be_patient. */
 struct session *session_start(const struct endpoint *endpoint, const struct signals *signals,
                               GError **error);

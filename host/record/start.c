@@ -20,7 +20,7 @@ bool start_agent(struct target *target, const struct request *request, const GPt
     if (!session_wait(target->session, &answer, error))
         return false;
     struct wire_failed failed;
-    if (answer.type == WIRE_FAILED && cursor_copy(&answer.body, &failed, sizeof failed))
+    if (answer.type == WIRE_FAILED && MESSAGE_TAKE(&answer, failed))
         return failure_of_start(target, request, events, &failed, error);
     return (answer.type == WIRE_STARTED && cursor_copy(&answer.body, started, sizeof *started)) ||
            session_fail_nonsense(error);

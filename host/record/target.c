@@ -46,8 +46,7 @@ GString *target_receive_file(struct target *target)
             g_string_append_len(text, (const char *)message.body.at, cursor_left(&message.body));
     }
     struct wire_number error;
-    bool is_whole = message.type == WIRE_FETCHED &&
-                    cursor_copy(&message.body, &error, sizeof error) && !error.value;
+    bool is_whole = message.type == WIRE_FETCHED && MESSAGE_TAKE(&message, error) && !error.value;
     return is_whole ? g_steal_pointer(&text) : NULL;
 }
 
@@ -78,7 +77,11 @@ char *target_read_word(struct target *target, const char *path, const char *pref
 int64_t target_read_status(struct target *target, int pid, const char *label)
 {
     g_autofree char *path = g_strdup_printf("/proc/%d/status", pid);
-    g_autofree char *status = target_read_text(target, path);
+    g_autofree char *status = NULL;
+    if (target)
+        status = target_read_text(target, path);
+    else
+        g_file_get_contents(path, &status, NULL, NULL);
     g_autofree char *start = g_strdup_printf("\n%s:", label);
     const char *line = status ? strstr(status, start) : NULL;
     return line ? g_ascii_strtoll(line + strlen(start), NULL, 10) : -1;

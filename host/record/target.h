@@ -46,5 +46,6 @@ int64_t target_read_setting(struct target *target, const char *name, int64_t oth
 /* In a file of NUL-ended words, the rest of the first that has the prefix; or NULL. */
 char *target_read_word(struct target *target, const char *path, const char *prefix);
 
-/* The first number on a line of /proc/PID/status, or -1. */
+/* The first number on a line of /proc/PID/status, or -1. A NULL target is this machine, which may
+ * be asked at any time. */
 int64_t target_read_status(struct target *target, int pid, const char *label);

@@ -46,8 +46,6 @@ static bool take_total(struct counting *counting, struct wire_total total)
            (!counting->interval || ledger_add(counting->interval, counting->run, &total));
 }
 
-#define TAKE(member) cursor_copy(&message->body, &(member), sizeof(member))
-
 static bool take(void *context, struct message *message)
 {
     struct counting *counting = context;
@@ -60,17 +58,18 @@ static bool take(void *context, struct message *message)
         struct wire_number status;
     } body;
     if (message->type == WIRE_TOTAL)
-        return TAKE(body.total) && take_total(counting, body.total);
-    if ((message->type == WIRE_ROUND || message->type == WIRE_INTERVAL) && TAKE(body.round)) {
+        return MESSAGE_TAKE(message, body.total) && take_total(counting, body.total);
+    if ((message->type == WIRE_ROUND || message->type == WIRE_INTERVAL) &&
+        MESSAGE_TAKE(message, body.round)) {
         progress->elapsed_ns = MAX(progress->elapsed_ns, body.round.elapsed_ns);
         if (message->type == WIRE_INTERVAL && counting->interval)
             end_interval(counting, progress->elapsed_ns);
-    } else if (message->type == WIRE_LATE && TAKE(body.late)) {
+    } else if (message->type == WIRE_LATE && MESSAGE_TAKE(message, body.late)) {
         lateness_add(&counting->lateness, &body.late);
-    } else if (message->type == WIRE_NAME && TAKE(body.name)) {
+    } else if (message->type == WIRE_NAME && MESSAGE_TAKE(message, body.name)) {
         g_hash_table_insert(counting->result->names, GINT_TO_POINTER(body.name.tid),
                             g_strndup(body.name.name, sizeof body.name.name));
-    } else if (message->type == WIRE_DONE && TAKE(body.status)) {
+    } else if (message->type == WIRE_DONE && MESSAGE_TAKE(message, body.status)) {
         progress->has_ended = progress->is_finished = true;
         if (body.status.value)
             progress_set_wait_status(progress, body.status.value);

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The captures in tests/frozen: as they are, cut, and with bits flipped. SEED chooses where.
-# shellcheck disable=SC2086,SC2154 # a view is several words, and bats sets $stderr
+# shellcheck disable=SC2016,SC2086 # jq has variables, and a view is several words
 
 load common
 

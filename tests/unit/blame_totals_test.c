@@ -1,10 +1,8 @@
 /* Whatever the code, the event, the samples and the filters, every view adds up to what was
  * sampled. */
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include "host/analysis/report.h"
 #include "tests/unit/binary_fixtures.h"
+#include "tests/unit/capture_fixtures.h"
 
 enum { TRIALS = 120, THREADS = 4, CPUS = 3, TICKS = 1000, MOST_PLACES = 40, MOST_SAMPLES = 3000 };
 
@@ -72,11 +70,7 @@ static struct capture *random_capture(GRand *random, GArray *samples)
         g_array_append_val(samples, sample);
     }
     writer_end(writer, (uint64_t)TICKS * TICK_NS, 0);
-    assert_int_equal(writer_flush(writer), 0);
-    g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(fd, false, NULL);
-    close(fd);
-    g_autoptr(GBytes) bytes = g_mapped_file_get_bytes(file);
-    return capture_parse(bytes, NULL);
+    return written_capture(writer, fd);
 }
 
 static struct tally kept_by(const struct query *query, const GArray *samples)

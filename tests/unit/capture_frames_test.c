@@ -1,14 +1,7 @@
 /* Every frame but those of samples and shapes reads back as it was written, whatever it holds. */
-#include <setjmp.h>
 #include <signal.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-#include <cmocka.h>
-
-#include "host/capture/capture.h"
+#include "tests/unit/capture_fixtures.h"
 
 enum { TRIALS = 200, THREADS = 20, MOST_CPUS = 300, MOST_TEXT = 300, MOST_FILE = 5000 };
 
@@ -128,11 +121,7 @@ static struct capture *write_and_read(const struct content *content)
         writer_total(writer, event, &content->totals[event]);
     writer_notice(writer, "%s", content->notice);
     writer_end(writer, content->duration_ns, content->was_killed ? SIGKILL : SIGTERM);
-    assert_int_equal(writer_flush(writer), 0);
-    g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(fd, false, NULL);
-    close(fd);
-    g_autoptr(GBytes) written = g_mapped_file_get_bytes(file);
-    return capture_parse(written, NULL);
+    return written_capture(writer, fd);
 }
 
 #define SAME(field) assert_int_equal(read->field, written->field)

@@ -1,15 +1,8 @@
 /* Captures read back as they were written, and survive being cut or damaged anywhere. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <sys/mman.h>
-#include <unistd.h>
 #include <xxhash.h>
 
-#include <cmocka.h>
-
 #include "host/capture/assembler.h"
-#include "host/capture/capture.h"
+#include "tests/unit/capture_fixtures.h"
 
 enum { ROUNDS = 4 };
 
@@ -45,10 +38,7 @@ static struct run *simple_run(void)
 static GBytes *finish(struct writer *writer, int fd)
 {
     writer_end(writer, 1, 0);
-    assert_int_equal(writer_flush(writer), 0);
-    g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(fd, false, NULL);
-    close(fd);
-    return g_mapped_file_get_bytes(file);
+    return written_bytes(writer, fd);
 }
 
 static GBytes *write_capture(const GArray *samples)

@@ -1,10 +1,9 @@
 /* The cube keeps the profile's sums, however far its time bins are widened. */
 #include <math.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "host/analysis/cube.h"
 #include "tests/unit/binary_fixtures.h"
+#include "tests/unit/capture_fixtures.h"
 
 enum { SAMPLES = 20000, THREADS = 5, TICKS = 10000, CODE_OFFSET = 0x1000, CODE_SIZE = 300 };
 enum { OWN_COLUMNS = 3 };
@@ -32,11 +31,7 @@ static struct capture *random_capture(void)
         writer_sample(writer, 0, &sample);
     }
     writer_end(writer, 0, 0);
-    assert_int_equal(writer_flush(writer), 0);
-    g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(fd, false, NULL);
-    close(fd);
-    g_autoptr(GBytes) bytes = g_mapped_file_get_bytes(file);
-    return capture_parse(bytes, NULL);
+    return written_capture(writer, fd);
 }
 
 static void check_sums(const struct cube *cube, const struct profile *profile,
