@@ -73,7 +73,7 @@ static bool judge_cost(struct subject *subject)
                       "Choose an event of time or of data misses, with -e.",
                       "%s says nothing of a gather's cost.", profile->event->name);
     const struct cost *cost = &subject->evidence->cost;
-    double total = (double)MAX(profile->total.events, 1), share = (double)cost->attributed / total;
+    double share = profile_share(profile, (double)cost->attributed);
     if (share >= negligible_share)
         return false;
     if (profile->event->period != 1 &&
@@ -82,10 +82,10 @@ static bool judge_cost(struct subject *subject)
                       "%s sample%s cannot show whether it matters.",
                       text_count(profile->total.samples).chars,
                       text_plural(profile->total.samples));
-    if (cost->high / total > noticeable_share)
+    if (profile_share(profile, cost->high) > noticeable_share)
         return advise(subject, ADVICE_MEASURE, "See `micprof annotate` at its address.",
                       "The samples do not settle its share, which may be up to %s.",
-                      text_percent(cost->high / total).chars);
+                      text_percent(profile_share(profile, cost->high)).chars);
     return advise(subject, ADVICE_LEAVE, "Leave it alone.", "It takes under %.0f%% of the %s.",
                   100 * negligible_share, wording_noun(profile->event));
 }

@@ -6,8 +6,8 @@
 #include "host/analysis/findings.h"
 #include "host/analysis/listing_view.h"
 #include "host/analysis/provenance.h"
-#include "host/analysis/wording.h"
 #include "host/base/error.h"
+#include "host/base/text.h"
 
 enum { SUGGESTIONS = 5, CONTEXT_BEFORE = 10, CONTEXT_AFTER = 4 };
 

@@ -16,9 +16,9 @@ static struct source_place place_of(const struct cost *cost, enum grouping group
 static void put_figures(const struct profile *profile, const struct cost *cost, struct table *table)
 {
     const struct run_event *event = profile->event;
-    double total = (double)MAX(profile->total.events, 1), attributed = (double)cost->attributed;
-    double margin = MAX(attributed - cost->low, cost->high - attributed) / total;
-    TABLE_PUT(table, {{"share", "SHARE"}, cell_real(CELL_SHARE, attributed / total, true)},
+    double attributed = (double)cost->attributed, share = profile_share(profile, attributed);
+    double margin = profile_share(profile, MAX(attributed - cost->low, cost->high - attributed));
+    TABLE_PUT(table, {{"share", "SHARE"}, cell_real(CELL_SHARE, share, true)},
               {{NULL, event->period == 1 ? NULL : "+/-"}, cell_real(CELL_SHARE, margin, true)},
               {{"attributed", wording_title(event)}, wording_amount_cell(event, cost->attributed)},
               {{"raw", event->precision == PRECISION_EXACT ? NULL : "RAW"},
@@ -52,9 +52,8 @@ static void put_row(const struct code_view *view, ptrdiff_t row, bool shows_doub
     const char *name = spot_function_name(spot);
     g_autofree char *where = wording_place(spot_image_path(spot), place);
     g_autofree char *stand_in = spot->function && !name ? wording_nameless(spot->function) : NULL;
-    g_autofree char *text = grouping == GROUP_INSN && spot->code
-                                ? code_format(spot->image, &spot->code->insns[spot->index])
-                                : NULL;
+    g_autofree char *text =
+        grouping == GROUP_INSN && spot->code ? code_format(spot->image, spot_insn(spot)) : NULL;
 
     put_figures(profile, cost, table);
     put_doubt(view, cost, shows_doubts, table);
@@ -154,7 +153,7 @@ void code_view_fill(const struct code_view *view, size_t row_limit, struct sourc
     for (guint i = 0; i < rows->len; i++)
         put_row(view, g_array_index(rows, uint32_t, i), shows_doubts, table);
     table->rows_left_out = costs->rows->len - rows->len;
-    table->share_left_out = (double)rest / (double)MAX(profile->total.events, 1);
+    table->share_left_out = profile_share(profile, (double)rest);
 
     if (shows_doubts)
         table_remark(

@@ -5,6 +5,7 @@
 
 #include "host/analysis/loads.h"
 #include "host/base/order.h"
+#include "host/base/rounding.h"
 
 enum {
     MOST_BINS = 100,
@@ -57,11 +58,6 @@ static void add_sample(const struct placed_sample *sample, void *context)
             (double)sample->events * blame_share(blame, i)->fraction;
 }
 
-static int compare_keys(const void *left, const void *right)
-{
-    return ORDER(*(const uint64_t *)left, *(const uint64_t *)right);
-}
-
 /* Rounding the running sum keeps a stretch's total. An offset that differs from one stretch to the
  * next keeps a site's small parts from always being rounded away. */
 static void add_cells(struct cube *cube, uint64_t stretch, const double *sums)
@@ -70,8 +66,9 @@ static void add_cells(struct cube *cube, uint64_t stretch, const double *sums)
     double running = 0.001 + 0.998 * fmod(0.5 + (double)stretch * golden_ratio, 1);
     uint64_t given = 0;
     for (unsigned column = 0; column < cube->column_count; column++) {
-        running = fmin(running + sums[column] / cube->quantum, 0x1p63);
-        struct cube_cell cell = {stretch * cube->column_count + column, (uint64_t)running - given};
+        running += sums[column] / cube->quantum;
+        struct cube_cell cell = {stretch * cube->column_count + column,
+                                 rounding_down(running) - given};
         if (cell.quanta)
             g_array_append_val(cube->cells, cell);
         given += cell.quanta;
@@ -128,7 +125,7 @@ struct cube *cube_build(const struct profile *profile, const struct blame *blame
     uint32_t count = collector.stretches.count;
     g_autofree uint64_t *keys = g_memdup2(collector.stretches.keys, count * sizeof *keys);
     if (count)
-        qsort(keys, count, sizeof *keys, compare_keys);
+        qsort(keys, count, sizeof *keys, order_uint64s);
     for (unsigned fold = 1; fold == 1 || (cube->cells->len > most_cells && cube->bin_count > 1);
          fold *= 2) {
         cube->bin_count = (binned->bin_count - 1) / fold + 1;

@@ -85,9 +85,8 @@ static struct excerpt add_excerpt(struct excerpter *excerpter, struct window win
 
 static uint32_t listing_row(const struct excerpter *excerpter, const struct spot *spot)
 {
-    uint32_t number =
-        spot->code ? numbering_find(&excerpter->listed, (uintptr_t)&spot->code->insns[spot->index])
-                   : NUMBERING_NONE;
+    uint32_t number = spot->code ? numbering_find(&excerpter->listed, (uintptr_t)spot_insn(spot))
+                                 : NUMBERING_NONE;
     return number == NUMBERING_NONE ? number
                                     : *(size_t *)numbering_value(&excerpter->listed, number);
 }

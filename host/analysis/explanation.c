@@ -96,8 +96,7 @@ static char *passed_register(const struct spot *spot, uint32_t load)
     bool is_reader = false;
     for (unsigned i = 0; i < readers.count; i++)
         is_reader |= readers.list[i].index == spot->index;
-    uint64_t passed =
-        readers_loaded_registers(insn) & spot->code->insns[spot->index].registers->reads;
+    uint64_t passed = readers_loaded_registers(insn) & spot_insn(spot)->registers->reads;
     if (!is_reader || !(passed & ~(1ULL << REGISTER_FLAGS)))
         return NULL;
 
@@ -190,7 +189,7 @@ static const char *why_no_cause(const struct insn *insn, enum event_cause cause)
 static void explain_landed(const struct explainer *explainer)
 {
     const struct run_event *event = explainer->profile->event;
-    const struct insn *insn = &explainer->spot->code->insns[explainer->spot->index];
+    const struct insn *insn = spot_insn(explainer->spot);
     g_autoptr(GArray) parts = find_parts(explainer, NUMBERING_NONE);
     double landed = 0;
     for (guint i = 0; i < parts->len; i++)
@@ -223,13 +222,13 @@ static void explain_blamed(const struct explainer *explainer, uint32_t row)
     const struct cost *cost = costs_row(explainer->sites, row);
     g_autoptr(GArray) parts = find_parts(explainer, row);
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(
-        text, "%s is blamed for %s, %s of all the %s (95%% interval: %s to %s)",
-        is_same_insn(&cost->spot, explainer->spot) ? "It" : "The site that it is part of",
-        wording_amount(event, (double)cost->attributed).chars,
-        text_percent((double)cost->attributed / (double)explainer->profile->total.events).chars,
-        wording_noun(event), wording_amount(event, cost->low).chars,
-        wording_amount(event, cost->high).chars);
+    g_string_printf(text, "%s is blamed for %s, %s of all the %s (95%% interval: %s to %s)",
+                    is_same_insn(&cost->spot, explainer->spot) ? "It"
+                                                               : "The site that it is part of",
+                    wording_amount(event, (double)cost->attributed).chars,
+                    text_percent(profile_share(explainer->profile, (double)cost->attributed)).chars,
+                    wording_noun(event), wording_amount(event, cost->low).chars,
+                    wording_amount(event, cost->high).chars);
     add_ceiling(explainer, row, (double)cost->attributed, text);
     for (guint i = 0; i < MIN(parts->len, NAMED_LIMIT); i++) {
         struct flow_part part = g_array_index(parts, struct flow_part, i);
@@ -244,7 +243,7 @@ static void explain_blamed(const struct explainer *explainer, uint32_t row)
 static void explain_instruction(const struct explainer *explainer)
 {
     const struct spot *spot = explainer->spot;
-    g_autofree char *text = code_format(spot->image, &spot->code->insns[spot->index]);
+    g_autofree char *text = code_format(spot->image, spot_insn(spot));
     g_autofree char *place = name_site(spot);
     table_remark(explainer->table, REMARK_FINDING, "The instruction at %s is `%s`.", place, text);
     explain_landed(explainer);

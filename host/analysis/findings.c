@@ -3,11 +3,6 @@
 #include "host/analysis/wording.h"
 #include "host/binary/gathers.h"
 
-static double share_of(const struct profile *profile, uint64_t events)
-{
-    return profile->total.events ? (double)events / (double)profile->total.events : 0;
-}
-
 void findings_of_no_gathers(const struct image *image, const char *path, struct table *table)
 {
     table_remark(table, REMARK_FINDING, "%s holds no gather or scatter instruction. %s",
@@ -15,8 +10,7 @@ void findings_of_no_gathers(const struct image *image, const char *path, struct 
                  image_isa(image) == ISA_K1OM
                      ? "ICC emits them only in loops that it vectorises: see -qopt-report."
                      : "For indexed loops to get them, compilers need -O3, a named CPU such as "
-                       "-march=haswell "
-                       "and, for sums, -ffast-math.");
+                       "-march=haswell and, for sums, -ffast-math.");
 }
 
 /* A program's own code, where it has any samples, before that of its libraries. */
@@ -49,7 +43,7 @@ static void describe_top_site(const struct profile *profile, const struct cost *
         return;
     g_autofree char *place = wording_spot(&top->spot);
     table_remark(table, REMARK_FINDING, "The top site, with %s, is the %s at %s.",
-                 text_percent(share_of(profile, top->attributed)).chars,
+                 text_percent(profile_share(profile, (double)top->attributed)).chars,
                  wording_kind(top->spot.kind), place);
 }
 
@@ -71,14 +65,14 @@ static void describe_split(const struct profile *profile, const uint64_t *by_kin
     bool lists_all = cause != CAUSE_ANY && cause != CAUSE_BRANCH && cause != CAUSE_CODE;
     g_autoptr(GString) others = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-        double share = share_of(profile, by_kind[parts[i].kind]);
+        double share = profile_share(profile, (double)by_kind[parts[i].kind]);
         table_fact(table, parts[i].key, cell_real(CELL_SHARE, share, profile->total.events), false);
         if (i && share > 0 && (lists_all || parts[i].kind == SITE_SCATTER))
             g_string_append_printf(others, ", %s %s", parts[i].name, text_percent(share).chars);
     }
     if (by_kind[SITE_GATHER] || by_kind[SITE_SCATTER] || (lists_all && others->len))
         table_remark(table, REMARK_FINDING, "Gathers take %s of the %s%s.",
-                     text_percent(share_of(profile, by_kind[SITE_GATHER])).chars,
+                     text_percent(profile_share(profile, (double)by_kind[SITE_GATHER])).chars,
                      wording_noun(profile->event), others->str);
 }
 

@@ -1,5 +1,4 @@
-/* The answer that a report leads with: what gathers cost, and the top site.
- */
+/* The answer that a report leads with: what gathers cost, and the top site. */
 #pragma once
 
 #include "host/analysis/costs.h"

@@ -46,11 +46,6 @@ void gather_evidence_add_image(GArray *all, struct image *image, const char *pat
     add_sites(all, image, path, sites);
 }
 
-static const struct insn *insn_of(const struct spot *spot)
-{
-    return &spot->code->insns[spot->index];
-}
-
 static bool is_indexed(const struct spot *spot)
 {
     return spot->code && (spot->kind == SITE_GATHER || spot->kind == SITE_SCATTER);
@@ -107,16 +102,16 @@ static void add_run(GArray *all, const struct profile *profile, const struct bla
     for (guint row = 0; row < sites->rows->len; row++) {
         const struct spot *spot = &costs_row(sites, row)->spot;
         if (is_indexed(spot))
-            g_hash_table_insert(rows, (void *)insn_of(spot), GUINT_TO_POINTER(row));
+            g_hash_table_insert(rows, (void *)spot_insn(spot), GUINT_TO_POINTER(row));
     }
     for (guint i = 0; i < all->len; i++) {
         struct gather_evidence *evidence = &g_array_index(all, struct gather_evidence, i);
         void *row;
-        if (g_hash_table_lookup_extended(rows, insn_of(&evidence->cost.spot), NULL, &row)) {
+        if (g_hash_table_lookup_extended(rows, spot_insn(&evidence->cost.spot), NULL, &row)) {
             evidence->cost = *costs_row(sites, GPOINTER_TO_UINT(row));
             evidence->imbalance = imbalances[GPOINTER_TO_UINT(row)];
         }
-        struct lane_figures seen = lane_records_find(records, insn_of(&evidence->cost.spot));
+        struct lane_figures seen = lane_records_find(records, spot_insn(&evidence->cost.spot));
         if (lane_figures_are_firm(&seen) || !evidence->figures.origin)
             evidence->figures = seen;
     }

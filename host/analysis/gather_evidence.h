@@ -20,6 +20,11 @@ struct gather_evidence {
     double imbalance;  /* see site_balance.h */
 };
 
+static inline bool gather_evidence_has_run(const struct gather_evidence *evidence)
+{
+    return evidence->cost.attributed || evidence->figures.vectors;
+}
+
 /* Appends an image's sites, as struct gather_evidence in address order. */
 void gather_evidence_add_image(GArray *all, struct image *image, const char *path);
 

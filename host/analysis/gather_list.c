@@ -16,7 +16,7 @@ static struct cell mean_cell(double mean)
 
 static void put_cost(const struct profile *profile, const struct cost *cost, struct table *table)
 {
-    double share = (double)cost->attributed / (double)MAX(profile->total.events, 1);
+    double share = profile_share(profile, (double)cost->attributed);
     TABLE_PUT(table, {{"share", "SHARE"}, cell_real(CELL_SHARE, share, true)},
               {{"attributed"}, wording_amount_cell(profile->event, cost->attributed)},
               {{"raw"}, cell_count(cost->raw.events)},
@@ -137,11 +137,9 @@ struct table *gather_list_of_image(struct image *image, struct image *card, cons
 static void cut_text(const GArray *all, struct table *table)
 {
     size_t shown = 0;
-    for (; shown < MIN(all->len, ROWS_ON_A_SCREEN); shown++) {
-        const struct gather_evidence *evidence = &g_array_index(all, struct gather_evidence, shown);
-        if (!evidence->cost.attributed && !evidence->figures.vectors)
-            break;
-    }
+    while (shown < MIN(all->len, ROWS_ON_A_SCREEN) &&
+           gather_evidence_has_run(&g_array_index(all, struct gather_evidence, shown)))
+        shown++;
     table->text_rows = shown ?: MIN(all->len, ROWS_ON_A_SCREEN);
     size_t rest = all->len - table->text_rows;
     if (rest)

@@ -24,7 +24,7 @@ unsigned gather_notes_loop_line(const struct gather_evidence *evidence)
 
 static double share_of(const struct gather_evidence *evidence, const struct profile *profile)
 {
-    return (double)evidence->cost.attributed / (double)MAX(profile->total.events, 1);
+    return profile_share(profile, (double)evidence->cost.attributed);
 }
 
 static void note_place(const struct gather_evidence *evidence, const struct profile *profile,
@@ -101,8 +101,7 @@ void gather_notes_of_profile(const GArray *all, const struct profile *profile,
     for (guint i = 0; i < MIN(all->len, PARAGRAPHS); i++) {
         const struct gather_evidence *evidence = &g_array_index(all, struct gather_evidence, i);
         struct advice advice = advice_for(evidence, profile);
-        bool is_idle = !evidence->cost.attributed && !evidence->figures.vectors;
-        if (is_idle ||
+        if (!gather_evidence_has_run(evidence) ||
             (advice.kind == ADVICE_LEAVE && share_of(evidence, profile) < noticeable_share))
             continue;
         note_place(evidence, profile, sources, table);

@@ -234,7 +234,7 @@ static unsigned label_sites(struct heatmap *heatmap, const struct profile *profi
         g_autofree char *address = g_strdup_printf(" at 0x%" PRIx64, cost->spot.address);
         g_ptr_array_add(heatmap->column_labels, g_strdup_printf("%c", 'A' + shown));
         table_remark(heatmap->table, REMARK_DETAIL, "%c %6s  %s%s, %s", 'A' + shown,
-                     text_percent((double)cost->attributed / (double)profile->total.events).chars,
+                     text_percent(profile_share(profile, (double)cost->attributed)).chars,
                      site_kind_name(cost->spot.kind), cost->spot.has_address ? address : "", place);
     }
     g_ptr_array_add(heatmap->column_labels, g_strdup("rest"));

@@ -98,7 +98,7 @@ static bool is_wanted(const struct profile *profile, const struct site_shape *fr
 static void add_frame(struct lane_records *records, const struct capture *capture,
                       const struct site_shape *frame, const struct spot *site)
 {
-    uint32_t number = numbering_add(&records->sites, (uintptr_t)&site->code->insns[site->index]);
+    uint32_t number = numbering_add(&records->sites, (uintptr_t)spot_insn(site));
     struct record *record = numbering_value(&records->sites, number);
     shape_merge_times(&record->shape, &frame->shape, frame->weight ?: 1);
     record->source = frame->source;

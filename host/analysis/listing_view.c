@@ -20,7 +20,7 @@ static const char *site_mark(const struct spot *spot)
 {
     if (!spot->code)
         return "";
-    if (spot->code->insns[spot->index].site != spot->index)
+    if (spot_insn(spot)->site != spot->index)
         return "  :";
     return spot->kind == SITE_OTHER ? "" : site_kind_name(spot->kind);
 }
@@ -69,8 +69,7 @@ struct listing_view *listing_view_new(const struct profile *profile, const struc
     for (guint row = 0; row < insns->rows->len; row++) {
         const struct cost *cost = costs_row(insns, row);
         if (cost->spot.code)
-            g_hash_table_insert(view->cost_of, (void *)&cost->spot.code->insns[cost->spot.index],
-                                (void *)cost);
+            g_hash_table_insert(view->cost_of, (void *)spot_insn(&cost->spot), (void *)cost);
     }
     put_row(view, &(struct row){.text = ""}, table);
     return view;

@@ -94,7 +94,7 @@ static void put_row(const struct load_view *view, enum unit unit, const struct l
     put_name[unit](view, load->id);
 
     bool has_core_value = unit == UNIT_CORE && event->scope == SCOPE_CORE;
-    double share = (double)load->all.events / (double)MAX(profile->total.events, 1);
+    double share = profile_share(profile, (double)load->all.events);
     TABLE_PUT(table,
               {{"share", has_core_value ? NULL : "SHARE"}, cell_real(CELL_SHARE, share, true)},
               {{"attributed", has_core_value ? NULL : wording_title(event)},

@@ -5,6 +5,7 @@
 #include "host/analysis/crowding.h"
 #include "host/analysis/profile_scan.h"
 #include "host/base/error.h"
+#include "host/base/rounding.h"
 #include "host/base/text.h"
 #include "host/calibration/store.h"
 #include "host/capture/merge.h"
@@ -99,9 +100,7 @@ static void choose_bins(struct profile *profile, const struct query *query)
     }
     profile->from_ns = query->from_ns;
     profile->until_ns = until_ns;
-    profile->bin_ns = TICK_NS;
-    for (int step = 0; profile->bin_ns < MIN(least_ns, UINT64_MAX / 4); step++)
-        profile->bin_ns = step % 3 == 1 ? profile->bin_ns / 2 * 5 : profile->bin_ns * 2;
+    profile->bin_ns = rounding_step(MAX(least_ns, TICK_NS));
     profile->bin_count = (span_ns - 1) / profile->bin_ns + 1;
 }
 

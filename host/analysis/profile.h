@@ -101,9 +101,10 @@ bool profile_is_waiting_place(const struct capture_image *image);
 /* One of KNC's two data-read fills, which may include promoted code reads. */
 bool profile_may_hold_promotions(const struct profile *profile);
 
-static inline int profile_find_event(const struct run *run, const char *name)
+/* Some events as a part of the total. */
+static inline double profile_share(const struct profile *profile, double events)
 {
-    return run_find_event(run, name);
+    return events / (double)MAX(profile->total.events, 1);
 }
 
 /* Borrows the capture, and the query's skid and threads. */

@@ -29,7 +29,7 @@ static bool sum_samples(struct promotions *promotions)
 static enum code_evidence count_code_misses(struct promotions *promotions)
 {
     const struct capture *capture = promotions->profile->capture;
-    int event = profile_find_event(capture->run, code_event);
+    int event = run_find_event(capture->run, code_event);
     if (event < 0)
         return CODE_NOT_RECORDED;
     const GArray *cpus = capture->run->topology->cpus;

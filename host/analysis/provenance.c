@@ -1,13 +1,12 @@
 #include "host/analysis/provenance.h"
 
-#include <math.h>
-
 #include "host/analysis/caveats.h"
 #include "host/analysis/gaps.h"
 #include "host/analysis/loads.h"
 #include "host/analysis/members.h"
 #include "host/analysis/statistics.h"
 #include "host/analysis/wording.h"
+#include "host/base/rounding.h"
 
 enum { FEW_SAMPLES = 400, SUBJECT_WIDTH = 100 };
 
@@ -38,7 +37,7 @@ bool provenance_count(const struct capture *capture, uint32_t event, int cpu, ui
     else
         *count = capture_counter_sum(capture, event);
     if (share < 1)
-        *count = (uint64_t)fmin((double)*count / share, 0x1p63);
+        *count = rounding_down((double)*count / share);
     return true;
 }
 

@@ -1,7 +1,7 @@
 #include "host/analysis/routines.h"
 
-#include "host/analysis/wording.h"
 #include "host/base/order.h"
+#include "host/base/text.h"
 #include "host/capture/frames.h"
 
 struct routines {

@@ -55,5 +55,16 @@ struct spot spot_site(const struct spot *spot);
 /* The start of its 64-byte line of code. */
 struct spot spot_cache_line(const struct spot *spot);
 
+/* The spot must have `code`. */
+static inline const struct insn *spot_insn(const struct spot *spot)
+{
+    return &spot->code->insns[spot->index];
+}
+
+static inline const char *spot_image_path(const struct spot *spot)
+{
+    return spot->file ? spot->file->path : NULL;
+}
+
 const char *spot_function_name(const struct spot *spot);
 struct source_place spot_place(const struct spot *spot);

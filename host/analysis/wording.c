@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "host/base/rounding.h"
+
 struct cell wording_amount_cell(const struct run_event *event, uint64_t amount)
 {
     return cell_integer(event->source == SOURCE_TIMER ? CELL_DURATION : CELL_COUNT, amount, true);
@@ -10,7 +12,7 @@ struct cell wording_amount_cell(const struct run_event *event, uint64_t amount)
 
 struct cell wording_rounded(double amount)
 {
-    return cell_count((uint64_t)fmin(round(amount), 0x1p63));
+    return cell_count(rounding_down(round(amount)));
 }
 
 const char *wording_kind(enum site_kind kind)

@@ -30,8 +30,3 @@ char *wording_spot(const struct spot *spot);
 
 /* "<0x401000>", for a function that has no name. Free with g_free. */
 char *wording_nameless(const struct function *function);
-
-static inline const char *spot_image_path(const struct spot *spot)
-{
-    return spot->file ? spot->file->path : NULL;
-}

@@ -1,5 +1,6 @@
 #include "host/base/file.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
@@ -19,6 +20,11 @@ GBytes *file_map(const char *path, GError **error)
     else if (!(file = g_mapped_file_new(path, false, NULL)))
         error_fail(error, "%s: %s", path, g_strerror(errno));
     return file ? g_mapped_file_get_bytes(file) : NULL;
+}
+
+bool file_begins_elf(const void *bytes, size_t size)
+{
+    return size >= SELFMAG && memcmp(bytes, ELFMAG, SELFMAG) == 0;
 }
 
 void file_mark_growing(int fd)

@@ -7,6 +7,9 @@
 /* Maps a regular file; opening a pipe or a device could block. An error names the path. */
 GBytes *file_map(const char *path, GError **error);
 
+/* Whether these first bytes of a file are those of a program or a library. */
+bool file_begins_elf(const void *bytes, size_t size);
+
 /* The mark is a lock, so it goes when the descriptor is closed or its owner dies. A file system
  * without locks keeps none. */
 void file_mark_growing(int fd);

@@ -193,11 +193,6 @@ static unsigned place_on_host(struct capture *capture, unsigned member)
     return hosts->len - 1;
 }
 
-static int compare_keys(const void *left, const void *right)
-{
-    return ORDER(*(const uint64_t *)left, *(const uint64_t *)right);
-}
-
 static uint64_t shift_tick(uint64_t tick, const struct capture *own)
 {
     return tick ? tick - MIN(tick, own->origin_tick) + ORIGIN_TICK : 0;
@@ -209,7 +204,7 @@ static void add_threads(struct capture *capture, unsigned member)
     const struct capture *own = merge_member(capture, member);
     g_autoptr(GArray) tids = g_array_new(false, false, sizeof(uint64_t));
     g_array_append_vals(tids, own->threads.keys, own->threads.count);
-    g_array_sort(tids, compare_keys);
+    g_array_sort(tids, order_uint64s);
     for (guint i = 0; i < tids->len; i++) {
         int32_t tid = (int32_t)g_array_index(tids, uint64_t, i);
         struct capture_thread thread = *capture_thread(own, tid);

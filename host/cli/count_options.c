@@ -59,11 +59,6 @@ void count_options_clear(struct count_options *options)
         fclose(options->results.stream);
 }
 
-static void on_noted(const char *text, G_GNUC_UNUSED void *context)
-{
-    message("%s", text);
-}
-
 struct stat_job count_options_job(const struct count_options *options)
 {
     return (struct stat_job){
@@ -71,7 +66,7 @@ struct stat_job count_options_job(const struct count_options *options)
         .request = &options->run.request,
         .wishes.metrics = options->metrics ? (char **)options->metrics->pdata : NULL,
         .repeats = options->repeats,
-        .noted = on_noted,
+        .noted = message_note,
     };
 }
 

@@ -1,5 +1,3 @@
-#include <elf.h>
-
 #include "host/analysis/advice.h"
 #include "host/analysis/gather_list.h"
 #include "host/base/error.h"
@@ -65,8 +63,7 @@ static struct table *list_binary(GBytes *bytes, const char *path, GError **error
 static struct table *list_gathers(struct input *input, GError **error)
 {
     g_autoptr(GBytes) bytes = file_map(input_path(input), NULL);
-    bool is_elf = bytes && g_bytes_get_size(bytes) >= SELFMAG &&
-                  memcmp(g_bytes_get_data(bytes, NULL), ELFMAG, SELFMAG) == 0;
+    bool is_elf = bytes && file_begins_elf(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
     if (!is_elf || input->binary)
         return input_load(input, error) ? gather_list_of_profile(input->profile, input->sources)
                                         : NULL;

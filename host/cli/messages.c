@@ -15,6 +15,11 @@ void message(const char *format, ...)
     fprintf(stderr, "micprof: %s\n", printable);
 }
 
+void message_note(const char *text, G_GNUC_UNUSED void *unused)
+{
+    message("%s", text);
+}
+
 int message_exit_status(const GError *error)
 {
     if (!error)

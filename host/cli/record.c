@@ -167,17 +167,10 @@ static void on_advanced(const struct progress *progress, void *context)
     footer_set_status(options->footer, text);
 }
 
-static void on_noted(const char *text, G_GNUC_UNUSED void *context)
-{
-    message("%s", text);
-}
-
 static void tell_ending(const struct output *output, const struct progress *progress)
 {
     g_autofree char *size = g_format_size(progress->bytes);
-    if (progress->signal)
-        message("the command was ended by signal %d (%s)", progress->signal,
-                g_strsignal(progress->signal));
+    run_tell_signal(progress);
     if (progress->indices.sites)
         message("read %s index vectors at %u site%s; `micprof gathers` shows their patterns",
                 text_count(progress->indices.vectors).chars, progress->indices.sites,
@@ -252,7 +245,7 @@ static void record(struct options *options, struct progress *progress, GError **
     if (!output)
         return;
     options->capture_fd = output->fd;
-    struct record_observer observer = {on_started, on_advanced, on_noted, options};
+    struct record_observer observer = {on_started, on_advanced, message_note, options};
     bool recorded = record_run(&options->run.endpoint, &options->run.request, output, &observer,
                                progress, error);
     live_free(options->live);

@@ -76,7 +76,7 @@ static bool holds_input(const char *path)
     size_t size = 0;
     const char *start = bytes ? g_bytes_get_data(bytes, &size) : NULL;
     return input_was_loaded(path) || import_is_recording(start, size) ||
-           (size >= 4 && memcmp(start, "\177ELF", 4) == 0);
+           file_begins_elf(start, size);
 }
 
 static void repeat_warnings(const struct table *table)
@@ -116,6 +116,11 @@ FILE *results_open(const struct results *results, GError **error)
     if (!out)
         fail_to_write(results, error);
     return out;
+}
+
+bool results_flush(const struct results *results, FILE *out, GError **error)
+{
+    return fflush(out) == 0 || fail_to_write(results, error);
 }
 
 bool results_close(const struct results *results, FILE *out, GError **error)

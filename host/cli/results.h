@@ -43,4 +43,5 @@ bool results_check(const struct results *results, GError **error);
 /* The steps of results_write, for a result that comes in parts. */
 FILE *results_open(const struct results *results, GError **error);
 void results_render(const struct results *results, const struct table *table, FILE *out);
+bool results_flush(const struct results *results, FILE *out, GError **error);
 bool results_close(const struct results *results, FILE *out, GError **error);

@@ -96,6 +96,13 @@ void run_options_clear(struct run_options *options)
     launch_options_clear(&options->request);
 }
 
+void run_tell_signal(const struct progress *progress)
+{
+    if (progress->signal)
+        message("the command was ended by signal %d (%s)", progress->signal,
+                g_strsignal(progress->signal));
+}
+
 int run_exit_status(const struct progress *progress, const GError *error)
 {
     int own_status = message_exit_status(error);

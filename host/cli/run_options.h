@@ -21,6 +21,9 @@ struct run_options {
 extern const struct argp run_argp;
 void run_options_clear(struct run_options *options);
 
+/* Says so if a signal ended the command. */
+void run_tell_signal(const struct progress *progress);
+
 /* Prints the error, and gives the command's exit status or else micprof's own. If Ctrl-C ended the
  * command, it ends micprof too. */
 int run_exit_status(const struct progress *progress, const GError *error);

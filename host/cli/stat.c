@@ -1,8 +1,5 @@
 #include "host/stat/stat.h"
 
-#include <errno.h>
-
-#include "host/base/error.h"
 #include "host/cli/arguments.h"
 #include "host/cli/commands.h"
 #include "host/cli/count_options.h"
@@ -86,9 +83,10 @@ static void on_interval(const struct stat_result *result, void *context)
     if (is_open(options))
         (is_text ? render_text : render_csv)(table, options->out);
 
-    if (options->out && fflush(options->out) != 0 && !options->write_error)
-        error_fail(&options->write_error, "cannot write %s: %s",
-                   options->count.results.path ?: "the result", g_strerror(errno));
+    /* Also after an error: SIGPIPE is held only while the count runs. */
+    if (options->out)
+        results_flush(&options->count.results, options->out,
+                      options->write_error ? NULL : &options->write_error);
 
     /* Nobody reads any more, and there is no command to wait for. */
     if (options->write_error && !options->count.run.request.command)
@@ -138,9 +136,8 @@ static void count(struct options *options, struct progress *progress, GError **e
     if (!count_options_prepare(&options->count, error))
         return;
     AUTO(stat_result) *result = stat_run(&job, progress, error);
-    if (result && progress->signal)
-        message("the command was ended by signal %d (%s)", progress->signal,
-                g_strsignal(progress->signal));
+    if (result)
+        run_tell_signal(progress);
     if (result && is_open(options)) {
         write_result(options, result);
         results_close(results, options->out, options->write_error ? NULL : &options->write_error);

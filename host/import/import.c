@@ -1,7 +1,5 @@
 #include "host/import/import.h"
 
-#include <elf.h>
-
 #include "host/base/error.h"
 #include "host/base/file.h"
 #include "host/capture/frames.h"
@@ -49,7 +47,7 @@ static void explain_other(const void *bytes, size_t size, GError **error)
     AUTO(sheet_text) *text = sheet_text_open(bytes, size, NULL);
     if (text)
         error_usage(error, "a table of addresses; add --binary FILE, the program that they are in");
-    else if (size >= SELFMAG && memcmp(bytes, ELFMAG, SELFMAG) == 0)
+    else if (file_begins_elf(bytes, size))
         error_fail(error, "a program or library, not a recording of one");
     else
         error_fail(error, "not a micprof capture, a perf.data or a table with an Address column");

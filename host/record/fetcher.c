@@ -1,7 +1,5 @@
 #include "host/record/fetcher.h"
 
-#include <elf.h>
-
 #include "host/base/file.h"
 #include "host/binary/debug_files.h"
 #include "host/capture/frames.h"
@@ -101,7 +99,7 @@ static void take_chunk(struct fetcher *fetcher, const uint8_t *bytes, size_t siz
     GByteArray *content = fetcher->content;
     if (!content)
         return;
-    bool is_elf = content->len || (size >= SELFMAG && memcmp(bytes, ELFMAG, SELFMAG) == 0);
+    bool is_elf = content->len || file_begins_elf(bytes, size);
     if (!is_elf || size > IMAGE_SIZE_LIMIT - content->len) {
         g_clear_pointer(&fetcher->content, g_byte_array_unref);
         return;

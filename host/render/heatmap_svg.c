@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "host/base/rounding.h"
 #include "host/render/palette.h"
 #include "host/render/render.h"
 #include "host/render/shorten.h"
@@ -35,10 +36,7 @@ static double widest_of(const GPtrArray *labels)
 /* Every 1st, 2nd, 5th, 10th, 20th... */
 static uint64_t label_step(double unit_size, double label_size)
 {
-    uint64_t step = 1;
-    for (int i = 0; (double)step * unit_size < label_size && step < UINT64_MAX / 5; i++)
-        step = i % 3 == 1 ? step / 2 * 5 : step * 2;
-    return step;
+    return rounding_step(rounding_down(ceil(label_size / unit_size)));
 }
 
 static struct sheet lay_out(const struct heatmap *heatmap, GString *body)

@@ -1,11 +1,11 @@
 #include <math.h>
 
+#include "host/base/rounding.h"
 #include "host/render/palette.h"
 #include "host/render/render.h"
 #include "host/render/terminal.h"
 
 enum {
-    USUAL_WIDTH = 80,
     LEAST_TOTAL_WIDTH = 13,
     FIGURE_CELL_WIDTH = 12, /* a cell this wide shows its figure */
     ROWS_PER_AXIS = 61,
@@ -48,7 +48,7 @@ static struct canvas lay_out(const struct heatmap *heatmap, struct terminal term
             canvas.total_width =
                 MAX(canvas.total_width, (int)strlen(row_total(&canvas, row).chars) + 1);
     }
-    int room = (int)(canvas.terminal.width ?: USUAL_WIDTH) - canvas.label_width - 2 -
+    int room = (int)(canvas.terminal.width ?: TERMINAL_USUAL_WIDTH) - canvas.label_width - 2 -
                (heatmap->has_row_totals ? canvas.total_width : 0);
     canvas.columns_per_band = MAX(room, 10);
     canvas.cell_width =
@@ -90,16 +90,14 @@ static void draw_axis(const struct canvas *canvas, guint first, guint end)
     size_t longest = 0;
     for (guint column = first; column < end; column++)
         longest = MAX(longest, strlen(heatmap->column_labels->pdata[column]));
-    guint step = 1;
-    while (step * canvas->cell_width <= longest + (canvas->cell_width == 1))
-        step = step == 2 ? 5 : step * 2;
+    uint64_t step = rounding_step((longest + (canvas->cell_width == 1)) / canvas->cell_width + 1);
 
     g_autoptr(GString) line = g_string_new(NULL);
     g_string_printf(line, "%*s ", canvas->label_width, heatmap->column_title);
     g_autofree char *total_title = g_strdup_printf(" %s total", heatmap->row_title);
     int right = canvas->label_width + 1 + (int)(end - first) * canvas->cell_width;
     int limit = heatmap->has_row_totals ? right + canvas->total_width - (int)strlen(total_title)
-                                        : (int)(canvas->terminal.width ?: USUAL_WIDTH);
+                                        : (int)(canvas->terminal.width ?: TERMINAL_USUAL_WIDTH);
     for (guint column = first; column < end; column++) {
         const char *label = heatmap->column_labels->pdata[column];
         int start = canvas->label_width + 1 + (int)(column - first) * canvas->cell_width;

@@ -1,7 +1,6 @@
 #include "host/render/html.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <zlib.h>
 
 #include "host/base/bytes.h"

@@ -2,11 +2,8 @@
 
 #include <inttypes.h>
 #include <sys/ioctl.h>
-#include <unistd.h>
 
 #include "host/render/shorten.h"
-
-enum { USUAL_WIDTH = 80 };
 
 struct terminal terminal_of(FILE *out)
 {
@@ -14,7 +11,7 @@ struct terminal terminal_of(FILE *out)
     if (ioctl(fileno(out), TIOCGWINSZ, &size) < 0)
         return (struct terminal){.out = out};
     const char *no_colour = g_getenv("NO_COLOR");
-    return (struct terminal){out, size.ws_col ?: USUAL_WIDTH,
+    return (struct terminal){out, size.ws_col ?: TERMINAL_USUAL_WIDTH,
                              !(no_colour && *no_colour) &&
                                  g_strcmp0(g_getenv("TERM"), "dumb") != 0};
 }

@@ -6,6 +6,8 @@
 #include "host/base/table.h"
 #include "host/base/text.h"
 
+enum { TERMINAL_USUAL_WIDTH = 80 };
+
 struct terminal {
     FILE *out;
     unsigned width; /* 0 unless it is a terminal */

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "host/analysis/provenance.h"
+#include "host/base/rounding.h"
 #include "host/base/text.h"
 
 enum { FEW_COLUMNS = 8, SUBJECT_WIDTH = 100 };
@@ -51,7 +52,7 @@ static bool is_count(const struct term *term)
 
 static struct cell rounded(enum cell_type type, double value)
 {
-    return cell_integer(type, (uint64_t)fmin(round(value), 0x1p63), true);
+    return cell_integer(type, rounding_down(round(value)), true);
 }
 
 struct cell showing_data_cell(const struct term *term, double value)

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "host/base/rounding.h"
 #include "host/base/text.h"
 #include "host/calibration/pricing.h"
 #include "host/calibration/store.h"
@@ -81,9 +82,8 @@ static void put_data(struct table *table, const struct sweep *sweep, const struc
         double bytes = parameter_number(parameter, point->choices[i]);
         TABLE_PUT(table, {{parameter->name}, parameter_cell(parameter, point->choices[i])});
         if (parameter->is_size)
-            TABLE_PUT(table,
-                      {{keep(table, parameter->name, "_bytes")},
-                       cell_integer(CELL_COUNT, (uint64_t)fmin(fabs(bytes), 0x1p63), bytes >= 0)});
+            TABLE_PUT(table, {{keep(table, parameter->name, "_bytes")},
+                              cell_integer(CELL_COUNT, rounding_down(fabs(bytes)), bytes >= 0)});
     }
     const struct term *term = term_at(sweep->first->terms, index);
     const struct spread *spread = point->spreads ? &point->spreads[index] : &no_spread;
