@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "events_knc/resolve.h"
 #include "host/analysis/statistics.h"
 #include "host/analysis/wording.h"
 
@@ -21,7 +22,8 @@ struct subject {
     const struct lane_figures *figures;
     const struct profile *profile;
     bool is_gather;
-    bool is_for_knc; /* the code is the card's, or the figures are the model's of it */
+    bool is_for_knc;   /* the code is the card's, or the figures are the model's of it */
+    const char *event; /* in lower case; "" for a binary alone */
     bool counts_pages, counts_misses;
     struct advice advice;
 };
@@ -39,11 +41,8 @@ static bool advise(struct subject *subject, enum advice_kind kind, const char *s
 }
 
 /* `words` are in lower case, between spaces. */
-static bool event_is_named(const struct profile *profile, const char *words)
+static bool event_is_named(const char *name, const char *words)
 {
-    if (!profile)
-        return false;
-    g_autofree char *name = g_ascii_strdown(profile->event->name, -1);
     g_auto(GStrv) each = g_strsplit(words, " ", -1);
     for (char **word = each; *word; word++)
         if (strstr(name, *word))
@@ -207,9 +206,8 @@ static bool judge_unseen(struct subject *subject)
 static double cache_size(const struct subject *subject, unsigned *level)
 {
     static const double of_knc[] = {32 << 10, 512 << 10};
-    *level = subject->counts_misses && !event_is_named(subject->profile, "l2 l3 llc cache-misses")
-                 ? 1
-                 : 2;
+    bool is_past_l1 = event_is_named(subject->event, "l2 l3 llc dram cache-misses");
+    *level = subject->counts_misses && !is_past_l1 ? 1 : 2;
     uint64_t size = subject->profile->capture->run->topology->cache_sizes[*level - 1];
     return size ? (double)size : of_knc[*level - 1];
 }
@@ -226,7 +224,7 @@ static bool judge_new_lines(struct subject *subject)
 {
     const double many = 0.5;
     double fills = (double)subject->evidence->cost.attributed / (double)subject->figures->vectors;
-    return subject->figures->origin == ORIGIN_MODEL && event_is_named(subject->profile, "fill") &&
+    return subject->figures->origin == ORIGIN_MODEL && event_is_named(subject->event, "fill") &&
            !subject->evidence->loop.prefetches && fills >= many &&
            advise(subject, ADVICE_PREFETCH, prefetch_step(subject),
                   "It moves in short steps, but to new lines: %.1f fills an execution.", fills);
@@ -309,15 +307,21 @@ struct advice advice_for(const struct gather_evidence *evidence, const struct pr
     static bool (*const rules[])(struct subject *) = {judge_cost,    judge_balance,    judge_mask,
                                                       judge_regular, judge_page_event, judge_unseen,
                                                       judge_near,    judge_pages,      judge_far};
+    bool is_for_knc = image_isa(evidence->image) == ISA_K1OM ||
+                      (profile && profile->event->source == SOURCE_MODEL);
+    /* On a card, perf's generic names mean other things: cache-misses are those of L1. */
+    const char *name = profile ? profile->event->name : "";
+    g_autofree char *event =
+        g_ascii_strdown((profile && is_for_knc ? event_knc_name(name) : NULL) ?: name, -1);
     struct subject subject = {
         .evidence = evidence,
         .figures = &evidence->figures,
         .profile = profile,
         .is_gather = evidence->site.kind == SITE_GATHER,
-        .is_for_knc = image_isa(evidence->image) == ISA_K1OM ||
-                      (profile && profile->event->source == SOURCE_MODEL),
-        .counts_pages = event_is_named(profile, "tlb page_walk faults"),
-        .counts_misses = event_is_named(profile, "miss fill"),
+        .is_for_knc = is_for_knc,
+        .event = event,
+        .counts_pages = event_is_named(event, "tlb page_walk faults"),
+        .counts_misses = event_is_named(event, "miss fill dram"),
     };
     for (size_t rule = 0; !rules[rule](&subject); rule++)
         continue;

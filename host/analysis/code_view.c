@@ -80,12 +80,13 @@ static void put_row(const struct code_view *view, ptrdiff_t row, bool shows_doub
     table_end_row(table);
 }
 
-static void quote_lines(const struct costs *costs, enum grouping grouping, size_t rows,
+static void quote_lines(const struct costs *costs, enum grouping grouping, const GArray *rows,
                         struct sources *sources, struct table *table)
 {
     g_autoptr(GHashTable) quoted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (size_t row = 0; row < MIN(rows, QUOTED_LINES); row++) {
-        struct source_place place = place_of(costs_row(costs, row), grouping);
+    for (guint i = 0; i < MIN(rows->len, QUOTED_LINES); i++) {
+        struct source_place place =
+            place_of(costs_row(costs, g_array_index(rows, uint32_t, i)), grouping);
         g_autofree char *quote = place.file ? sources_quote(sources, place.file, place.line) : NULL;
         g_autofree char *where = wording_place(NULL, place);
         if (quote && g_hash_table_add(quoted, g_strdup(where)))
@@ -160,6 +161,6 @@ void code_view_fill(const struct code_view *view, size_t row_limit, struct sourc
             table, REMARK_DETAIL,
             "? The samples also fit another cause; `micprof annotate ADDRESS` says which.");
     if (sources && view->grouping != GROUP_FUNCTION)
-        quote_lines(costs, view->grouping, rows->len, sources, table);
+        quote_lines(costs, view->grouping, rows, sources, table);
     code_view_warn_of_blind_spots(profile, costs, table);
 }

@@ -18,7 +18,7 @@ static const struct spot *dearest_code(const struct costs *sites)
 {
     for (guint row = 0; row < sites->rows->len; row++) {
         const struct spot *spot = &costs_row(sites, row)->spot;
-        if (spot->code && !strstr(text_base_name(spot->file->path), ".so"))
+        if (spot->code && !text_library_suffix(text_base_name(spot->file->path)))
             return spot;
     }
     return sites->rows->len && costs_row(sites, 0)->spot.code ? &costs_row(sites, 0)->spot : NULL;

@@ -1,6 +1,7 @@
 #include "host/analysis/site_match.h"
 
 #include "host/analysis/routines.h"
+#include "host/base/text.h"
 
 /* Routines are paired where such a key is one's alone on each side. NULL is no key. */
 typedef char *key_maker(const struct routine *);
@@ -18,7 +19,7 @@ static char *by_name(const struct routine *routine)
     const char *image = routine->image;
     if (!image || *image == '[')
         return NULL;
-    const char *version = strstr(image, ".so");
+    const char *version = text_library_suffix(image);
     return g_strdup_printf("\n%.*s", version ? (int)(version - image) : 0, image);
 }
 

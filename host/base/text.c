@@ -67,6 +67,11 @@ const char *text_base_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
+const char *text_library_suffix(const char *name)
+{
+    return strstr(name, ".so.") ?: g_str_has_suffix(name, ".so") ? strrchr(name, '.') : NULL;
+}
+
 char *text_printable(const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);

@@ -26,6 +26,9 @@ static inline const char *text_plural(uint64_t count)
 /* The part after the last slash. NULL stays NULL. */
 const char *text_base_name(const char *path);
 
+/* Where the ".so" or ".so.6" of a shared library's file name starts; NULL for any other name. */
+const char *text_library_suffix(const char *name);
+
 /* Valid UTF-8 that cannot steer a terminal: control characters become visible escapes. */
 char *text_printable(const char *text);
 

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "events_knc/event.h"
 #include "host/base/error.h"
 #include "host/base/text.h"
 
@@ -25,7 +26,7 @@ int message_exit_status(const GError *error)
     if (!error)
         return 0;
     message("%s", error->message);
-    return error->code == ERROR_USAGE || g_error_matches(error, MICPROF_ERROR, ERROR_CONDITION)
-               ? error->code
-               : ERROR_FAILED;
+    /* The codes of GLib's own errors mean other things. */
+    return error->domain == MICPROF_ERROR || error->domain == EVENT_ERROR ? error->code
+                                                                          : ERROR_FAILED;
 }

@@ -39,6 +39,7 @@ void checks_end(struct checks *checks, const char *target)
     unsigned faults = checks->counts[CHECK_FAULT], warnings = checks->counts[CHECK_WARNING];
     table_fact(table, "version", cell_text(MICPROF_VERSION), true);
     table_fact(table, "target", cell_text(target), true);
+    table_origin(table, NULL, NULL, true);
     table_fact(table, "faults", cell_count(faults), false);
     table_remark(table, REMARK_FINDING, "micprof %s finds %u fault%s and %u warning%s on %s.",
                  MICPROF_VERSION, faults, text_plural(faults), warnings, text_plural(warnings),

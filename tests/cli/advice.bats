@@ -56,6 +56,22 @@ of() {
     equal "$(of swizzled_contiguous .reason)" "Its elements are consecutive."
 }
 
+@test "a table is held against the cache that the event is about" {
+    address=$(site streams_indices_unknown)
+    mixed=$(printf "lanes 1000 1 $address 30 %s 32768 1\n" 0 8 64) # each reaches 96 KiB
+    while read -r event advice cache; do
+        printf '%s\n' "event $MISSES 1000" "rename $event" "image $BINARIES/knc-indices" \
+            "$(samples streams_indices_unknown 300)" "$mixed" | make_capture micprof.data
+        equal "$event $(of streams_indices_unknown .advice)" "$event $advice"
+        contains "$(of streams_indices_unknown .reason)" "$cache holds"
+    done <<EOF
+$MISSES leave L2
+ls_dmnd_fills_from_sys.dram_io_all leave L2
+DATA_READ_MISS reorder L1
+cache-misses reorder L1
+EOF
+}
+
 @test "thin evidence asks for more" {
     capture $MISSES "$(samples streams_indices_unknown 20)" "lanes 1000 1 $(site streams_indices_unknown) 3 0 64 1"
     equal "$(of swizzled_contiguous '[.advice, .reason]')" '["measure","20 samples cannot show whether it matters."]'

@@ -41,6 +41,13 @@ capture() {
     equal "$(blamed "$(at gathering)")" 1600000
 }
 
+@test "a report quotes the lines of the rows that it shows, and no others" {
+    seq -f 'statement%g;' 500 >spmv.c
+    table $FILLS "$(at shuffling)" 9000 "$(at far_shuffling)" 1 "$(at top)" 2
+    run -0 micprof report t.csv --binary "$CARD" --top 2 --skid 2
+    equal "$(grep -o 'statement[0-9]*' <<<"$output" | xargs)" "statement367 statement368"
+}
+
 @test "annotate explains the founding case, as the README shows" {
     run -0 micprof annotate "${FOUNDING[0]}" "$(at shuffling)" --binary "$CARD"
     contains "$output" "It reads no memory"

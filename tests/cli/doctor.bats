@@ -73,7 +73,7 @@ load doctor
     contains "$output" "refused. Remedy: a seccomp filter"
     run -1 deny_perf micprof doctor --format csv -o result.csv
     equal "$output" ""
-    equal "$(head -n 1 result.csv)" check,status,finding,remedy,version,target
+    equal "$(head -n 1 result.csv)" check,status,finding,remedy,version,target,source,event,lost,complete
     equal "$(grep -c ^permissions,fault, result.csv)" 1
     refuses 2 "name the target with --on mic0" micprof doctor mic0
     refuses 2 "the model has no link" micprof doctor --on model

@@ -135,6 +135,15 @@ launches_as_asked() {
     equal "$(cat "$far"/tmp/*/data)" new
 }
 
+@test "a folder that may not be read is a failure, not wrong usage" {
+    enter_public_folder
+    printf '#!/bin/sh\nexec sh -c "$2"\n' >here
+    chmod a+rx here
+    mkdir -m 755 inputs
+    mkdir -m 0 inputs/closed
+    refuses 1 inputs/closed as_user bin/micprof record --on far --rsh ./here --copy inputs -- true
+}
+
 @test "a link that loops is not copied" {
     mkdir -p inputs/deep
     ln -s .. inputs/deep/up

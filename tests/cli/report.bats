@@ -115,6 +115,15 @@ blames_the_missing_gather() {
     contains "$output" "store"
 }
 
+@test "a program with .so inside its name is not taken for a library" {
+    cp "$PROGRAMS/relay" libwork.so.1
+    cp "$PROGRAMS/faults" app.solver
+    printf '%s\n' "event cpu-clock 1000" \
+        "image libwork.so.1" "samples 0 1000 1 $(address_of main libwork.so.1) 900 0 10" \
+        "image app.solver" "samples 0 1000 1 $(address_of main app.solver) 100 0 10" | make_capture micprof.data
+    contains "$(micprof report)" "app.solver holds no gather"
+}
+
 @test "a short run warns that its shares are uncertain" {
     micprof record -q -e page-faults -c 50 -- relay 1000
     contains "$(micprof report)" "shares are uncertain"

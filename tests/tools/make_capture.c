@@ -2,6 +2,7 @@
  * record.
  *
  *   event NAME PERIOD             sampled; a PERIOD of 0 only counts it
+ *   rename NAME                   stores the last event under another processor's name
  *   rank RANK COUNT JOB           this and the next three come before the first image
  *   host NAME
  *   agent CORE
@@ -102,6 +103,8 @@ static bool describe_run(struct run *run, char **words, const uint64_t *numbers)
         run->rank = (int32_t)numbers[1];
         run->rank_count = numbers[2];
         run->job = numbers[3];
+    } else if (strcmp(words[0], "rename") == 0) {
+        run->events[run->event_count - 1].name = run_keep(run, words[1]);
     } else if (strcmp(words[0], "host") == 0) {
         run->host = run_keep(run, words[1]);
     } else if (strcmp(words[0], "agent") == 0) {
