@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "host/analysis/gaps.h"
+#include "host/analysis/waiting.h"
 #include "host/base/order.h"
 
 /* How often equal runs may be called different: in their totals, and at any of their sites. */
@@ -72,7 +73,7 @@ static void add_run(struct comparison *comparison, const struct profile *profile
     for (guint i = 0; i < list->sites->rows->len; i++) {
         const struct cost *cost = costs_row(list->sites, i);
         struct sum *sum = &sums[list->positions[i]];
-        double waiting = profile_is_waiting_place(cost->spot.file) ? (double)cost->attributed : 0;
+        double waiting = waiting_is_likely(cost->spot.file) ? (double)cost->attributed : 0;
         sum->events += (double)cost->attributed;
         sum->waiting += waiting;
         total.waiting += waiting;

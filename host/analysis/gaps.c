@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "host/base/rounding.h"
 #include "host/base/text.h"
 #include "host/capture/merge.h"
 
@@ -34,10 +35,9 @@ static bool find_missing(struct subject subject, uint64_t *missing)
     const struct capture *capture = subject.capture;
     uint64_t period = capture->run->events[subject.index].period;
     if (!period && subject.read.samples)
-        period = (uint64_t)fmin(
+        period = rounding_down(
             round((double)subject.read.events * profile_running_share(capture, subject.index) /
-                  (double)subject.read.samples),
-            0x1p63);
+                  (double)subject.read.samples));
     if (!period || !capture->events[subject.index].has_total || capture->run->counts_others)
         return false;
     uint64_t due = gaps_own_count(capture, subject.index) / period;

@@ -51,7 +51,7 @@ static inline struct tally tally_less(struct tally whole, struct tally part)
 struct location_tally {
     struct tally whole; /* of the run, whatever the query's filters */
     struct tally kept;
-    bool is_waiting;         /* see profile_is_waiting_place */
+    bool is_waiting;         /* see waiting.h */
     uint32_t last_main_cell; /* spares the scan a look-up */
 };
 
@@ -94,9 +94,6 @@ static inline uint64_t profile_cell_key(int32_t tid, uint32_t column)
 {
     return (uint64_t)(uint32_t)tid << 32 | column;
 }
-
-/* An OpenMP or MPI library, where threads with nothing to do spin. Accepts NULL. */
-bool profile_is_waiting_place(const struct capture_image *image);
 
 /* One of KNC's two data-read fills, which may include promoted code reads. */
 bool profile_may_hold_promotions(const struct profile *profile);

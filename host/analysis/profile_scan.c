@@ -3,10 +3,9 @@
  * each location of a stretch. */
 #include "host/analysis/profile_scan.h"
 
-#include <math.h>
-
 #include "host/analysis/crowding.h"
-#include "host/base/text.h"
+#include "host/analysis/waiting.h"
+#include "host/base/rounding.h"
 #include "host/capture/merge.h"
 
 struct scanner {
@@ -30,28 +29,6 @@ struct stretch {
     uint64_t first_tick, further_ticks; /* that it may hold; the range may wrap */
 };
 
-static bool is_one_of(const struct capture_image *image, const char *const *prefixes)
-{
-    for (; image && *prefixes; prefixes++)
-        if (g_str_has_prefix(text_base_name(image->path), *prefixes))
-            return true;
-    return false;
-}
-
-static bool is_mpi_library(const struct capture_image *image)
-{
-    static const char *const prefixes[] = {
-        "libmpi.", "libmpi_",   "libmpich", "libmpifort", "libpmi", "libopen-pal", "libopen-rte",
-        "mca_",    "libfabric", "libucp.",  "libucs.",    "libuct", "libpsm",      NULL};
-    return is_one_of(image, prefixes);
-}
-
-bool profile_is_waiting_place(const struct capture_image *image)
-{
-    static const char *const openmp[] = {"libgomp", "libomp", "libiomp", NULL};
-    return is_one_of(image, openmp) || is_mpi_library(image);
-}
-
 static void number_locations(struct scanner *scanner, const struct block *block)
 {
     struct profile *profile = scanner->profile;
@@ -63,8 +40,8 @@ static void number_locations(struct scanner *scanner, const struct block *block)
         struct location_tally *tally = numbering_value(&profile->locations, known);
         const struct capture_image *image =
             capture_image(profile->capture, location_image(block->locations[i]));
-        tally->is_waiting = profile_is_waiting_place(image);
-        profile->has_mpi_samples |= tally->is_waiting && is_mpi_library(image);
+        tally->is_waiting = waiting_is_likely(image);
+        profile->has_mpi_samples |= tally->is_waiting && waiting_is_mpi(image);
     }
 }
 
@@ -189,7 +166,7 @@ static void scan_block(const struct block *block, void *context)
     number_locations(scanner, block);
     for (uint32_t i = 0; scanner->scale != 1 && i < block->head.count; i++)
         scanner->scaled_weights[i] =
-            (uint64_t)fmin((double)block->weights[i] * scanner->scale + 0.5, 0x1p63);
+            rounding_down((double)block->weights[i] * scanner->scale + 0.5);
     for (uint32_t run = 0, first = 0; run < block->run_count; first += block->runs[run++].count)
         scan_run(scanner, block, first, &block->runs[run]);
 }

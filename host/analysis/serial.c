@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "host/analysis/loads.h"
+#include "host/analysis/spots.h"
 
 struct function_use {
     struct tally by_main;    /* what the filters keep */
@@ -14,14 +15,8 @@ struct function_use {
 static struct function_use *use_of(const struct profile *profile, uint32_t location_number,
                                    struct numbering *uses)
 {
-    uint64_t location = profile->locations.keys[location_number], address;
-    struct capture_image *file = capture_image(profile->capture, location_image(location));
-    struct image *image = file ? capture_open_image(profile->capture, file) : NULL;
-    const struct function *function =
-        image && image_address_of_offset(image, location_offset(location), &address)
-            ? image_function_at(image, address)
-            : NULL;
-    return numbering_at(uses, function ? (uintptr_t)function : (uintptr_t)file);
+    struct spot spot = spot_of_location(profile->capture, profile->locations.keys[location_number]);
+    return numbering_at(uses, spot.function ? (uintptr_t)spot.function : (uintptr_t)spot.file);
 }
 
 static bool is_waiting(const struct profile *profile, uint32_t location_number)

@@ -32,7 +32,7 @@ struct spot spot_at_insn(struct spot spot, const struct code *code, uint32_t ind
     return spot;
 }
 
-static struct spot find_function(struct capture *capture, uint64_t location)
+struct spot spot_of_location(struct capture *capture, uint64_t location)
 {
     struct capture_image *file = capture_image(capture, location_image(location));
     struct spot spot = {.file = file,
@@ -57,7 +57,7 @@ static uint32_t add_found(struct spots *spots, struct spot spot)
 
 uint32_t spots_add_location(struct spots *spots, struct capture *capture, uint64_t location)
 {
-    return add_found(spots, find_function(capture, location));
+    return add_found(spots, spot_of_location(capture, location));
 }
 
 uint32_t *spots_add_locations(struct spots *spots, struct capture *capture,
@@ -66,7 +66,7 @@ uint32_t *spots_add_locations(struct spots *spots, struct capture *capture,
     g_autofree struct spot *found = g_new(struct spot, count);
     g_autofree struct code_request *requests = g_new(struct code_request, count);
     for (uint32_t i = 0; i < count; i++) {
-        found[i] = find_function(capture, locations[i]);
+        found[i] = spot_of_location(capture, locations[i]);
         requests[i] = (struct code_request){found[i].image, found[i].function};
     }
     code_prepare(requests, count);

@@ -46,6 +46,9 @@ uint32_t spots_add_insn(struct spots *spots, uint32_t neighbour, const struct co
 /* Where the samples on `landing` go when no cause is in reach. */
 uint32_t spots_add_unresolved(struct spots *spots, uint32_t landing);
 
+/* Down to its function and address, with nothing decoded. */
+struct spot spot_of_location(struct capture *capture, uint64_t location);
+
 /* Another instruction of the same image. */
 struct spot spot_at_insn(struct spot spot, const struct code *code, uint32_t index);
 
