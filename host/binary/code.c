@@ -51,7 +51,8 @@ const struct code *code_of(struct image *image, const struct function *function)
 void code_prepare(const struct code_request *requests, size_t count)
 {
     g_autoptr(GPtrArray) records = g_ptr_array_new();
-    for (const struct code_request *request = requests; request < requests + count; request++) {
+    for (size_t i = 0; i < count; i++) {
+        const struct code_request *request = &requests[i];
         struct code_record *record =
             request->function ? add_record(request->image, request->function) : NULL;
         if (record)

@@ -110,6 +110,7 @@ void harness_read(uint8_t choice, GBytes *input, GBytes *earlier, const char *op
         "report earlier input --by rank",
         "report earlier input --format html --skid 1",
         "diff earlier input --skid 1",
+        "report input --format callgrind --skid 1",
     };
     earlier_file = earlier ?: input;
     g_autofree char *line = g_strconcat(lines[choice % G_N_ELEMENTS(lines)], " ", options, NULL);

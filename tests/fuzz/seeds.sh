@@ -65,16 +65,16 @@ make_recordings() {
 
 make_programs
 make_recordings
-seed capture scratch/capture0 {0..15}
+seed capture scratch/capture0 {0..16}
 seed capture scratch/capture1 0 1 2 7
 seed capture scratch/capture2 0 1 3 11
-seed perf_data scratch/plain {0..15}
+seed perf_data scratch/plain {0..16}
 seed perf_data programs/earlier.perf 0
 seed table programs/founding.csv 0 1 2 3 9 13 15
 printf 'A title\r\nAddress\tcount\r\n0040100a\t100 000\r\nspmv+0x22\t1.6e6\r\n' | iconv -t UTF-16 >scratch/wide.tsv
 seed table scratch/wide.tsv 0
 seed elf programs/gcc.so 0 1 2 3 15
-seed elf scratch/dwz 128
+seed elf scratch/dwz 137
 for file in programs/{spmv.mic,knc,knc-indices,indices} scratch/{gcc-dwarf2,clang,g++,compressed,stripped}; do
     seed elf "$file" 1
 done
