@@ -59,7 +59,7 @@ static const struct argp argp = {
            "  micprof report --format callgrind -o callgrind.out\n"
            "  micprof report --by thread --time 2,3\n"
            "  micprof report --by rank results/*.data\n"
-           "  micprof report run.data --by line --format csv -o lines.csv",
+           "  micprof report run.data --by line -o lines.csv",
     .children = (const struct argp_child[]){{&input_argp}, {&results_argp}, {0}}};
 
 static void draw_page(const void *overview, FILE *out)

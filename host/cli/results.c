@@ -1,6 +1,7 @@
 #include "host/cli/results.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <unistd.h>
 
 #include "host/base/error.h"
@@ -15,12 +16,17 @@
 static const char *const format_names[FORMAT_COUNT] = {"text", "csv", "json",
                                                        "html", "svg", "callgrind"};
 
-static enum format choose_format(const struct argp_state *state, const char *text, unsigned own)
+static bool is_offered(const struct results *results, enum format format)
+{
+    return format <= FORMAT_JSON || results->own_formats >> format & 1;
+}
+
+static enum format choose_format(const struct argp_state *state, const char *text)
 {
     const char *names[FORMAT_COUNT + 1] = {0};
     enum format formats[FORMAT_COUNT];
     for (unsigned format = 0, count = 0; format < FORMAT_COUNT; format++) {
-        if (format <= FORMAT_JSON || own >> format & 1) {
+        if (is_offered(state->input, format)) {
             names[count] = format_names[format];
             formats[count++] = format;
         }
@@ -28,32 +34,45 @@ static enum format choose_format(const struct argp_state *state, const char *tex
     return formats[argument_choice(state, "--format", text, names)];
 }
 
-/* KCachegrind's file dialogue lists callgrind.out*. */
-static bool is_named_after(const char *path, enum format format)
+/* Text in a file that is named as a picture or a page would only puzzle whoever opens it. */
+static enum format format_of_name(const struct argp_state *state, const char *path)
 {
-    const char *dot = strrchr(path, '.');
-    return (dot && g_ascii_strcasecmp(dot + 1, format_names[format]) == 0) ||
-           (format == FORMAT_CALLGRIND && g_str_has_prefix(text_base_name(path), "callgrind.out"));
-}
-
-static void follow_name(struct results *results)
-{
-    for (unsigned format = 0; results->path && !results->has_format && format < FORMAT_COUNT;
-         format++)
-        if (results->own_formats >> format & 1 && is_named_after(results->path, format))
-            results->format = format;
+    static const struct {
+        const char *pattern;
+        enum format format;
+    } names[] = {{"*.csv", FORMAT_CSV},
+                 {"*.json", FORMAT_JSON},
+                 {"*.html", FORMAT_HTML},
+                 {"*.htm", FORMAT_HTML},
+                 {"*.svg", FORMAT_SVG},
+                 {"*.callgrind", FORMAT_CALLGRIND},
+                 {"callgrind.out*", FORMAT_CALLGRIND}, /* what KCachegrind's dialogue lists */
+                 {"*.png", FORMAT_COUNT},
+                 {"*.pdf", FORMAT_COUNT}};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        if (fnmatch(names[i].pattern, text_base_name(path), FNM_CASEFOLD) != 0)
+            continue;
+        if (!is_offered(state->input, names[i].format))
+            argp_error(state,
+                       "-o names a %s file, which this command does not write: report writes "
+                       ".html, and heatmap .svg. --format overrules the name",
+                       names[i].pattern);
+        return names[i].format;
+    }
+    return FORMAT_TEXT;
 }
 
 static error_t parse_option(int key, char *argument, struct argp_state *state)
 {
     struct results *results = state->input;
     if (key == OPTION_FORMAT) {
-        results->format = choose_format(state, argument, results->own_formats);
+        results->format = choose_format(state, argument);
         results->has_format = true;
     } else if (key == 'o') {
         results->path = strcmp(argument, "-") != 0 ? argument : NULL;
     } else if (key == ARGP_KEY_END) {
-        follow_name(results);
+        if (results->path && !results->has_format)
+            results->format = format_of_name(state, results->path);
     } else {
         return ARGP_ERR_UNKNOWN;
     }
@@ -65,7 +84,8 @@ const struct argp results_argp = {
                                              "text (the default), csv or json; report also has "
                                              "html and callgrind, and heatmap svg"},
                                             {"output", 'o', "FILE", 0,
-                                             "Write to FILE instead of standard output"},
+                                             "Write to FILE instead of standard output; a name "
+                                             "such as x.csv chooses the format"},
                                             {0}},
     .parser = parse_option};
 

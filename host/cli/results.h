@@ -24,8 +24,7 @@ struct results {
     bool has_format;
 };
 
-/* --format and -o, into a struct results. A file named after one of the command's own formats gets
- * that. */
+/* --format and -o, into a struct results. Without --format, the file's name chooses. */
 extern const struct argp results_argp;
 
 bool results_write(const struct results *results, const struct table *table, GError **error);
