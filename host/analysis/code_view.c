@@ -1,5 +1,6 @@
 #include "host/analysis/code_view.h"
 
+#include "host/analysis/waiting.h"
 #include "host/analysis/wording.h"
 
 enum { QUOTED_LINES = 3, NEGLIGIBLE_PART = 2000 };
@@ -108,7 +109,7 @@ void code_view_warn_of_blind_spots(const struct profile *profile, const struct c
                 file->problem);
     }
     const struct spot *top = costs->rows->len ? &costs_row(costs, 0)->spot : NULL;
-    if (top && top->file && top->function &&
+    if (top && top->file && top->function && !waiting_is_likely(top->file) &&
         !image_function_place(top->image, top->function).line && !spot_place(top).line &&
         !costs_row(costs, 0)->place.line)
         table_remark(table, REMARK_WARNING, "%s has no source lines there: build it with -g%s.",

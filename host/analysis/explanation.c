@@ -113,6 +113,15 @@ static char *name_site(const struct spot *site)
                                  : g_steal_pointer(&place);
 }
 
+/* "gather"; or, for an instruction that is no access, "`vdivpd`". */
+static char *name_kind(const struct spot *site)
+{
+    if (site->kind != SITE_OTHER)
+        return g_strdup(wording_kind(site->kind));
+    g_autofree char *text = code_format(site->image, &site->code->insns[site->index]);
+    return g_strdup_printf("`%.*s`", (int)strcspn(text, " "), text);
+}
+
 static void add_ceiling(const struct explainer *explainer, uint32_t row, double events,
                         GString *text)
 {
@@ -144,10 +153,11 @@ static void name_cause(const struct explainer *explainer, struct flow_part part,
         unsigned distance = distance_to(explainer->spot, site, &access);
         g_autofree char *name = distance ? passed_register(explainer->spot, access) : NULL;
         g_autofree char *where = name_site(site);
+        g_autofree char *cause = name_kind(site);
         if (name)
-            g_string_printf(text, "It uses %s from the %s ", name, wording_kind(site->kind));
+            g_string_printf(text, "It uses %s from the %s ", name, cause);
         else
-            g_string_printf(text, "It runs after the %s ", wording_kind(site->kind));
+            g_string_printf(text, "It runs after the %s ", cause);
         if (distance)
             g_string_append_printf(text, "%u instruction%s earlier, ", distance,
                                    text_plural(distance));

@@ -1,5 +1,6 @@
 #include "host/analysis/findings.h"
 
+#include "host/analysis/waiting.h"
 #include "host/analysis/wording.h"
 #include "host/binary/gathers.h"
 
@@ -42,9 +43,10 @@ static void describe_top_site(const struct profile *profile, const struct cost *
     if (!top->spot.code)
         return;
     g_autofree char *place = wording_spot(&top->spot);
-    table_remark(table, REMARK_FINDING, "The top site, with %s, is the %s at %s.",
+    table_remark(table, REMARK_FINDING, "The top site, with %s, is the %s at %s%s.",
                  text_percent(profile_share(profile, (double)top->attributed)).chars,
-                 wording_kind(top->spot.kind), place);
+                 wording_kind(top->spot.kind), place,
+                 waiting_is_likely(top->spot.file) ? ", a library in which threads wait" : "");
 }
 
 /* For an event of reads, every kind of cause that has a part. */

@@ -170,7 +170,7 @@ static void add_headings(const struct profile *profile, struct table *table)
                          run->counts_others ? " on whole CPUs, other processes included" : "",
                          provenance_count(capture, i, NO_ID, &count) ? text_count(count).chars
                          : capture->is_growing ? "not known until the recording ends"
-                                               : "not counted");
+                                               : "not known");
     }
 }
 

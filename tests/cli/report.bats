@@ -107,6 +107,22 @@ blames_the_missing_gather() {
     contains "$(micprof report)" "build it with -g"
 }
 
+@test "a runtime in which threads wait is named as one, and nobody is told to rebuild it" {
+    strip -o libgomp.so.1 "$PROGRAMS/relay"
+    micprof record -q -e page-faults -c 1 -- ./libgomp.so.1 500
+    run -0 micprof report
+    contains "$output" "in libgomp.so.1, a library in which threads wait."
+    lacks "$output" "build it with -g"
+}
+
+@test "a cause that is no access is named by its instruction, and a missing count is not known" {
+    printf '%s\n' "event cpu-clock 1000000" "event page-faults 0" "image $BINARIES/spmv.mic" \
+        "samples 0 1000 1 0x401029 500 0 1" | make_capture micprof.data
+    contains "$(micprof annotate 0x401029)" "It runs after the \`vpshufd\` 1 instruction earlier"
+    truncate -s -8 micprof.data
+    contains "$(micprof report)" "page-faults, counted beside it: not known"
+}
+
 @test "a program with no gather is told so, with the flags, and its loads are ranked" {
     micprof record -q -e page-faults -c 1 -- relay 500
     run micprof report
