@@ -139,6 +139,7 @@ static void label_threads(struct heatmap *heatmap, const struct profile *profile
 {
     heatmap->row_title = "thread";
     heatmap->has_row_totals = true;
+    heatmap->has_bare_tids = !rows->capture->merge;
     g_autoptr(GArray) loads = team_with_all_threads(team, profile);
     for (guint i = 0; i < loads->len; i++) {
         int32_t tid = (int32_t)g_array_index(loads, struct load, i).id;
@@ -281,7 +282,10 @@ struct heatmap *heatmap_build(const struct profile *profile, enum heatmap_kind k
     heatmap->column_labels = g_ptr_array_new_with_free_func(g_free);
     heatmap->marks = g_array_new(false, false, sizeof(struct heatmap_mark));
     heatmap->value_type = wording_amount_cell(profile->event, 0).type;
-    g_autofree char *noun = g_strconcat(profile->event->source == SOURCE_MODEL ? "modelled " : "",
+    heatmap->is_modelled = profile->event->source == SOURCE_MODEL;
+    g_autofree char *noun = g_strconcat(heatmap->is_modelled                     ? "modelled "
+                                        : profile->event->source == SOURCE_TIMER ? "CPU "
+                                                                                 : "",
                                         wording_noun(profile->event), NULL);
     heatmap->noun = g_string_chunk_insert(heatmap->table->strings, noun);
     provenance_describe(profile, heatmap->table);

@@ -21,6 +21,8 @@ struct heatmap {
     enum cell_type value_type; /* CELL_COUNT or CELL_DURATION */
     GArray *marks;             /* struct heatmap_mark, by rising row */
     bool has_row_totals;
+    bool has_bare_tids; /* as the rows' labels */
+    bool is_modelled;
     bool has_bare_labels; /* a row's label needs the row title before it */
     bool labels_starts;   /* a column's label names where it starts, as a time does */
     bool has_rest;        /* the last column sums many others, so it does not set the scale */

@@ -11,11 +11,15 @@ enum {
     TALLEST_MAP = 366,
     TALLEST_ROW = 14,
     LEAST_FOR_GAPS = 6,
+    LEAST_FOR_FIGURES = 44,
     SCALE_WIDTH = 240,
     SCALE_HEIGHT = 7,
     SHADES = 64,
     LONGEST_LABEL = 24,
 };
+
+/* From the middle of a digit to its baseline. */
+#define TEXT_DROP 2.8
 
 struct sheet {
     const struct heatmap *heatmap;
@@ -104,31 +108,61 @@ static void draw_gaps(struct sheet *sheet)
     g_string_append(sheet->body, "\"/>\n");
 }
 
-static void draw_marks(struct sheet *sheet)
+static void write_in_cell(struct sheet *sheet, guint row, guint column, double drop,
+                          const char *text)
 {
-    const GArray *marks = sheet->heatmap->marks;
-    for (guint i = 0; i < marks->len; i++) {
-        struct heatmap_mark mark = g_array_index(marks, struct heatmap_mark, i);
-        bool is_dark =
-            shade_of(sheet, *heatmap_cell(sheet->heatmap, mark.row, mark.column)) > SHADES / 2;
-        svg_text(sheet->body, sheet->left + (mark.column + 0.5) * sheet->cell_width,
-                 sheet->top + (mark.row + 0.5) * sheet->cell_height + 4,
-                 is_dark ? " text-anchor=\"middle\" fill=\"#fff\"" : " text-anchor=\"middle\"",
-                 "*");
+    bool is_dark = shade_of(sheet, *heatmap_cell(sheet->heatmap, row, column)) > SHADES / 2;
+    svg_text(sheet->body, sheet->left + (column + 0.5) * sheet->cell_width,
+             sheet->top + (row + 0.5) * sheet->cell_height + drop,
+             is_dark ? " text-anchor=\"middle\" fill=\"#fff\"" : " text-anchor=\"middle\"", text);
+}
+
+/* Cells with room show their figure, unless a mark needs the place. */
+static void draw_figures(struct sheet *sheet)
+{
+    const struct heatmap *heatmap = sheet->heatmap;
+    for (guint i = 0; i < heatmap->marks->len; i++) {
+        struct heatmap_mark mark = g_array_index(heatmap->marks, struct heatmap_mark, i);
+        write_in_cell(sheet, mark.row, mark.column, 4, "*");
+    }
+    if (heatmap->marks->len || sheet->cell_height < SVG_LINE_HEIGHT ||
+        sheet->cell_width < LEAST_FOR_FIGURES)
+        return;
+    for (guint row = 0; row < sheet->rows; row++) {
+        for (guint column = 0; column < sheet->columns; column++) {
+            double value = *heatmap_cell(heatmap, row, column);
+            if (value >= 0.5)
+                write_in_cell(sheet, row, column, TEXT_DROP,
+                              terminal_figure(heatmap_amount(heatmap, value)).chars);
+        }
     }
 }
 
+/* Every tenth thread's id would tell a paper's reader nothing, so such rows are counted off. */
 static void draw_row_axis(struct sheet *sheet)
 {
-    for (guint row = 0; row < sheet->rows; row += label_step(sheet->cell_height, SVG_LINE_HEIGHT)) {
+    const struct heatmap *heatmap = sheet->heatmap;
+    guint step = label_step(sheet->cell_height, SVG_LINE_HEIGHT);
+    bool counts_off = heatmap->has_bare_tids && step > 1;
+    for (guint row = 0; row < sheet->rows; row++) {
+        const char *own = heatmap->row_labels->pdata[row];
         double y = sheet->top + (row + 0.5) * sheet->cell_height;
+        if (heatmap->has_row_totals && step > 1 && own[0] == '*')
+            svg_text(sheet->body, sheet->left + sheet->columns * sheet->cell_width + 1, y + 4, "",
+                     "*");
+        if (row % step)
+            continue;
         g_autofree char *label =
-            shorten_middle(sheet->heatmap->row_labels->pdata[row], LONGEST_LABEL);
+            counts_off ? g_strdup_printf("%u", row) : shorten_middle(own, LONGEST_LABEL);
         svg_line(sheet->body, sheet->left, y, -SVG_TICK, 0);
-        svg_text(sheet->body, sheet->left - SVG_TICK - 2, y + 2.8, " text-anchor=\"end\"", label);
+        svg_text(sheet->body, sheet->left - SVG_TICK - 2, y + TEXT_DROP, " text-anchor=\"end\"",
+                 label);
     }
-    svg_text(sheet->body, -sheet->top - sheet->rows * sheet->cell_height / 2, SVG_MARGIN + 6,
-             " text-anchor=\"middle\" transform=\"rotate(-90)\"", sheet->heatmap->row_title);
+    const char *title = counts_off ? "thread, in order of id" : heatmap->row_title;
+    double middle = fmax(sheet->top + sheet->rows * sheet->cell_height / 2,
+                         (double)strlen(title) * SVG_LETTER_WIDTH / 2);
+    svg_text(sheet->body, -middle, SVG_MARGIN + 6,
+             " text-anchor=\"middle\" transform=\"rotate(-90)\"", title);
 }
 
 static void draw_column_axis(struct sheet *sheet)
@@ -142,8 +176,11 @@ static void draw_column_axis(struct sheet *sheet)
         svg_text(sheet->body, x, y + SVG_TICK + 8, " text-anchor=\"middle\"",
                  heatmap->column_labels->pdata[column]);
     }
+    g_autofree char *title =
+        g_strconcat(heatmap->is_modelled && heatmap->labels_starts ? "modelled " : "",
+                    heatmap->column_title, NULL);
     svg_text(sheet->body, sheet->left + sheet->columns * sheet->cell_width / 2, y + 22,
-             " text-anchor=\"middle\"", heatmap->column_title);
+             " text-anchor=\"middle\"", title);
     sheet->y = y + 30;
 }
 
@@ -180,7 +217,7 @@ void render_heatmap_svg(const struct heatmap *heatmap, FILE *out)
     if (sheet.largest > 0) {
         draw_cells(&sheet);
         draw_gaps(&sheet);
-        draw_marks(&sheet);
+        draw_figures(&sheet);
         draw_row_axis(&sheet);
         draw_column_axis(&sheet);
         draw_scale(&sheet);

@@ -15,7 +15,8 @@ void svg_text(GString *body, double x, double y, const char *attributes, const c
 void svg_line(GString *body, double x, double y, double across, double down);
 
 /* The table's remarks, and then `last` unless it is NULL, below `y`. They are a group of their own,
- * for those who would rather word it themselves. Returns where they end. */
+ * for those who would rather word it themselves; details are the figure's key, and stay out of it.
+ * Returns where they end. */
 double svg_caption(GString *body, double y, const struct table *table, const char *last);
 
 void svg_write(const GString *body, double bottom, FILE *out);

@@ -31,12 +31,26 @@ is_printable() {
     micprof report --format html 2>/dev/null | cmp - report.html
 }
 
-@test "a file's name chooses HTML or SVG only where the command has it, and --format overrules it" {
+@test "a file's name chooses the format where the command has it, and --format overrules it" {
     card_run | make_capture micprof.data
     micprof report -o a.html --format csv
-    micprof heatmap -o b.html
+    micprof heatmap -o b.html --format text
     micprof heatmap -o c.SVG
-    equal "$(head -qc 5 a.html b.html c.SVG)" "share./app<svg "
+    micprof report -o d.htm
+    micprof report -o e.json.txt
+    equal "$(head -qc 5 a.html b.html c.SVG d.htm e.json.txt)" "share./app<svg <!DOC./app"
+    for format in csv json; do
+        for command in report heatmap annotate gathers; do
+            micprof "$command" -o "x.$format"
+            micprof "$command" --format "$format" | cmp - "x.$format"
+        done
+    done
+    micprof stat -e page-faults -o counts.json -- true
+    equal "$(jq -r '.rows[0].name' counts.json)" page-faults
+    refuses 2 "names a *.html file, which this command does not write" micprof heatmap -o f.html
+    refuses 2 "names a *.png file" micprof heatmap -o f.png
+    refuses 2 "names a *.svg file" micprof report -o f.svg
+    equal "$(compgen -G 'f.*')" ""
     refuses 2 "text, csv, json, svg; not" micprof heatmap --format html
     refuses 2 "text, csv, json; not" micprof annotate --format html
     refuses 2 "leave out --by" micprof report --by thread -o report.html
@@ -54,7 +68,12 @@ is_printable() {
     done
     contains "$(svg core.svg texts)" "'none', '0', '50,000', '100,000', '150,000', '200,000', 'fills for each hardware thread'"
     contains "$(svg time.svg texts)" "'0.9', 'seconds'"
-    contains "$(svg site.svg texts)" "gather at 0x40100a, spmv.c:367"
+    contains "$(svg time.svg texts)" "'230', '240', '*', '*', '*', 'thread, in order of id'"
+
+    # The key to the sites outlasts the caption.
+    contains "$(svg site.svg '[e.text for e in root.findall("{*}text")]')" "gather at 0x40100a, spmv.c:367"
+    micprof heatmap --by site --tid 1100,1101 -o two.svg
+    contains "$(svg two.svg texts)" "['110,000', '20,000', '110,000', '20,000', '1,000', '1100', '1101', 'thread'"
 
     # CPU 243, the last thread of the last core, is the busiest.
     equal "$(json '.rows | max_by(.value) | [.core, .thread, .value]' heatmap)" "[60,3,204000]"
