@@ -119,7 +119,7 @@ blames_the_missing_gather() {
     printf '%s\n' "event cpu-clock 1000000" "event page-faults 0" "image $BINARIES/spmv.mic" \
         "samples 0 1000 1 0x401029 500 0 1" | make_capture micprof.data
     contains "$(micprof annotate 0x401029)" "It runs after the \`vpshufd\` 1 instruction earlier"
-    truncate -s -8 micprof.data
+    truncate -s $(($(stat -c %s micprof.data) / 2)) micprof.data
     contains "$(micprof report)" "page-faults, counted beside it: not known"
 }
 
