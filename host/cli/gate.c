@@ -4,6 +4,7 @@
 
 #include "host/base/error.h"
 #include "host/base/formula.h"
+#include "host/binary/code.h"
 #include "host/cli/arguments.h"
 #include "host/cli/messages.h"
 #include "host/render/terminal.h"
@@ -65,6 +66,16 @@ bool gate_check_words(const struct gate *gate, const char *key, const char *cons
         }
     }
     return true;
+}
+
+/* Every table with a gate lists sites. */
+static bool check_kinds(const struct gate *gate, GError **error)
+{
+    const char *kinds[SITE_KIND_COUNT + 1] = {0};
+    for (enum site_kind kind = 0; kind < SITE_KIND_COUNT; kind++)
+        kinds[kind] = site_kind_name(kind);
+    return gate_check_words(gate, "kind", kinds, error) &&
+           gate_check_words(gate, "kind_before", kinds, error);
 }
 
 static void list_names(const struct scope *scope)
@@ -198,6 +209,8 @@ bool gate_write(const struct gate *gate, const struct results *results, const st
 {
     if (!gate->formulas)
         return results_write(results, shown, error);
+    if (!check_kinds(gate, error))
+        return false;
     g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, true);
     g_autoptr(GArray) columns = g_array_new(false, false, sizeof(guint));
     struct scope scope = {whole, names, columns};

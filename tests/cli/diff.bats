@@ -161,6 +161,7 @@ large_rows() {
 @test "wrong usage is refused before anything is written" {
     before_and_after 2000 1000
     refuses 2 "unknown name 'wrose'" micprof diff a.data b.data --fail-if wrose
+    refuses 2 "kind is never 'Gather'" micprof diff a.data b.data --fail-if 'kind == "Gather"'
     refuses 2 "verdict is never 'slower'" micprof diff a.data b.data --fail-if 'verdict == "slower"'
     refuses 2 "cannot read 'worse ||'" micprof diff a.data b.data --fail-if 'worse ||'
     refuses 2 "give two inputs" micprof diff a.data
