@@ -47,7 +47,7 @@ cp -rL /usr/share/common-licenses "$licences"
 {
     echo "This archive holds files of these Debian packages. Each one's licence is beside this list,"
     echo "and refers to the texts in common-licenses/. lib/micprof/model holds Valgrind's core."
-    echo "Their source is at https://snapshot.debian.org/, and \`apt-get source NAME=VERSION\` gets it."
+    echo "On Debian, \`apt-get source NAME=VERSION\` gets the source that each was built from."
     echo
     # shellcheck disable=SC2016,SC2086 # dpkg's own variables; a word for each package
     dpkg-query --show --showformat '${Package;-20} ${source:Package}=${source:Version}\n' $packages
