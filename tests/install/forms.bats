@@ -2,6 +2,9 @@
 # Each form of micprof works where it is installed, with the tree that built it gone.
 # shellcheck disable=SC2016,SC2154,SC2317 # inner shells expand; the loaded files set, and call micprof()
 
+# One test starts an offload daemon, and all share one build.
+# bats file_tags=alone
+
 load ../cli/common
 load forms
 
@@ -103,32 +106,37 @@ add_busybox() {
     add_busybox
     equal "$(micprof record -q -- env | xargs)" "PATH=/bin HOME=/tmp"
     equal "$(micprof record -q --on model -- env env | xargs)" "PATH=/bin HOME=/tmp"
-    contains "$(micprof record -q -- sh -c 'cat /proc/[0-9]*/comm 2>/dev/null')" $'\nmicprof\n'
+    equal "$(micprof record -q -- sh -c 'cat /proc/$(cut -d" " -f4 /proc/$PPID/stat)/comm')" micprof
 
     printf '%s\n' '#!/bin/sh' 'cat /proc/$$/environ >environment; echo "$# $1 $2" >words' 'exec sh -c "$3"' >stand-in
     install stand-in ../root/bin/ssh
-    cp "$MICPROF_BUILD/tests/remote/relay" .
-    mkfifo ended
-    touch input
+    cp "$PROGRAMS/faults" .
+    mkfifo input ended
+    exec 5<>input
     set -m
-    "$ROOT/tests/remote/coi_daemon" --tempDIR="$PWD" 3>&- &
+    "$ROOT/tests/remote/coi_daemon" --tempDIR="$PWD" 3>&- 5>&- &
     daemon=$!
     set +m
     eventually test -p requests
     micprof record -q --on far --offload -e page-faults -c 1 -- \
-        sh -c 'echo "$$ 0 $PWD $PWD/relay 0 - 3000" >requests; read -r _ <ended'
-    equal "$(touches_by_image)" '{"relay":3000}'
+        sh -c 'echo "$$ 0 $PWD $PWD/faults 0 - 2 300 0 wait" >requests; read -r _ <ended' 3>&- 5>&- &
+    recorder=$!
+    has_workers() { micprof report --by thread 2>/dev/null | grep -q worker; }
+    eventually has_workers
+    echo >&5
+    wait "$recorder"
+    holds '.complete and .rows[0].function == "touch_pages"' report
     equal "$(<words) $(xargs -0 <environment)" "3 -T far PATH=/bin HOME=/tmp"
 }
 
 @test "it carries the licence of each library, and none asks for a kernel after 3.10" {
     tar -xzf "$FORMS"/micprof-*-linux-x86_64.tar.gz --strip-components 1
-    libraries=(lib/micprof/bundle/*.so*)
-    packages=$(dpkg-query --search "${libraries[@]/*\//*/x86_64-linux-gnu/}")
-    while IFS=: read -r package _; do
-        grep -q "^$package .*=" share/doc/micprof/bundled/README
+    mapfile -t packages < <(sed -n 's/^\([^ ]*\)  *[^ ]*=[^ ]*$/\1/p' share/doc/micprof/bundled/README)
+    for package in "${packages[@]}"; do
         [[ -s share/doc/micprof/bundled/$package.copyright ]]
-    done <<<"$packages"
+    done
+    equal "$(basename -a lib/micprof/bundle/*.so* |
+        grep -vxFf <(dpkg-query --listfiles "${packages[@]}" | sed 's,.*/,,'))" ""
     ls share/doc/micprof/bundled/{valgrind.copyright,common-licenses/LGPL-2.1}
     newest=$(readelf --notes lib/micprof/bundle/{*.so*,micprof*} | sed -n 's/.*OS: Linux, ABI: //p' | sort -V | tail -n 1)
     printf '%s\n' "${newest:?}" 3.10.0 | sort --check --version-sort
