@@ -13,29 +13,30 @@
 /* A cell takes under two bytes of the file, which is to stay small enough to mail. */
 enum { TOP_SITES = 50, MOST_CELLS = 2000000 };
 
-static void put_note(const char *name, const char *explanation, struct excerpt excerpt,
-                     struct table *table)
+static void put_note(const char *name, const char *summary, const char *explanation,
+                     struct excerpt excerpt, struct table *table)
 {
-    TABLE_PUT(table, {{"name"}, cell_text(name)}, {{"explanation"}, cell_text(explanation)},
-              {{"first"}, cell_count(excerpt.first)}, {{"end"}, cell_count(excerpt.end)},
-              {{"is_cut"}, cell_flag(excerpt.is_cut)});
+    TABLE_PUT(table, {{"name"}, cell_text(name)}, {{"summary"}, cell_text(summary)},
+              {{"explanation"}, cell_text(explanation)}, {{"first"}, cell_count(excerpt.first)},
+              {{"end"}, cell_count(excerpt.end)}, {{"is_cut"}, cell_flag(excerpt.is_cut)});
     table_end_row(table);
 }
 
 static void add_notes(const struct code_view *view, const struct blame *blame, const GArray *rows,
                       const struct excerpt *excerpts, struct table *table)
 {
-    put_note(NULL, NULL, (struct excerpt){0}, table);
+    put_note(NULL, NULL, NULL, (struct excerpt){0}, table);
     for (guint i = 0; i < rows->len; i++) {
         uint32_t row = g_array_index(rows, uint32_t, i);
         g_autofree char *name = wording_spot(&costs_row(view->costs, row)->spot);
         AUTO(table) *sentences = table_new();
         explanation_of_site(view, blame, row, sentences);
         g_autoptr(GString) text = g_string_new(NULL);
-        for (guint k = 0; k < sentences->remarks->len; k++)
-            g_string_append_printf(text, "%s%s", k ? " " : "",
-                                   g_array_index(sentences->remarks, struct remark, k).text);
-        put_note(name, text->str, excerpts[i], table);
+        const struct remark *remarks = (const struct remark *)sentences->remarks->data;
+        for (guint k = 1; k < sentences->remarks->len; k++)
+            g_string_append_printf(text, "%s%s", k > 1 ? " " : "", remarks[k].text);
+        put_note(name, sentences->remarks->len ? remarks[0].text : NULL, text->str, excerpts[i],
+                 table);
     }
 }
 

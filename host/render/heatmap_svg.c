@@ -11,7 +11,7 @@ enum {
     TALLEST_MAP = 366,
     TALLEST_ROW = 14,
     LEAST_FOR_GAPS = 6,
-    LEAST_FOR_FIGURES = 44,
+    LEAST_FOR_FIGURES = 40,
     SCALE_WIDTH = 240,
     SCALE_HEIGHT = 7,
     SHADES = 64,
@@ -108,6 +108,12 @@ static void draw_gaps(struct sheet *sheet)
     g_string_append(sheet->body, "\"/>\n");
 }
 
+static double width_of_figures(const struct sheet *sheet)
+{
+    return (double)strlen(terminal_figure(heatmap_amount(sheet->heatmap, sheet->largest)).chars) *
+           SVG_LETTER_WIDTH;
+}
+
 static void write_in_cell(struct sheet *sheet, guint row, guint column, double drop,
                           const char *text)
 {
@@ -126,7 +132,7 @@ static void draw_figures(struct sheet *sheet)
         write_in_cell(sheet, mark.row, mark.column, 4, "*");
     }
     if (heatmap->marks->len || sheet->cell_height < SVG_LINE_HEIGHT ||
-        sheet->cell_width < LEAST_FOR_FIGURES)
+        sheet->cell_width < fmax(width_of_figures(sheet) + SVG_LETTER_WIDTH, LEAST_FOR_FIGURES))
         return;
     for (guint row = 0; row < sheet->rows; row++) {
         for (guint column = 0; column < sheet->columns; column++) {
@@ -196,9 +202,8 @@ static void draw_scale(struct sheet *sheet)
                                shade ? width : 14, SCALE_HEIGHT, colour_of(shade));
     double below = sheet->y + SCALE_HEIGHT + SVG_TICK + 8;
     svg_text(sheet->body, sheet->left + 7, below, " text-anchor=\"middle\"", "none");
-    size_t longest = strlen(terminal_figure(heatmap_amount(heatmap, sheet->largest)).chars);
-    double step = (double)label_step(SCALE_WIDTH / sheet->largest,
-                                     (double)longest * SVG_LETTER_WIDTH + SVG_LINE_HEIGHT);
+    double step =
+        (double)label_step(SCALE_WIDTH / sheet->largest, width_of_figures(sheet) + SVG_LINE_HEIGHT);
     for (int tick = 0; tick * step <= sheet->largest; tick++) {
         double x = left + tick * step / sheet->largest * SCALE_WIDTH;
         svg_line(sheet->body, x, sheet->y + SCALE_HEIGHT, 0, SVG_TICK);

@@ -22,6 +22,24 @@ runAll({
         assert.deepEqual(await texts(page, '.chip'), []);
     },
 
+    async 'a towering main thread does not flatten the others, nor a runtime hide the gather'(page) {
+        await open(page, 'serial.html');
+        assert.match(await page.textContent('#time .legend'), /≥ 3,000\(up to 90,000\)/);
+        assert.match(await hoverCell(page, 'time', 0, 0), /^90,000 fills/);
+        assert.match(await page.innerText('#code h2'), /^Site 2: gather at spmv.c:367/);
+        await page.click('#log');
+        assert.doesNotMatch(await page.textContent('#time .legend'), /≥/);
+        await page.click('#site-0');
+        assert.match(await page.innerText('.panes'), /^This code has no source lines/);
+    },
+
+    async 'sites of one line are told apart'(page) {
+        await open(page, 'twins.html');
+        const titles = await texts(page, '.card .place');
+        assert.equal(new Set(titles).size, 2);
+        assert.match(titles[0], /^gather at twins.s:3 \(0x\w+\)$/);
+    },
+
     async 'the command line chooses the event and the samples'(page) {
         await open(page, 'filtered.html');
         assert.equal(await page.inputValue('#event'), 'CPU_CLK_UNHALTED');
@@ -41,7 +59,12 @@ runAll({
         assert.match(await page.innerText('.badge'), /imported/);
         assert.deepEqual(await shownMaps(page), []);
         assert.match(await page.innerText('.explanation'), /1,600,000 fills; at most 20,000 can be promoted/);
-        assert.match(await page.innerText('.source'), /not found: give report its --source-dir/);
+        assert.match(await page.innerText('.source'), /not read: report needs --source-dir/);
+        assert.doesNotMatch(await page.innerText('#sites'), /maps/);
+        await page.setViewportSize({width: 1366, height: 768});
+        const [source, listing] = await Promise.all(['.source', '.listing'].map(
+            pane => page.locator(pane).boundingBox()));
+        assert.equal(source.y, listing.y);
         await page.click('#site-1');
         assert.equal(await page.locator('.arrows .own').count(), 2);
     },

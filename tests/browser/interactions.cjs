@@ -10,7 +10,7 @@ let page;
 const chips = () => texts(page, '.chip');
 const rowCount = map => page.$eval(`#${map} canvas`, canvas => {
     const {height, cellHeight} = JSON.parse(canvas.dataset.frame);
-    return height / cellHeight;
+    return Math.round(height / cellHeight);
 });
 
 /** The colour and opacity at the middle of a cell. */
@@ -106,6 +106,13 @@ const steps = {
         assert.deepEqual(await chips(), ['gather at spmv.c:367']);
     },
 
+    async 'a finding\'s thread can be chosen from its sentence'() {
+        const name = await page.innerText('.link');
+        await page.click('.link');
+        assert.deepEqual(await chips(), [name]);
+        await assertSitesAre(`--tid ${numberIn(name)}`);
+    },
+
     async 'the table sorts both ways'() {
         const raw = sites.map(row => row.raw).sort((a, b) => a - b);
         await page.click('#sort-raw');
@@ -158,6 +165,28 @@ const steps = {
         assert.match(await page.innerText('#code h2'), /^Site 2/);
     },
 
+    async 'the keyboard\'s place stays in view, and Tab leaves a list at once'() {
+        await page.focus('#card-0');
+        await press('Enter', 'Tab');
+        assert.ok(await page.$('.source :focus'));
+        await press('ArrowUp', 'ArrowUp', 'Tab');
+        assert.ok(await page.$('.listing :focus'));
+        await page.focus('#site-0');
+        await press('PageDown');
+        assert.equal(await page.getAttribute(':focus', 'id'), `site-${Math.min(10, sites.length - 1)}`);
+
+        await page.setViewportSize({width: 1440, height: 500});
+        await page.focus('#time canvas');
+        await page.evaluate(() => window.scrollTo(0, 0));
+        await press(...Array(25).fill('PageDown'));
+        await page.waitForFunction(() => {
+            const [cell, tip] = ['.outline', '.tip'].map(
+                part => document.querySelector(`#time ${part}`).getBoundingClientRect());
+            return cell.bottom < window.innerHeight && Math.abs(tip.top - cell.bottom) < 12;
+        });
+        await page.setViewportSize({width: 1440, height: 900});
+    },
+
     async 'scales and themes switch'() {
         const lightness = async cell => (await pixel('chip', ...cell)).slice(0, 3).reduce((a, b) => a + b);
         const [cool, hot] = [await lightness([0, 26]), await lightness([2, 59])];
@@ -179,6 +208,12 @@ const steps = {
                 .every(canvas => canvas.width === canvas.clientWidth));
             assert.ok(await page.evaluate(() => document.body.scrollWidth <= window.innerWidth), `${width}`);
         }
+    },
+
+    async 'a laptop\'s first screen holds all three maps'() {
+        await page.setViewportSize({width: 1366, height: 768});
+        await page.waitForFunction(() => document.getElementById('maps').getBoundingClientRect().bottom +
+            window.scrollY <= window.innerHeight);
     },
 
     async 'another event keeps the choices, and cycles are not summed over a core'() {

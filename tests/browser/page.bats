@@ -8,6 +8,31 @@ browse() {
     NODE_PATH=$MICPROF_BUILD/node/node_modules node "$BATS_TEST_DIRNAME/$1.cjs"
 }
 
+# assemble NAME LINE [OPTION...]: a program of one function, whose code is line 3 of NAME.s.
+assemble() {
+    printf '%s\n' '.globl _start' '.type _start, @function' "_start: $2" '.size _start, . - _start' >"$1.s"
+    gcc -nostdlib -static "${@:3}" "$1.s" -o "$1"
+}
+
+# The main thread spends the first of 100 ms in a runtime with no lines, and then 30 threads gather.
+serial_run() {
+    local landing
+    landing=$(address_of shuffling "$BINARIES/spmv.mic")
+    assemble libiomp5.so 'mov (%rdi), %eax; landing: inc %eax; ret'
+    printf '%s\n' "event L2_DATA_READ_MISS_MEM_FILL 1000" "image libiomp5.so" \
+        "samples 0 1000 1 $(address_of landing libiomp5.so) 90 0 0" "image $BINARIES/spmv.mic"
+    for thread in $(seq 30); do
+        echo "samples 0 $((1000 + thread)) $thread $landing 2 999 0"
+    done
+}
+
+# Two gathers of one source line.
+twins_run() {
+    assemble twins 'vgatherdpd %ymm1, (%rsi,%xmm0,8), %ymm2; one: nop; vgatherdpd %ymm1, (%rdi,%xmm0,8), %ymm3; two: ret' -g
+    printf '%s\n' "event cpu-clock 1000000" "image twins" \
+        "samples 0 1000 1 $(address_of one twins) 50 0 1" "samples 0 1000 1 $(address_of two twins) 40 0 1"
+}
+
 @test "every interaction on 244 threads gives the figures of the command line" {
     seq -f 'statement(%g);' 900 >spmv.c
     card_run | make_capture micprof.data
@@ -26,6 +51,10 @@ browse() {
     micprof report empty.data -o empty.html
     micprof record -q --on model -o model.data -- "$MICPROF_BUILD/lib/micprof/gather-x86_64" --threads 2 --footprint 1M --passes 1
     micprof report model.data -o model.html
+    serial_run | make_capture serial.data
+    micprof report serial.data -o serial.html
+    twins_run | make_capture twins.data
+    micprof report twins.data -o twins.html
     record_hostile
     micprof report -o hostile.html
     browse inputs

@@ -80,7 +80,7 @@ export function chipMap(scene) {
     const choose = (/** @type {string} */ label, /** @type {(cpu: PlacedCpu) => boolean} */ test) =>
         scene.choose('cpus', label, cpus.filter(test).map(cpu => cpu.index));
     return {
-        rows: {title: 'thread', labels, size: cores > 16 ? 18 : 26, isChosen: () => true,
+        rows: {title: 'hw thread', labels, size: cores > 16 ? 18 : 26, isChosen: () => true,
             choose: (first, last) => choose(span('hardware thread', labels[first], labels[last]),
                 cpu => cpu.row >= first && cpu.row <= last)},
         columns: {title: 'core', labels: range(0, cores - 1).map(String), size: 120,

@@ -40,7 +40,8 @@ function linesOf({tables}, site, instructions) {
 
 /** @param {CodeLine} line */
 function fileTitle({file, text, is_newer}) {
-    const remark = text === undefined ? 'not found: give report its --source-dir'
+    const folder = file.startsWith('/') ? file.slice(0, file.lastIndexOf('/')) : '';
+    const remark = text === undefined ? `not read: report needs --source-dir ${folder}`
         : is_newer && 'newer than the capture';
     return withAttributes(html('div', 'row file', html('b', '', baseName(file)),
         remark && html('span', 'remark', remark)), {title: file});
@@ -65,8 +66,7 @@ function sourcePane({facts}, lines) {
     const pane = html('div', 'pane source',
         html('div', 'row head', html('span', 'meter blamed-meter', 'Attributed'),
             html('span', 'text', 'Source; the thin bars are raw')),
-        withAttributes(html('div', 'rows', ...parts), {role: 'listbox', 'aria-label': 'Source'}),
-        !lines.length && html('p', 'hint', 'There are no source lines here: build it with -g.'));
+        withAttributes(html('div', 'rows', ...parts), {role: 'listbox', 'aria-label': 'Source'}));
     return {pane, rows};
 }
 
@@ -80,7 +80,8 @@ function addPanes(element, recording, site) {
     const instructions = recording.tables.listing.rows.slice(site.first, site.end);
     const lines = linesOf(recording, site, instructions);
     const source = sourcePane(recording, lines), listing = listingPane(recording, site, instructions);
-    element.append(html('div', 'panes', source.pane, listing.pane));
+    element.append(html('div', 'panes', lines.length ? source.pane
+        : html('p', 'hint', 'This code has no source lines, which take -g or a debug file.'), listing.pane));
 
     /** @typedef {{file: ?string, line: ?number}} Located */
     const mark = (/** @type {Located} */ place) => [
@@ -112,12 +113,13 @@ export function drawCode(element, recording, site) {
         return;
     const {gather} = site;
     refill(element,
-        heading(`Site ${site.column + 1}: ${site.kind} at ${site.name}`,
+        heading(`Site ${site.column + 1}: ${site.title}`,
             html('span', 'function', site.function && `in ${site.function}`),
             html('span', 'hint', `${percent(site.share)} of the ${wholeName(recording.facts)}`)),
         html('div', 'story',
-            html('p', 'explanation', ...sentence(site.explanation ||
-                'No instruction is known for these samples, so there is no code to show.')),
+            html('div', 'explanation', ...[
+                site.summary ?? 'No instruction is known for these samples, so there is no code to show.',
+                site.explanation].filter(Boolean).map(text => html('p', '', ...sentence(text)))),
             gather && html('div', '', laneFigure(gather), adviceOf(gather))));
     if (site.end > site.first)
         addPanes(element, recording, site);

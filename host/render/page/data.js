@@ -28,7 +28,8 @@
  * @typedef {{image: ?string, address: ?string, function: ?string, file: ?string, line: ?number,
  *     kind: Kind, raw: number, attributed: number}} Cost
  * @typedef {Cost & {share: number, low: number, high: number, ambiguous: boolean}} SiteRow
- * @typedef {{name: string, explanation: string, first: number, end: number, is_cut: boolean}} Note
+ * @typedef {{name: string, summary: ?string, explanation: string, first: number, end: number,
+ *     is_cut: boolean}} Note
  * @typedef {Cost & {pattern: string, pattern_from: ?string, stride: ?number, lines: ?number,
  *     lanes: number, advice: ?string, next_step: ?string, reason: ?string}} Gather
  * @typedef {Cost & {instruction: string, site: string, loop_depth: number}} Instruction
@@ -60,7 +61,7 @@
  * @property {Uint8Array} columns
  * @property {Float64Array} events
  *
- * @typedef {SiteRow & Note & {column: number, gather?: Gather}} Site
+ * @typedef {SiteRow & Note & {column: number, title: string, gather?: Gather}} Site
  * @typedef {{tables: Tables, facts: Facts & Split, sites: Site[], cells: Cells}} Recording
  */
 
@@ -116,6 +117,18 @@ export function placeKey(row) {
     return `${row.address} ${row.kind} ${row.function} ${row.image}`;
 }
 
+/**
+ * "gather at spmv.c:367", with its address where a line has several such sites.
+ * @param {Tables} tables
+ * @param {number} column
+ */
+function titleOf({sites, notes}, column) {
+    const {kind, address, line} = sites.rows[column], {name} = notes.rows[column];
+    const alike = sites.rows.filter((site, i) => site.kind === kind && notes.rows[i].name === name);
+    const title = `${kind === 'other' ? 'instruction' : kind} at ${name}`;
+    return line && address && alike.length > 1 ? `${title} (${address})` : title;
+}
+
 /** @returns {Promise<Tables[]>} One for each event. */
 export function loadTables() {
     return Promise.all([...document.querySelectorAll('script.tables')].map(e => unpack(e).json()));
@@ -133,8 +146,8 @@ export async function loadRecording(all, event) {
     return {
         tables,
         facts: tables.sites,
-        sites: tables.sites.rows.map((row, column) => (
-            {...row, ...tables.notes.rows[column], column, gather: gathers.get(placeKey(row))})),
+        sites: tables.sites.rows.map((row, column) => ({...row, ...tables.notes.rows[column], column,
+            title: titleOf(tables, column), gather: gathers.get(placeKey(row))})),
         cells: readCells(new Uint8Array(bytes), tables.cube, tables.seats.rows.length),
     };
 }

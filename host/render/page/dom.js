@@ -79,13 +79,15 @@ export function bar(classes, fraction) {
 }
 
 /**
- * A sentence of the host's, with its `code` set as such and its shares in bold.
+ * A sentence of the host's, with its `code` set as such, its shares in bold, and no line break
+ * within an --option.
  * @param {string} text
  */
 export function sentence(text) {
-    return text.split(/(`[^`]+`|\b\d+(?:\.\d+)?(?:%(?! interval)|x\b| times))/).map((part, i) =>
+    const marked = /(`[^`]+`|(?<=[ (])--?[a-zA-Z][\w-]*|\b\d+(?:\.\d+)?(?:%(?! interval)|x\b| times))/;
+    return text.split(marked).map((part, i) =>
         i % 2 === 0 ? part : part[0] === '`' ? html('code', '', part.slice(1, -1))
-            : html('b', '', part));
+            : part[0] === '-' ? html('span', 'option', part) : html('b', '', part));
 }
 
 /**
@@ -114,14 +116,17 @@ export function reveal(pane, row) {
  * @param {(index: number) => void} action
  */
 export function makeRowsActive(rows, first, action) {
+    const stopAt = (/** @type {number} */ stop) =>
+        rows.forEach((row, index) => row.tabIndex = index === stop ? 0 : -1);
+    stopAt(Math.max(first, 0));
     rows.forEach((row, index) => {
-        row.tabIndex = index === Math.max(first, 0) ? 0 : -1;
+        row.addEventListener('focus', () => stopAt(index));
         row.addEventListener('click', () => getSelection()?.type !== 'Range' && action(index));
         row.addEventListener('keydown', event => {
-            const next = {ArrowUp: index - 1, ArrowDown: index + 1, Home: 0,
-                End: rows.length - 1}[event.key];
+            const next = {ArrowUp: index - 1, ArrowDown: index + 1, PageUp: index - 10,
+                PageDown: index + 10, Home: 0, End: Infinity}[event.key];
             if (next !== undefined)
-                rows[next]?.focus();
+                rows[Math.max(0, Math.min(next, rows.length - 1))].focus();
             else if (event.key === 'Enter' || event.key === ' ')
                 action(index);
             else

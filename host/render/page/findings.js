@@ -1,9 +1,10 @@
 // The answer, in the host's sentences. They are about the whole run, whatever is chosen.
 
 import {bar, button, heading, html, refill, sentence, withAttributes} from './dom.js';
-import {fixed, patternName, percent, wholeName} from './wording.js';
+import {fixed, patternName, percent, threadName, wholeName} from './wording.js';
 
 /** @import {Gather, Kind, Recording, Site} from './data.js' */
+/** @import {Scene} from './selection.js' */
 
 /** @type {Kind[]} */
 const KINDS = ['gather', 'scatter', 'prefetch', 'load', 'store', 'other', 'unresolved'];
@@ -60,7 +61,7 @@ function gatherCard({tables}, site, gather, above, open) {
     return html('article', 'card',
         button(`card-${site.column}`, 'title', () => open(site),
             html('b', 'share', percent(site.share)),
-            html('span', 'place', `${site.kind} at ${site.name}`), html('span', 'hint', 'code ›')),
+            html('span', 'place', site.title), html('span', 'hint', 'code ›')),
         quote && html('code', 'quote', quote.text.trim(),
             quote.is_newer && '  (file is newer than the capture)'),
         laneFigure(gather),
@@ -69,21 +70,46 @@ function gatherCard({tables}, site, gather, above, open) {
 }
 
 /**
+ * A thread or rank that a finding names is one thin row of many, so its name chooses it.
+ * @param {Recording} recording
+ * @param {string[]} texts
+ * @param {Scene['choose']} choose
+ */
+function linkedItems(recording, texts, choose) {
+    const {threads, members} = recording.tables;
+    return texts.map((text, item) => {
+        const parts = text.split(/\b((?:thread|rank) \d+)\b/);
+        const member = members.rows.findIndex(({name}) => members.rows.length === 1 || parts.includes(name));
+        return html('li', '', ...parts.flatMap((part, i) => {
+            const id = `link-${item}-${i}`, rank = members.rows.findIndex(({name}) => name === part);
+            const thread = threads.rows.findIndex(
+                row => row.member === member && `thread ${row.tid}` === part);
+            if (thread >= 0)
+                return button(id, 'link',
+                    () => choose('threads', `thread ${threadName(recording, thread)}`, [thread]), part);
+            return rank >= 0 ? button(id, 'link', () => choose('members', part, [rank]), part)
+                : sentence(part);
+        }));
+    });
+}
+
+/**
  * @param {HTMLElement} element
  * @param {Recording} recording
  * @param {(site: Site) => void} open
+ * @param {Scene['choose']} choose
  */
-export function drawFindings(element, recording, open) {
+export function drawFindings(element, recording, open, choose) {
     const {facts, sites} = recording;
     const top = sites.flatMap(site => site.gather && site.attributed ? {site, gather: site.gather} : [])
         .filter(({site}, i) => i < GATHERS_SHOWN && (!i || site.share >= LEAST_SHARE_SHOWN));
-    const items = (/** @type {string[]} */ texts) => texts.map(t => html('li', '', ...sentence(t)));
     refill(element,
         facts.warnings.length > 0 && html('section', 'panel warnings', heading('Warnings'),
-            html('ul', '', ...items(facts.warnings))),
+            html('ul', '', ...facts.warnings.map(text => html('li', '', ...sentence(text))))),
         facts.findings.length > 0 && html('section', 'panel',
             heading('Findings', html('span', 'hint', `Of the ${wholeName(facts)}`)),
-            splitByKind(recording), html('ul', 'sentences', ...items(facts.findings))),
+            splitByKind(recording),
+            html('ul', 'sentences', ...linkedItems(recording, facts.findings, choose))),
         top.length > 0 && html('section', 'panel', heading('Costliest gathers'), ...top.map(
             ({site, gather}, i) => gatherCard(recording, site, gather, top[i - 1]?.gather, open))),
         html('section', 'panel origin', heading('Where the figures come from'),

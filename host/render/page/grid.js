@@ -1,9 +1,11 @@
 // A heatmap's panel: its legend, and what the pointer and the keys do on it.
 
 import {heading, html, refill, withAttributes} from './dom.js';
-import {DECADES, largestOf, paintMap} from './grid_paint.js';
+import {paintMap} from './grid_paint.js';
+import {DECADES, endOfScale} from './scale.js';
 
-/** @import {Frame, HeatMap, Scale} from './grid_paint.js' */
+/** @import {Frame, HeatMap} from './grid_paint.js' */
+/** @import {Scale} from './scale.js' */
 /** @typedef {{row: number, column: number}} Place -1 is the margin, and stands for all. */
 
 const LEAST_DRAG = 5;
@@ -40,6 +42,7 @@ export class Grid {
         canvas.addEventListener('focus', () => canvas.matches(':focus-visible') && this.#point());
         for (const type of ['pointerleave', 'pointercancel', 'blur'])
             canvas.addEventListener(type, () => this.#leave());
+        window.addEventListener('scroll', () => this.#keepPointing());
     }
 
     /**
@@ -51,6 +54,10 @@ export class Grid {
         this.#canvas.dataset.frame = JSON.stringify(this.#drawn.frame);
         this.#cursor = this.#within(this.#cursor.row, this.#cursor.column, -1);
         this.#drawLegend(map, scale);
+        this.#keepPointing();
+    }
+
+    #keepPointing() {
         if (this.#stage.classList.contains('pointing'))
             this.#point();
     }
@@ -60,11 +67,12 @@ export class Grid {
      * @param {Scale} scale
      */
     #drawLegend(map, scale) {
-        const ramp = html('span', 'ramp'), largest = largestOf(map);
+        const ramp = html('span', 'ramp'), {top, largest} = endOfScale(map, scale);
         ramp.style.background = `linear-gradient(to right, ${scale.shades.join()})`;
         refill(this.#legend, html('span', 'swatch'), html('span', 'none', 'none'),
             html('span', '', scale.isLogarithmic ? `≤ ${map.word(largest / 10 ** DECADES)}` : '0'),
-            ramp, html('b', '', map.word(largest)),
+            ramp, html('b', '', top < largest && '≥ ', map.word(top)),
+            top < largest && html('span', '', `(up to ${map.word(largest)})`),
             html('span', '', map.unit, scale.isLogarithmic && ', on a log scale'));
     }
 
@@ -207,5 +215,6 @@ export class Grid {
         else if (this.#anchor && (here.row !== this.#cursor.row || here.column !== this.#cursor.column))
             this.#choose({...this.#anchor, ...whole}, {...this.#cursor, ...whole});
         this.#point();
+        this.#outline.scrollIntoView({block: 'nearest'});
     }
 }

@@ -1,6 +1,9 @@
 // Paints a heatmap, with its axes and the bars of its totals.
 
 import {printable} from './dom.js';
+import {endOfScale, shadeIndex} from './scale.js';
+
+/** @import {Scale} from './scale.js' */
 
 /**
  * @typedef {object} Axis
@@ -27,24 +30,13 @@ import {printable} from './dom.js';
  *
  * @typedef {{left: number, top: number, cellWidth: number, cellHeight: number, width: number,
  *     height: number}} Frame Where the cells are.
- * @typedef {{shades: string[], isLogarithmic: boolean}} Scale
  * @typedef {{context: CanvasRenderingContext2D, map: HeatMap, frame: Frame,
  *     colour: (name: string) => string}} Painter
  */
 
-export const DECADES = 3;
-const TOTALS_SIZE = 34, AXIS_HEIGHT = 34, TALLEST_MAP = 490, LONGEST_LABEL = 110, GAP = 4;
+const TOTALS_SIZE = 34, AXIS_HEIGHT = 34, LONGEST_LABEL = 110, GAP = 4;
+const TALLEST_MAP = 490, REST_OF_SCREEN = 460; // the top bar, the chip, and a map's own margins
 const AXIS_FONT = '11px system-ui, sans-serif';
-
-/** @param {HeatMap} map */
-export function largestOf({values, columns}) {
-    const count = columns.labels.length;
-    let largest = 0;
-    for (let i = 0; i < values.length; i++)
-        if (values[i] > largest && !(columns.hasRest && i % count === count - 1))
-            largest = values[i];
-    return largest;
-}
 
 /**
  * @param {CanvasRenderingContext2D} context
@@ -77,8 +69,9 @@ function layOut(context, {rows, columns}, room) {
     const left = Math.ceil(Math.min(widestOf(context, rows.labels), LONGEST_LABEL)) + 22;
     const across = room - left - (rows.totals ? TOTALS_SIZE : 0) - GAP;
     const cellWidth = Math.min(columns.size, Math.max(across, 1) / columns.labels.length);
-    const cellHeight = Math.max(1, Math.min(rows.size,
-        Math.floor(TALLEST_MAP / rows.labels.length)));
+    const down = Math.max(TALLEST_MAP / 2, Math.min(innerHeight - REST_OF_SCREEN, TALLEST_MAP));
+    const fitting = down / rows.labels.length;
+    const cellHeight = Math.max(1, Math.min(rows.size, fitting < 2 ? fitting : Math.floor(fitting)));
     return {left, top: columns.totals ? TOTALS_SIZE + GAP : 2, cellWidth, cellHeight,
         width: cellWidth * columns.labels.length,
         height: cellHeight * rows.labels.length};
@@ -87,15 +80,6 @@ function layOut(context, {rows, columns}, room) {
 /** @param {string} colour "#rrggbb" */
 function channelsOf(colour) {
     return [1, 3, 5].map(at => parseInt(colour.slice(at, at + 2), 16));
-}
-
-/**
- * @param {Scale} scale
- * @param {number} part Of the largest value.
- */
-function shadeIndex(scale, part) {
-    const level = scale.isLogarithmic ? 1 + Math.log10(part) / DECADES : part;
-    return Math.round(Math.max(0, Math.min(level, 1)) * (scale.shades.length - 1));
 }
 
 /**
@@ -113,12 +97,12 @@ function isLit(map, row, column) {
  * @param {Scale} scale
  */
 function paintCells({context, map, frame, colour}, scale) {
-    const {rows, columns, values} = map, largest = largestOf(map);
+    const {rows, columns, values} = map, {top} = endOfScale(map, scale);
     const image = new ImageData(columns.labels.length, rows.labels.length);
     const shades = scale.shades.map(channelsOf), empty = channelsOf(colour('empty'));
     for (let row = 0, i = 0; row < image.height; row++) {
         for (let column = 0; column < image.width; column++, i++) {
-            const shade = values[i] > 0 ? shades[shadeIndex(scale, values[i] / (largest || 1))] : empty;
+            const shade = values[i] > 0 ? shades[shadeIndex(scale, values[i] / (top || 1))] : empty;
             for (let channel = 0; channel < 3; channel++)
                 image.data[4 * i + channel] = shade[channel];
             image.data[4 * i + 3] = Number.isNaN(values[i]) ? 0 : isLit(map, row, column) ? 255 : 64;
@@ -150,13 +134,13 @@ function paintGaps({context, map, frame}) {
 function paintFigures({context, map, frame, colour}, scale) {
     if (frame.cellHeight < 18 || frame.cellWidth < 64)
         return;
-    const count = map.columns.labels.length, largest = largestOf(map) || 1;
+    const count = map.columns.labels.length, top = endOfScale(map, scale).top || 1;
     Object.assign(context, {font: AXIS_FONT, textAlign: 'center'});
     map.values.forEach((value, i) => {
         const row = Math.floor(i / count), column = i % count;
         if (!(value > 0))
             return;
-        const [, green] = channelsOf(scale.shades[shadeIndex(scale, value / largest)]);
+        const [, green] = channelsOf(scale.shades[shadeIndex(scale, value / top)]);
         context.fillStyle = !isLit(map, row, column) ? colour('muted') : green < 100 ? '#fff' : '#000';
         context.fillText(map.word(value), frame.left + (column + 0.5) * frame.cellWidth,
             frame.top + (row + 0.5) * frame.cellHeight + 1, frame.cellWidth - 6);
@@ -215,7 +199,8 @@ function paintAxes({context, map: {rows, columns}, frame, colour}) {
     });
     context.fillText(columns.title, frame.left + frame.width / 2, bottom + AXIS_HEIGHT - 7);
     context.rotate(-Math.PI / 2);
-    context.fillText(rows.title, -Math.max(frame.top + frame.height / 2, 20), 6);
+    context.fillText(rows.title, -Math.max(frame.top + frame.height / 2,
+        context.measureText(rows.title).width / 2 + 1), 6);
 }
 
 /**
@@ -229,7 +214,8 @@ export function paintMap(canvas, map, scale, room) {
     const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d'));
     const style = getComputedStyle(canvas);
     context.font = AXIS_FONT;
-    const frame = layOut(context, map, room), height = frame.top + frame.height + AXIS_HEIGHT;
+    const frame = layOut(context, map, room);
+    const height = Math.round(frame.top + frame.height) + AXIS_HEIGHT;
     canvas.width = Math.round(room * devicePixelRatio);
     canvas.height = Math.round(height * devicePixelRatio);
     canvas.style.height = `${height}px`;

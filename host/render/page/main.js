@@ -50,6 +50,15 @@ function carryOver(chosen, from, to) {
     }));
 }
 
+/**
+ * The top site; but the costliest gather comes before one with no source, such as a runtime's.
+ * @param {Site[]} sites
+ * @returns {Site|undefined}
+ */
+function firstShown(sites) {
+    return (sites[0]?.line ? undefined : sites.find(site => site.gather && site.attributed)) ?? sites[0];
+}
+
 class Page {
     #toolbar = withAttributes(html('nav', ''), {id: 'toolbar'});
     #findings = withAttributes(html('div', ''), {id: 'findings'});
@@ -57,7 +66,7 @@ class Page {
     #time = new Grid('time', 'Threads over time', 'Click a thread, or drag over time');
     #site = new Grid('site', 'Threads by site', 'Click a site');
     #table = new SiteTable();
-    #code = withAttributes(html('section', 'panel'), {id: 'code'});
+    #code = withAttributes(html('section', 'panel'), {id: 'code', tabindex: -1});
     #maps = withAttributes(html('div', '', this.#chip.element, this.#time.element,
         this.#site.element), {id: 'maps'});
     #darkness = matchMedia('(prefers-color-scheme: dark)');
@@ -96,7 +105,8 @@ class Page {
         drawFindings(this.#findings, recording, site => {
             delete this.#chosen.sites;
             this.#goToCode(site);
-        });
+            this.#code.focus({preventScroll: true});
+        }, (...choice) => this.#scene().choose(...choice));
         this.#draw();
     }
 
@@ -185,7 +195,7 @@ class Page {
         document.documentElement.dataset.theme = this.#isDark ? 'dark' : 'light';
         this.#drawControls(scene);
         this.#drawMaps(scene);
-        this.#showCode(sites[column] ?? this.#shown ?? sites[0]);
+        this.#showCode(sites[column] ?? this.#shown ?? firstShown(sites));
         this.#table.draw(scene, this.#shown, site => this.#goToCode(site), () => this.#draw());
         if (focused)
             document.getElementById(focused)?.focus({preventScroll: true});

@@ -75,7 +75,8 @@ export class SiteTable {
     #pane = html('div', 'pane');
     #rest = html('p', 'hint rest');
     element = withAttributes(html('section', 'panel',
-        heading('Sites', html('span', 'hint', 'Choose one to see its code and filter the maps')),
+        heading('Sites', html('span', 'hint', 'Choose one to see its code',
+            html('span', 'of-maps', ' and filter the maps'))),
         this.#pane, this.#rest), {id: 'sites'});
 
     /**

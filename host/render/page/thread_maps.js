@@ -56,7 +56,7 @@ export function threadRows(scene) {
         name: row => byMember ? members.rows[row].name
             : band > 1 ? nameOf(groups[row]) : describeOne(groups[row][0]),
         axis: {
-            title: byMember ? member : 'thread',
+            title: byMember ? member : members.rows.length > 1 ? `${member}/thread` : 'thread',
             labels: groups.map(([first], row) => byMember ? members.rows[row].name.replace(/^rank /, '')
                 : `${threads.rows[first].with_agent ? '*' : ''}${threadName(recording, first)}`),
             size: 26,
@@ -142,7 +142,7 @@ export function timeMap(scene, rows) {
  */
 export function chooseSites(scene, first, last) {
     const {sites} = scene.recording, site = sites[first];
-    const label = !site ? 'all other sites' : first === last ? `${site.kind} at ${site.name}`
+    const label = !site ? 'all other sites' : first === last ? site.title
         : span('site', first + 1, last < sites.length ? last + 1 : 'the rest');
     scene.choose('sites', label, range(first, last));
 }
@@ -172,7 +172,7 @@ export function siteMap(scene, rows) {
     };
     const nameSite = (/** @type {number} */ column) => {
         const site = sites[column];
-        return site ? [`site ${column + 1}: ${site.kind} at ${site.name}`,
+        return site ? [`site ${column + 1}: ${site.title}`,
             ...site.function ? [`in ${site.function}`] : []]
             : ['All other sites together, which may be off the scale'];
     };
