@@ -151,6 +151,13 @@ char *provenance_event_heading(const struct profile *profile)
     return g_string_free(heading, false);
 }
 
+static const char *why_no_count(const struct capture *capture, uint32_t event)
+{
+    if (capture->kind != CAPTURE_OWN || capture->events[event].has_total)
+        return "not counted";
+    return capture->is_growing ? "not known until the recording ends" : "not known";
+}
+
 static void add_headings(const struct profile *profile, struct table *table)
 {
     const struct capture *capture = profile->capture;
@@ -169,8 +176,7 @@ static void add_headings(const struct profile *profile, struct table *table)
             table_remark(table, REMARK_HEADING, "%s, counted beside it%s: %s", run->events[i].name,
                          run->counts_others ? " on whole CPUs, other processes included" : "",
                          provenance_count(capture, i, NO_ID, &count) ? text_count(count).chars
-                         : capture->is_growing ? "not known until the recording ends"
-                                               : "not known");
+                                                                     : why_no_count(capture, i));
     }
 }
 

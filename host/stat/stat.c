@@ -202,7 +202,8 @@ static void count_all(struct counting *counting, GError **error)
         progress->exit_status = status = progress->exit_status ?: status;
         counting->all_runs_ns += progress->elapsed_ns;
         counting->result->is_complete =
-            ++counting->run == agenda_run_count(counting->result->agenda);
+            ++counting->run == agenda_run_count(counting->result->agenda) &&
+            progress->signal != SIGKILL;
         if (counting->result->is_complete || is_cut)
             return;
     }

@@ -4,6 +4,7 @@
 
 load common
 load remote
+load ../card_kernel/card
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
@@ -79,7 +80,12 @@ survives() {
     survives program 137 "${on[@]}" --copy relay
 }
 
-@test "so does a full disk, and the command runs on" {
+@test "a count of a killed program is incomplete too" {
+    run -137 --separate-stderr micprof stat --format json -- sh -c 'kill -KILL $$'
+    equal "$(jq .complete <<<"$output")" false
+}
+
+@test "a full disk keeps all but the quarter second before it, and the command runs on" {
     survives disk 1
     contains "$(<log)" "micprof.data is incomplete: cannot write it"
 }
@@ -135,6 +141,12 @@ pause_agent() {
     done
     pause_agent past_the_end -e page-faults -F 20000
     holds '.lost > 0 and .lost_is_estimate and ((.lost + .samples) * .total / .samples / .counted - 1 | fabs) < 0.2' report
+}
+
+@test "what a card's link has no room for is estimated too" {
+    scenario "threads 244" "rate $FILLS 1e9" "lasts 3" "link 2e5"
+    on_card record -q -c 100003 -- "$CARD_PROGRAM"
+    holds ".lost > 1000000 and .lost_is_estimate and .lost + .samples == $(truth ".samples[\"$FILLS\"] + .lost")" report
 }
 
 @test "a host that is paused until the program has ended misses nothing" {
