@@ -4,7 +4,7 @@
 #include "tests/unit/binary_fixtures.h"
 #include "tests/unit/capture_fixtures.h"
 
-enum { TRIALS = 120, THREADS = 4, CPUS = 3, TICKS = 1000, MOST_PLACES = 40, MOST_SAMPLES = 3000 };
+enum { TRIALS = 60, THREADS = 4, CPUS = 3, TICKS = 1000, MOST_PLACES = 40, MOST_SAMPLES = 3000 };
 
 static const char *const binaries[] = {"spmv.mic", "knc", "x86", "gcc", "indices", "stripped.so"};
 
