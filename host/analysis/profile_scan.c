@@ -8,20 +8,8 @@
 #include "host/base/rounding.h"
 #include "host/capture/merge.h"
 
-struct scanner {
-    struct profile *profile;
-    uint64_t first_tick, tick_count;
-    double scale;
-    struct tally *whole; /* of the member that is being scanned */
-
-    /* For each location of the block */
-    uint32_t numbers[BLOCK_SAMPLE_LIMIT];     /* the profile's */
-    struct tally tallies[BLOCK_SAMPLE_LIMIT]; /* of the stretch; 0 between two */
-
-    uint16_t touched[BLOCK_SAMPLE_LIMIT + 1]; /* the stretch's locations */
-    uint32_t touched_count;
-    uint64_t scaled_weights[BLOCK_SAMPLE_LIMIT];
-};
+/* A large program's tables outgrow the caches, so their entries are fetched this far ahead. */
+enum { SOON = 8, LATER = 2 * SOON };
 
 struct stretch {
     struct placed_sample place;
@@ -29,10 +17,28 @@ struct stretch {
     uint64_t first_tick, further_ticks; /* that it may hold; the range may wrap */
 };
 
+struct scanner {
+    struct profile *profile;
+    uint64_t first_tick, tick_count;
+    double scale;
+    struct tally *whole; /* of the member that is being scanned */
+
+    struct stretch stretch; /* it may go on in the next block */
+    struct tally *tallies;  /* the stretch's, by the number of the location */
+    uint32_t *touched;      /* the numbers whose tally is not 0 */
+    uint32_t touched_count, room;
+
+    uint32_t numbers[BLOCK_SAMPLE_LIMIT]; /* of the block's locations */
+    uint64_t scaled_weights[BLOCK_SAMPLE_LIMIT];
+};
+
 static void number_locations(struct scanner *scanner, const struct block *block)
 {
     struct profile *profile = scanner->profile;
     for (uint32_t i = 0; i < block->location_count; i++) {
+        if (i + LATER < block->location_count)
+            numbering_prefetch(&profile->locations, block->locations[i + SOON],
+                               block->locations[i + LATER]);
         uint32_t known = profile->locations.count;
         scanner->numbers[i] = numbering_add(&profile->locations, block->locations[i]);
         if (profile->locations.count == known)
@@ -43,6 +49,17 @@ static void number_locations(struct scanner *scanner, const struct block *block)
         tally->is_waiting = waiting_is_likely(image);
         profile->has_mpi_samples |= tally->is_waiting && waiting_is_mpi(image);
     }
+}
+
+static void make_room(struct scanner *scanner)
+{
+    uint32_t wanted = scanner->profile->locations.count + 1, room = scanner->room;
+    if (wanted <= room)
+        return;
+    scanner->room = 2 * wanted;
+    scanner->touched = g_renew(uint32_t, scanner->touched, scanner->room);
+    scanner->tallies = g_renew(struct tally, scanner->tallies, scanner->room);
+    memset(scanner->tallies + room, 0, (scanner->room - room) * sizeof(struct tally));
 }
 
 static void add_cell(struct profile *profile, struct placed_sample sample)
@@ -94,31 +111,50 @@ static void begin_stretch(const struct scanner *scanner, struct stretch *stretch
     stretch->further_ticks = end - first - 1;
 }
 
-/* Returns the sample after the stretch. */
-static uint32_t count_stretch(struct scanner *scanner, const struct block *block,
-                              struct stretch stretch, uint32_t i, uint32_t end)
+/* Returns the first sample that is not of the stretch. */
+static uint32_t count_samples(struct scanner *scanner, const struct block *block, uint32_t i,
+                              uint32_t end)
 {
     const uint64_t *weights = scanner->scale == 1 ? block->weights : scanner->scaled_weights;
-    uint32_t touched = 0;
+    const struct stretch stretch = scanner->stretch;
+    struct tally *tallies = scanner->tallies;
+    uint32_t *touched = scanner->touched + scanner->touched_count;
     for (; i < end && block->ticks[i] - stretch.first_tick <= stretch.further_ticks; i++) {
-        struct tally *tally = &scanner->tallies[block->location_indices[i]];
-        scanner->touched[touched] = block->location_indices[i];
-        touched += !tally->samples;
-        tally_add(tally, (struct tally){1, weights[i]});
+        uint32_t number = *touched = scanner->numbers[block->location_indices[i]];
+        touched += !tallies[number].samples;
+        tally_add(&tallies[number], (struct tally){1, weights[i]});
     }
-    scanner->touched_count = touched;
+    scanner->touched_count = touched - scanner->touched;
     return i;
 }
 
-static void add_stretch(struct scanner *scanner, const struct stretch *stretch)
+static inline void prefetch_tallies(const struct scanner *scanner, uint32_t i)
 {
+    const struct profile *profile = scanner->profile;
+    const struct location_tally *soon = numbering_value(&profile->locations,
+                                                        scanner->touched[i + SOON]),
+                                *later = numbering_value(&profile->locations,
+                                                         scanner->touched[i + LATER]);
+    const struct location_tally *cell = numbering_value(&profile->main_cells, soon->last_main_cell);
+    __builtin_prefetch(later);
+    __builtin_prefetch(&later->last_main_cell);
+    __builtin_prefetch(cell);
+    __builtin_prefetch(&cell->kept.events);
+    __builtin_prefetch(&profile->main_cells.keys[soon->last_main_cell]);
+}
+
+static void end_stretch(struct scanner *scanner)
+{
+    const struct stretch *stretch = &scanner->stretch;
     struct profile *profile = scanner->profile;
     struct placed_sample place = stretch->place;
     struct tally all = {0}, working = {0};
     for (uint32_t i = 0; i < scanner->touched_count; i++) {
+        if (i + LATER < scanner->touched_count)
+            prefetch_tallies(scanner, i);
         struct tally more = scanner->tallies[scanner->touched[i]];
         scanner->tallies[scanner->touched[i]] = (struct tally){0};
-        place.location = scanner->numbers[scanner->touched[i]];
+        place.location = scanner->touched[i];
         place.events = more.events;
         struct location_tally *location = numbering_value(&profile->locations, place.location);
         add_to_location(location, more, stretch->is_kept);
@@ -130,8 +166,9 @@ static void add_stretch(struct scanner *scanner, const struct stretch *stretch)
         if (!location->is_waiting)
             tally_add(&working, more);
     }
+    scanner->touched_count = 0;
     tally_add(scanner->whole, all);
-    if (!stretch->is_kept)
+    if (!stretch->is_kept || !all.samples)
         return;
     struct seat *seat =
         numbering_at(&profile->seats, profile_cell_key(place.tid, (uint32_t)place.cpu));
@@ -140,6 +177,12 @@ static void add_stretch(struct scanner *scanner, const struct stretch *stretch)
     tally_add(&seat->all, all);
     tally_add(&seat->working, working);
     tally_add(&profile->total, all);
+}
+
+static bool is_same_stretch(const struct stretch *a, const struct stretch *b)
+{
+    return a->place.tid == b->place.tid && a->place.cpu == b->place.cpu &&
+           a->place.bin == b->place.bin && a->is_kept == b->is_kept;
 }
 
 static void scan_run(struct scanner *scanner, const struct block *block, uint32_t first,
@@ -153,8 +196,10 @@ static void scan_run(struct scanner *scanner, const struct block *block, uint32_
     struct stretch stretch = {{run->tid, run->cpu}, thread && thread->pid == run->tid};
     for (uint32_t end = first + run->count; first < end;) {
         begin_stretch(scanner, &stretch, block->ticks[first], is_wanted ? scanner->tick_count : 0);
-        first = count_stretch(scanner, block, stretch, first, end);
-        add_stretch(scanner, &stretch);
+        if (!is_same_stretch(&stretch, &scanner->stretch))
+            end_stretch(scanner);
+        scanner->stretch = stretch;
+        first = count_samples(scanner, block, first, end);
     }
 }
 
@@ -164,6 +209,7 @@ static void scan_block(const struct block *block, void *context)
     if (!crowding_check(scanner->profile, NULL))
         return;
     number_locations(scanner, block);
+    make_room(scanner);
     for (uint32_t i = 0; scanner->scale != 1 && i < block->head.count; i++)
         scanner->scaled_weights[i] =
             rounding_down((double)block->weights[i] * scanner->scale + 0.5);
@@ -211,8 +257,11 @@ void profile_scan(struct profile *profile)
             capture_scan_from(capture, profile->scanned_blocks, event, scan_block, scanner);
         else
             merge_scan(capture, member, profile->event_index, scan_block, scanner);
+        end_stretch(scanner);
         if (own->events[event].sums && own->events[event].sums->len)
             add_sums(profile, member, own->events[event].sums);
     }
     profile->scanned_blocks = capture->blocks->len;
+    g_free(scanner->tallies);
+    g_free(scanner->touched);
 }

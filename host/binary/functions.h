@@ -4,7 +4,7 @@
 #include "host/binary/symbols.h"
 
 struct function_record {
-    struct function function;
+    struct function function;    /* first, so that it leads back to the record */
     const struct symbol *symbol; /* NULL if it has none */
     uint64_t entry;              /* its start, unless it is a later piece of a function or region */
     unsigned region;             /* counts from 1 the OpenMP regions inside `symbol`; else 0 */

@@ -138,7 +138,7 @@ static char *make_name(struct image *image, const struct function_record *record
 
 const char *image_function_name(struct image *image, const struct function *function)
 {
-    struct function_record *record = record_at(image, function->start);
+    struct function_record *record = (struct function_record *)function;
     if (record->symbol && !record->name)
         record->name = make_name(image, record);
     return record->name;
@@ -146,7 +146,7 @@ const char *image_function_name(struct image *image, const struct function *func
 
 struct source_place image_function_place(struct image *image, const struct function *function)
 {
-    const struct function_record *record = record_at(image, function->start);
+    const struct function_record *record = (struct function_record *)function;
     if (record->region > 0) {
         struct source_place directive = image_place_at(image, record->entry);
         return (struct source_place){directive.file, directive.line, NULL};

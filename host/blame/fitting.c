@@ -1,6 +1,7 @@
 /* The skid shows in the hottest functions, and most samples lie in a few more. So the costly fits
  * keep to those, and their time has a bound however large the program is. */
 #include "host/base/order.h"
+#include "host/base/parallel.h"
 #include "host/binary/callers.h"
 #include "host/blame/cold_fit.h"
 #include "host/blame/hot_fit.h"
@@ -161,6 +162,32 @@ static void join(struct verdict *hot, uint32_t hot_count, const struct verdict *
     }
 }
 
+/* The hot fit reads only its graph, so the cold one can meanwhile decode more code. */
+struct halves {
+    const struct evidence *evidence;
+    const struct ranked *ranked;
+    const struct skid_ranking *ranking;
+    struct transfers *transfers;
+    const struct graph *hot_graph;
+    struct verdict *hot, *cold;
+};
+
+static void fit_half(size_t half, void *context)
+{
+    struct halves *halves = context;
+    const struct landing *landings = halves->ranked->landings;
+    uint32_t hot_count = halves->hot_graph->landing_count,
+             count = halves->ranked->count - hot_count;
+    if (half == 0) {
+        halves->hot = hot_fit(halves->hot_graph, landings, hot_count, halves->ranking);
+        return;
+    }
+    struct skid bulk = skid_trim(&halves->ranking->skids[0]);
+    struct graph_plan plan = plan_for(halves->evidence, &bulk, 1);
+    AUTO(graph) *graph = graph_build(halves->transfers, landings + hot_count, count, &plan);
+    halves->cold = cold_fit(graph, landings + hot_count, count, &bulk);
+}
+
 struct verdict *verdict_by_fitting(const struct evidence *evidence)
 {
     struct ranked ranked = rank_landings(evidence);
@@ -174,16 +201,11 @@ struct verdict *verdict_by_fitting(const struct evidence *evidence)
     struct graph_plan plan = plan_for(evidence, ranking.skids, ranking.count);
     uint32_t hot_count = HOT_LANDINGS;
     AUTO(graph) *hot_graph = graph_of_hottest(&ranked, transfers, &plan, HOT_NODES, &hot_count);
-    struct verdict *verdict = hot_fit(hot_graph, ranked.landings, hot_count, &ranking);
-
-    struct skid bulk = skid_trim(&verdict->skid);
-    const struct landing *cold_landings = ranked.landings + hot_count;
-    plan = plan_for(evidence, &bulk, 1);
-    AUTO(graph) *cold_graph =
-        graph_build(transfers, cold_landings, ranked.count - hot_count, &plan);
-    AUTO(verdict) *cold = cold_fit(cold_graph, cold_landings, ranked.count - hot_count, &bulk);
-    join(verdict, hot_count, cold, &ranked);
+    struct halves halves = {evidence, &ranked, &ranking, transfers, hot_graph};
+    parallel_for(2, fit_half, &halves);
+    join(halves.hot, hot_count, halves.cold, &ranked);
+    verdict_free(halves.cold);
     g_free(ranked.landings);
     g_free(ranked.rank_of);
-    return verdict;
+    return halves.hot;
 }

@@ -62,4 +62,9 @@ struct block {
 void block_encode(GByteArray *out, uint32_t event, const struct sample *samples, uint32_t count);
 
 bool block_decode_head(struct cursor *payload, struct block_head *head);
-bool block_decode(struct cursor payload, struct block *block);
+
+void block_empty(struct block *block);
+
+/* Decodes a stored block, and adds it to those before; a location may then be listed twice. If it
+ * is invalid or does not fit, the block stays as it was. */
+bool block_append(struct cursor payload, struct block *block);

@@ -4,6 +4,7 @@
 #include <signal.h>
 
 #include "host/base/error.h"
+#include "host/base/file.h"
 #include "host/capture/merge.h"
 #include "mic_agent/varint.h"
 
@@ -62,7 +63,7 @@ static void parse_samples(struct capture *capture, struct cursor *payload)
         cursor_fail(payload);
         return;
     }
-    g_array_append_val(capture->blocks, whole);
+    g_array_append_val(capture->blocks, ((struct stored_block){whole, head.event, head.count}));
     capture->events[head.event].samples += head.count;
     capture->origin_tick = MIN(capture->origin_tick, head.first_tick);
     capture->last_tick = MAX(capture->last_tick, head.last_tick);
@@ -175,7 +176,7 @@ struct capture *capture_new(struct run *run)
 {
     struct capture *capture = g_new0(struct capture, 1);
     capture->run = run;
-    capture->blocks = g_array_new(false, false, sizeof(struct cursor));
+    capture->blocks = g_array_new(false, false, sizeof(struct stored_block));
     capture->chunks = g_array_new(false, false, sizeof(struct cursor));
     capture->shapes = g_array_new(false, false, sizeof(struct site_shape));
     capture->origin_tick = UINT64_MAX;
@@ -184,7 +185,7 @@ struct capture *capture_new(struct run *run)
     return capture;
 }
 
-struct capture *capture_parse(GBytes *bytes, GError **error)
+static struct capture *parse(GBytes *bytes, bool is_mapped, GError **error)
 {
     struct frame_reader reader;
     struct frame frame;
@@ -201,10 +202,27 @@ struct capture *capture_parse(GBytes *bytes, GError **error)
     }
 
     struct capture *capture = capture_new(run);
+    capture->is_mapped = is_mapped;
     capture->parsed_size = reader.offset;
     capture->damage = reader.damage;
     capture_extend(capture, bytes);
     return capture;
+}
+
+struct capture *capture_parse(GBytes *bytes, GError **error)
+{
+    return parse(bytes, false, error);
+}
+
+struct capture *capture_parse_mapped(GBytes *bytes, GError **error)
+{
+    return parse(bytes, true, error);
+}
+
+void capture_release(const struct capture *capture, const uint8_t *from, const uint8_t *to)
+{
+    if (capture->is_mapped)
+        file_release(g_bytes_get_data(capture->bytes, NULL), from, to);
 }
 
 void capture_extend(struct capture *capture, GBytes *bytes)
@@ -218,6 +236,7 @@ void capture_extend(struct capture *capture, GBytes *bytes)
         parse_frame(capture, &frame);
         if (frame.payload.failed)
             frames_reject(&reader, &frame);
+        capture_release(capture, reader.bytes + frame.offset, reader.bytes + reader.offset);
     }
     capture->parsed_size = reader.offset;
     capture->damage = reader.damage;
@@ -291,16 +310,13 @@ struct capture_image *capture_claim_image(struct capture *capture, uint32_t numb
     return image;
 }
 
-static GBytes *unpack_file(const struct embedded_file *file)
+static GBytes *unpack_file(const struct capture *capture, const struct embedded_file *file)
 {
-    if (!file->chunks)
-        return NULL;
-    g_autoptr(GByteArray) content = g_byte_array_sized_new(file->size + 1);
-    for (guint i = 0; i < file->chunks->len && content->len <= file->size; i++)
-        if (!frames_decompress(content, g_array_index(file->chunks, struct cursor, i)))
-            return NULL;
-    g_autoptr(GBytes) bytes = g_byte_array_free_to_bytes(g_steal_pointer(&content));
-    return frames_content_key(bytes) == file->key ? g_steal_pointer(&bytes) : NULL;
+    GBytes *bytes = embedded_unpack(file);
+    if (bytes && file->chunks->len)
+        capture_release(capture, g_array_index(file->chunks, struct cursor, 0).at,
+                        g_array_index(file->chunks, struct cursor, file->chunks->len - 1).end);
+    return bytes;
 }
 
 /* Programs shrink to a third or so. The spare room is for those with large arrays of zeroes. */
@@ -343,7 +359,7 @@ struct image *capture_open_image(struct capture *capture, struct capture_image *
 
     GBytes *parts[IMAGE_PART_COUNT];
     for (int part = 0; part < IMAGE_PART_COUNT; part++)
-        parts[part] = unpack_file(&image->parts[part]);
+        parts[part] = unpack_file(capture, &image->parts[part]);
     g_autoptr(GError) error = NULL;
     if (!parts[IMAGE_BINARY])
         image->problem = capture->has_end && !capture->damage.bytes
@@ -357,35 +373,4 @@ struct image *capture_open_image(struct capture *capture, struct capture_image *
     for (int part = 0; part < IMAGE_PART_COUNT; part++)
         g_bytes_unref(parts[part]);
     return image->opened;
-}
-
-void capture_scan(struct capture *capture, uint32_t event,
-                  void (*visit)(const struct block *, void *), void *context)
-{
-    if (capture->merge) {
-        for (unsigned member = 0; member < merge_member_count(capture); member++)
-            merge_scan(capture, member, event, visit, context);
-    } else {
-        capture_scan_from(capture, 0, event, visit, context);
-    }
-}
-
-void capture_scan_from(struct capture *capture, guint first_block, uint32_t event,
-                       void (*visit)(const struct block *, void *), void *context)
-{
-    g_autofree struct block *block = g_new(struct block, 1);
-    const uint8_t *start = g_bytes_get_data(capture->bytes, NULL);
-    for (guint i = first_block; i < capture->blocks->len; i++) {
-        struct cursor *payload = &g_array_index(capture->blocks, struct cursor, i);
-        struct cursor head = *payload;
-        if (!block_decode_head(&head, &block->head) || block->head.event != event)
-            continue;
-        if (block_decode(*payload, block)) {
-            visit(block, context);
-            continue;
-        }
-        frames_note_damage(&capture->damage, payload->at - start, cursor_left(payload),
-                           FRAME_SAMPLES);
-        cursor_fail(payload); /* so that it is counted once */
-    }
 }

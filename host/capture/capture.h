@@ -2,18 +2,13 @@
 #pragma once
 
 #include "host/base/numbering.h"
+#include "host/capture/embedded.h"
 #include "host/capture/frames.h"
 #include "host/capture/writer.h"
 
 /* What a CPU runs when it has nothing to run. */
 enum { IDLE_TID = 0 };
 #define IDLE_NAME "[idle]"
-
-/* A file in the capture, still compressed. */
-struct embedded_file {
-    GArray *chunks; /* struct cursor */
-    uint64_t size, key;
-};
 
 struct capture_image {
     const char *path;
@@ -44,6 +39,11 @@ struct capture_event {
     bool is_in_samples; /* the table does not say how many events a sample stands for */
 };
 
+struct stored_block {
+    struct cursor payload;
+    uint32_t event, count;
+};
+
 enum capture_kind { CAPTURE_OWN, CAPTURE_PERF, CAPTURE_TABLE };
 
 struct capture {
@@ -69,7 +69,8 @@ struct capture {
 
     uint64_t spare_used; /* of the room for files that unpack to far more than their stored size */
     GBytes *bytes;
-    GArray *blocks; /* struct cursor, over each frame of samples */
+    bool is_mapped; /* see capture_parse_mapped */
+    GArray *blocks; /* struct stored_block */
 
     /* Where capture_extend goes on */
     size_t parsed_size;
@@ -82,6 +83,12 @@ struct capture *capture_new(struct run *run);
 
 /* Keeps a reference to the bytes. */
 struct capture *capture_parse(GBytes *bytes, GError **error);
+
+/* For a whole mapped file, whose pages leave memory once they have been read. */
+struct capture *capture_parse_mapped(GBytes *bytes, GError **error);
+
+/* Says that a reader has gone from one place in the bytes to another. */
+void capture_release(const struct capture *capture, const uint8_t *from, const uint8_t *to);
 
 /* Reads on, in a longer view of the same file. The caller keeps the earlier views alive. An image
  * is closed when a further part of it comes. */
@@ -108,7 +115,8 @@ struct capture_image *capture_claim_image(struct capture *capture, uint32_t numb
 /* NULL where the image is no file, or was not embedded. The capture owns the result. */
 struct image *capture_open_image(struct capture *capture, struct capture_image *image);
 
-/* Calls `visit` with each block of an event. One that does not decode counts as damage. */
+/* Calls `visit` with the blocks of an event in order, small ones joined. The calls may come from
+ * another thread. A block that does not decode counts as damage. */
 void capture_scan(struct capture *capture, uint32_t event,
                   void (*visit)(const struct block *, void *), void *context);
 

@@ -70,4 +70,8 @@ void frames_compress(GByteArray *out, const void *bytes, size_t size);
 /* Appends what the rest of the cursor unpacks to. */
 bool frames_decompress(GByteArray *out, struct cursor packed);
 
+/* The same in two steps. The size is 0 for what cannot be unpacked. */
+size_t frames_unpacked_size(struct cursor packed);
+bool frames_decompress_to(void *out, struct cursor packed);
+
 uint64_t frames_content_key(GBytes *content);

@@ -80,7 +80,7 @@ struct capture *import_open(const char *path, const char *binary, const char *ev
     else if (was_growing && !size)
         error_fail(error, "its recording has only just begun");
     else if (frames_begin_a_capture(bytes, size))
-        capture = capture_parse(file, error);
+        capture = capture_parse_mapped(file, error);
     else if (binary)
         capture = open_sheet(file, path, binary, event, error);
     else

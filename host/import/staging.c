@@ -37,7 +37,7 @@ struct capture *staging_finish(struct staging *staging, enum capture_kind kind, 
     }
     g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(staging->fd, false, error);
     g_autoptr(GBytes) bytes = file ? g_mapped_file_get_bytes(file) : NULL;
-    struct capture *capture = bytes ? capture_parse(bytes, error) : NULL;
+    struct capture *capture = bytes ? capture_parse_mapped(bytes, error) : NULL;
     if (capture)
         capture->kind = kind;
     return capture;

@@ -20,6 +20,7 @@ static GBytes *input_file, *earlier_file;
 int LLVMFuzzerInitialize(G_GNUC_UNUSED const int *argc, G_GNUC_UNUSED char ***argv)
 {
     setlocale(LC_CTYPE, "C.UTF-8");
+    g_setenv("MICPROF_THREADS", "1", true); /* so that an input takes one course */
     g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
     programs = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GDir) folder = g_dir_open("programs", 0, NULL);

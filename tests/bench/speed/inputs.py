@@ -64,4 +64,4 @@ class Inputs:
         source = self.perf_data(workload, samples)
         return self.made(f"{source.stem}{''.join(options)}.data",
                          ["perf_to_capture", *options, source, "new"],
-                         self.runner.build / "obj/host/capture/block.o")
+                         self.runner.build / "tests/bench/speed/perf_to_capture")

@@ -2,6 +2,7 @@
 import collections
 import json
 import os
+import pathlib
 import statistics
 import subprocess
 import sys
@@ -47,6 +48,9 @@ class Runner:
 
     def costs(self, *commands, seconds=3):
         """Medians of up to nine turns; a command that has used `seconds` gets no further one."""
+        for word in {word for command in commands for word in command}:
+            if isinstance(word, pathlib.Path):
+                self.run(["cat", word])  # into the page cache
         runs = [[] for _ in commands]
         for _ in range(9):
             for command, done in zip(commands, runs):
