@@ -4,6 +4,9 @@
 #include "host/analysis/wording.h"
 #include "host/binary/gathers.h"
 
+/* A smaller one would read 0.0%. */
+#define LEAST_NAMED_SHARE 0.0005
+
 void findings_of_no_gathers(const struct image *image, const char *path, struct table *table)
 {
     table_remark(table, REMARK_FINDING, "%s holds no gather or scatter instruction. %s",
@@ -69,7 +72,7 @@ static void describe_split(const struct profile *profile, const uint64_t *by_kin
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         double share = profile_share(profile, (double)by_kind[parts[i].kind]);
         table_fact(table, parts[i].key, cell_real(CELL_SHARE, share, profile->total.events), false);
-        if (i && share > 0 && (lists_all || parts[i].kind == SITE_SCATTER))
+        if (i && share >= LEAST_NAMED_SHARE && (lists_all || parts[i].kind == SITE_SCATTER))
             g_string_append_printf(others, ", %s %s", parts[i].name, text_percent(share).chars);
     }
     if (by_kind[SITE_GATHER] || by_kind[SITE_SCATTER] || (lists_all && others->len))

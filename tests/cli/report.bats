@@ -123,6 +123,13 @@ blames_the_missing_gather() {
     contains "$(micprof report)" "page-faults, counted beside it: not known"
 }
 
+@test "the split leaves out a kind whose share would read 0.0%" {
+    printf '%s\n' "event L2_DATA_READ_MISS_MEM_FILL 1000" "image $BINARIES/spmv.mic" \
+        "samples 0 1000 1 $(address_of shuffling "$BINARIES/spmv.mic") 5000 0 1" \
+        "samples 0 1000 1 $(address_of far_shuffling "$BINARIES/spmv.mic") 1 0 1" | make_capture micprof.data
+    holds '.gather_share < 1 and .findings[0] == "Gathers take 100.0% of the fills."' report
+}
+
 @test "a program with no gather is told so, with the flags, and its loads are ranked" {
     micprof record -q -e page-faults -c 1 -- relay 500
     run micprof report
