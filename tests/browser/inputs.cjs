@@ -5,11 +5,22 @@ const {micprof, numberIn, assertNear, texts, runAll} = require('./checks.cjs');
 
 const shownMaps = page => page.locator('.map:visible').evaluateAll(maps => maps.map(map => map.id));
 
+/** What a redraw writes on the maps. */
+const paintedLabels = async (page, pattern) => (await page.evaluate(() => {
+    const {prototype} = window.CanvasRenderingContext2D, {fillText} = prototype, labels = [];
+    prototype.fillText = label => labels.push(label);
+    window.dispatchEvent(new window.Event('resize'));
+    prototype.fillText = fillText;
+    return labels;
+})).filter(label => pattern.test(label));
+
 runAll({
     async 'ranks share rows until one is chosen'(page) {
         await open(page, 'ranks.html');
         assert.match(await hoverCell(page, 'time', 2, 10), /\nrank 2\n/);
         assert.match(await hoverCell(page, 'chip', 9, 3), /core 3 of card2, hardware thread 1/);
+        assert.match(await page.innerText('#time header'), /Click a rank/);
+        assert.deepEqual(await paintedLabels(page, /^card/), ['card0', 'card1', 'card2']);
         await clickCell(page, 'time', 2, 10);
         assert.equal(await page.inputValue('#rank'), 'rank 2');
         await page.selectOption('#rank', 'rank 1');
@@ -52,6 +63,17 @@ runAll({
         await open(page, 'model.html');
         assert.equal(await page.innerText('.badge'), 'Source: a model, not a measurement');
         assert.match(await hoverCell(page, 'chip', 0, 0), /modelled fills/);
+    },
+
+    async 'a table that is sorted anew is shown from its top'(page) {
+        await open(page, 'model.html');
+        assert.ok(await page.$eval('#sites .pane', pane => {
+            pane.style.cssText += 'flex: none; height: 50px';
+            pane.scrollTop = 20;
+            return pane.scrollTop;
+        }));
+        await page.click('#sort-share');
+        assert.equal(await page.$eval('#sites .pane', pane => pane.scrollTop), 0);
     },
 
     async 'a table has code and no maps'(page) {

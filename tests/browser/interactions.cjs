@@ -210,10 +210,12 @@ const steps = {
         }
     },
 
-    async 'a laptop\'s first screen holds all three maps'() {
+    async 'a laptop\'s first screen holds all three maps, and its table the advice'() {
         await page.setViewportSize({width: 1366, height: 768});
         await page.waitForFunction(() => document.getElementById('maps').getBoundingClientRect().bottom +
             window.scrollY <= window.innerHeight);
+        assert.ok(await page.$eval('#sites .pane', pane => pane.scrollWidth <= pane.clientWidth));
+        assert.match(await page.innerText('#sites'), /\? [\d.]+%[^]*\? The samples also fit another cause/);
     },
 
     async 'another event keeps the choices, and cycles are not summed over a core'() {

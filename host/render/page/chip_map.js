@@ -4,11 +4,11 @@ import {isChosen, range, sum} from './selection.js';
 import {amountOfNoun, noun, percent, roughAmount, span, threadName} from './wording.js';
 
 /** @import {Cpu} from './data.js' */
-/** @import {HeatMap} from './grid_paint.js' */
+/** @import {Band, HeatMap} from './grid_paint.js' */
 /** @import {Scene} from './selection.js' */
 /** @typedef {Cpu & {index: number, row: number}} PlacedCpu */
 
-const THREADS_NAMED = 4;
+const THREADS_NAMED = 4, TALLEST_CHIP = 160;
 
 /**
  * The CPUs of the chosen rank's host, or of all hosts.
@@ -22,12 +22,17 @@ function placeCpus({recording: {tables}, chosen}) {
         .filter(cpu => hosts.has(cpu.host)).sort((a, b) => a.host - b.host || a.thread - b.thread);
     /** @type {string[]} */
     const labels = [];
+    /** @type {Band[]} */
+    const bands = [];
     cpus.forEach((cpu, i) => {
+        if (cpu.host !== cpus[i - 1]?.host)
+            bands.push({label: cpu.host_name ?? '', first: labels.length, count: 0});
         if (cpu.host !== cpus[i - 1]?.host || cpu.thread !== cpus[i - 1].thread)
             labels.push(hosts.size > 1 ? `${cpu.host_name}/${cpu.thread}` : String(cpu.thread));
         cpu.row = labels.length - 1;
+        bands[bands.length - 1].count = labels.length - bands[bands.length - 1].first;
     });
-    return {cpus, labels};
+    return {cpus, labels, bands: bands.length > 1 ? bands : undefined};
 }
 
 /**
@@ -63,7 +68,7 @@ function describeCpus({recording, sums}, cpus, place) {
  */
 export function chipMap(scene) {
     const {recording: {facts, tables}, chosen, sums} = scene;
-    const {cpus, labels} = placeCpus(scene);
+    const {cpus, labels, bands} = placeCpus(scene);
     if (!cpus.length || tables.seats.rows.every(seat => seat.cpu === null))
         return null;
     const cores = cpus.reduce((most, cpu) => Math.max(most, cpu.core + 1), 0);
@@ -80,7 +85,9 @@ export function chipMap(scene) {
     const choose = (/** @type {string} */ label, /** @type {(cpu: PlacedCpu) => boolean} */ test) =>
         scene.choose('cpus', label, cpus.filter(test).map(cpu => cpu.index));
     return {
-        rows: {title: 'hw thread', labels, size: cores > 16 ? 18 : 26, isChosen: () => true,
+        hint: 'Click a core, or drag across several',
+        rows: {title: bands ? 'host' : 'hw thread', labels, bands, isChosen: () => true,
+            size: Math.min(cores > 16 ? 18 : 26, Math.ceil(TALLEST_CHIP / labels.length)),
             choose: (first, last) => choose(span('hardware thread', labels[first], labels[last]),
                 cpu => cpu.row >= first && cpu.row <= last)},
         columns: {title: 'core', labels: range(0, cores - 1).map(String), size: 120,

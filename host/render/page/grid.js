@@ -22,17 +22,17 @@ export class Grid {
     #canvas = html('canvas', '');
     #outline = html('div', 'outline');
     #tip = withAttributes(html('div', 'tip'), {role: 'status'});
+    #hint = html('span', 'hint');
     #legend = html('div', 'legend');
     #stage = html('div', 'stage', this.#canvas, this.#outline, this.#tip);
 
     /**
      * @param {string} id
      * @param {string} title
-     * @param {string} hint
      */
-    constructor(id, title, hint) {
+    constructor(id, title) {
         this.element = withAttributes(html('section', 'panel map',
-            heading(title, html('span', 'hint', hint)), this.#stage, this.#legend), {id});
+            heading(title, this.#hint), this.#stage, this.#legend), {id});
         const canvas = withAttributes(this.#canvas, {tabindex: 0, role: 'application',
             'aria-label': `${title}. Arrows move, Enter chooses, Shift and arrows choose a range.`});
         canvas.addEventListener('pointerdown', event => this.#startDrag(event));
@@ -53,6 +53,7 @@ export class Grid {
         this.#drawn = {map, frame: paintMap(this.#canvas, map, scale, this.#stage.clientWidth)};
         this.#canvas.dataset.frame = JSON.stringify(this.#drawn.frame);
         this.#cursor = this.#within(this.#cursor.row, this.#cursor.column, -1);
+        refill(this.#hint, map.hint);
         this.#drawLegend(map, scale);
         this.#keepPointing();
     }

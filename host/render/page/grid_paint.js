@@ -6,6 +6,8 @@ import {endOfScale, shadeIndex} from './scale.js';
 /** @import {Scale} from './scale.js' */
 
 /**
+ * @typedef {{label: string, first: number, count: number}} Band
+ *
  * @typedef {object} Axis
  * @property {string} title
  * @property {string[]} labels
@@ -14,6 +16,7 @@ import {endOfScale, shadeIndex} from './scale.js';
  * @property {(first: number, last: number) => void} choose
  * @property {ArrayLike<number>} [totals]
  * @property {string[]} [longLabels] For when there is room.
+ * @property {Band[]} [bands] Of rows, which are set apart and labelled in place of those.
  * @property {boolean} [labelsStarts] A label names where its cell starts, as a time does.
  * @property {boolean} [hasRest] The last sums many others, so it does not set the scale.
  *
@@ -21,6 +24,7 @@ import {endOfScale, shadeIndex} from './scale.js';
  * @property {Axis} rows
  * @property {Axis} columns
  * @property {Float64Array} values Row after row; NaN where there is no cell.
+ * @property {string} hint
  * @property {string} unit
  * @property {(value: number) => string} word
  * @property {(row: number, column: number) => string[]} describe
@@ -66,7 +70,8 @@ function labelStep(cellSize, labelSize) {
  * @returns {Frame}
  */
 function layOut(context, {rows, columns}, room) {
-    const left = Math.ceil(Math.min(widestOf(context, rows.labels), LONGEST_LABEL)) + 22;
+    const labels = rows.bands?.map(band => band.label) ?? rows.labels;
+    const left = Math.ceil(Math.min(widestOf(context, labels), LONGEST_LABEL)) + 22;
     const across = room - left - (rows.totals ? TOTALS_SIZE : 0) - GAP;
     const cellWidth = Math.min(columns.size, Math.max(across, 1) / columns.labels.length);
     const down = Math.max(TALLEST_MAP / 2, Math.min(innerHeight - REST_OF_SCREEN, TALLEST_MAP));
@@ -117,6 +122,10 @@ function paintCells({context, map, frame, colour}, scale) {
 
 /** @param {Painter} painter */
 function paintGaps({context, map, frame}) {
+    for (const {first, count} of map.rows.bands ?? [])
+        if (first && count * frame.cellHeight >= 6)
+            context.clearRect(frame.left, Math.round(frame.top + first * frame.cellHeight) - 1,
+                frame.width, frame.cellHeight < 8 ? 1 : 3);
     if (frame.cellHeight < 8 || frame.cellWidth < 8)
         return;
     for (let row = 1; row < map.rows.labels.length; row++)
@@ -181,9 +190,10 @@ function paintTotals({context, colour}, axis, cellSize, fill) {
 function paintAxes({context, map: {rows, columns}, frame, colour}) {
     const bottom = frame.top + frame.height;
     Object.assign(context, {font: AXIS_FONT, fillStyle: colour('muted'), textAlign: 'right'});
-    for (let row = 0; row < rows.labels.length; row += labelStep(frame.cellHeight, 16))
-        context.fillText(printable(rows.labels[row]), frame.left - 6,
-            Math.max(frame.top + (row + 0.5) * frame.cellHeight, 6), LONGEST_LABEL);
+    const bands = rows.bands ?? rows.labels.map((label, first) => ({label, first, count: 1}));
+    for (let i = 0; i < bands.length; i += labelStep(frame.height / bands.length, rows.bands ? 12 : 16))
+        context.fillText(printable(bands[i].label), frame.left - 6,
+            Math.max(frame.top + (bands[i].first + bands[i].count / 2) * frame.cellHeight, 6), LONGEST_LABEL);
 
     context.textAlign = 'center';
     const hasRoom = columns.longLabels && widestOf(context, columns.longLabels) + 8 < frame.cellWidth;

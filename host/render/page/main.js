@@ -62,9 +62,9 @@ function firstShown(sites) {
 class Page {
     #toolbar = withAttributes(html('nav', ''), {id: 'toolbar'});
     #findings = withAttributes(html('div', ''), {id: 'findings'});
-    #chip = new Grid('chip', 'The chip', 'Click a core, or drag across several');
-    #time = new Grid('time', 'Threads over time', 'Click a thread, or drag over time');
-    #site = new Grid('site', 'Threads by site', 'Click a site');
+    #chip = new Grid('chip', 'The chip');
+    #time = new Grid('time', 'Threads over time');
+    #site = new Grid('site', 'Threads by site');
     #table = new SiteTable();
     #code = withAttributes(html('section', 'panel'), {id: 'code', tabindex: -1});
     #maps = withAttributes(html('div', '', this.#chip.element, this.#time.element,

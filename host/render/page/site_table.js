@@ -1,5 +1,6 @@
 // The top sites, within the chosen threads, cores and time.
 
+import {placeKey} from './data.js';
 import {bar, button, heading, html, makeRowsActive, refill, reveal, withAttributes} from './dom.js';
 import {kindLabel} from './findings.js';
 import {sum} from './selection.js';
@@ -72,6 +73,7 @@ const PLACE_COLUMNS = [
 
 export class SiteTable {
     #order = {id: 'share', isFalling: true};
+    #drawnOrder = '';
     #pane = html('div', 'pane');
     #rest = html('p', 'hint rest');
     element = withAttributes(html('section', 'panel',
@@ -90,7 +92,8 @@ export class SiteTable {
                 isFalling: id === column.id ? !isFalling : Boolean(column.isFigure)};
             redraw();
         }, column.title);
-        return withAttributes(html('th', column.isFigure ? 'figure' : '', sort), {title: column.tip,
+        return withAttributes(html('th', `${column.id}-head ${column.isFigure ? 'figure' : ''}`, sort), {
+            title: column.tip,
             'aria-sort': id !== column.id ? 'none' : isFalling ? 'descending' : 'ascending'});
     }
 
@@ -126,7 +129,10 @@ export class SiteTable {
         if (!sites.length)
             return;
 
-        const sorted = this.#sorted(sites, columns), {scrollTop} = this.#pane;
+        // Rows in a new order are read from the top.
+        const sorted = this.#sorted(sites, columns), order = sorted.map(placeKey).join();
+        const scrollTop = order === this.#drawnOrder ? this.#pane.scrollTop : 0;
+        this.#drawnOrder = order;
         const rows = sorted.map(site => withAttributes(html('tr', '', ...columns.map(column =>
             html('td', `${column.id}-cell ${column.isFigure ? 'figure' : ''}`,
                 ...!has(column, site) ? [] : column.cell?.(site) ?? [String(column.key(site))]))),
@@ -138,7 +144,10 @@ export class SiteTable {
         refill(this.#pane, withAttributes(html('table', '',
             html('thead', '', html('tr', '', ...columns.map(column => this.#head(column, redraw)))),
             html('tbody', '', ...rows)), {role: 'grid', 'aria-label': 'Sites'}));
-        refill(this.#rest, costs.rest);
+        refill(this.#rest, costs.rest && html('span', '', costs.rest),
+            sites.some(site => site.ambiguous) && html('span', '', '? The samples also fit another cause'));
+        this.#pane.classList.remove('crowded');
+        this.#pane.classList.toggle('crowded', this.#pane.scrollWidth > this.#pane.clientWidth);
         this.#pane.style.setProperty('--rows', String(rows.length));
         this.#pane.scrollTop = scrollTop;
         if (first >= 0)

@@ -130,6 +130,7 @@ export function timeMap(scene, rows) {
     };
     return {
         ...threadMap(scene, rows, columns, sums.byThreadAndBin, bins, bin => [stretch(bin, bin)]),
+        hint: `Click a ${rows.each === 'rank' ? 'rank' : 'thread'}, or drag over time`,
         unit: `${noun(facts)} for each ${rows.each} and ${duration(cube.bin_ns)}`,
         click: row => rows.axis.choose(row, row),
     };
@@ -178,6 +179,7 @@ export function siteMap(scene, rows) {
     };
     return {
         ...threadMap(scene, rows, columns, sums.byThreadAndSite, picks, nameSite),
+        hint: 'Click a site',
         unit: `${noun(facts)} for each ${rows.each} and site`,
         click: (_, column) => columns.choose(column, column),
     };
