@@ -3,6 +3,7 @@
 #include <stdbool.h>
 
 #include "host/base/numbering.h"
+#include "host/base/order.h"
 
 enum {
     PAGE_BITS = 12,
@@ -19,9 +20,11 @@ struct change {
 };
 
 struct history {
-    GArray *changes;     /* by time */
-    uint32_t edition;    /* rises when an insertion moves earlier changes */
+    GArray *changes;
+    uint32_t sorted;     /* so many are in order of time; the rest as they came */
+    uint32_t edition;    /* rises when sorting moves changes */
     uint32_t last_count; /* what count_until gave last */
+    uint64_t latest_time;
 };
 
 /* Of the first `searched` changes, number `found` is the last that decides what a page holds.
@@ -59,10 +62,10 @@ static const struct change *change_at(const struct history *history, uint32_t in
     return &g_array_index(history->changes, struct change, index);
 }
 
-/* How many changes had happened by then. */
+/* How many of the sorted changes had happened by then. */
 static uint32_t count_until(struct history *history, uint64_t time)
 {
-    uint32_t low = history->last_count, high = history->changes->len;
+    uint32_t low = history->last_count, high = history->sorted;
     if ((!low || change_at(history, low - 1)->time <= time) &&
         (low == high || change_at(history, low)->time > time))
         return low;
@@ -83,11 +86,29 @@ static void add_change(struct address_spaces *spaces, int32_t pid, struct change
         history->changes = g_array_new(false, false, sizeof change);
 
     /* What was read from /proc has no time, and is later than all that is known. */
-    if (!change.time && history->changes->len)
-        change.time = change_at(history, history->changes->len - 1)->time;
-    uint32_t index = count_until(history, change.time);
-    history->edition += index < history->changes->len;
-    g_array_insert_val(history->changes, index, change);
+    change.time = change.time ?: history->latest_time;
+    history->sorted +=
+        history->sorted == history->changes->len && change.time >= history->latest_time;
+    history->latest_time = MAX(history->latest_time, change.time);
+    g_array_append_val(history->changes, change);
+}
+
+static int compare_times(const void *left, const void *right, G_GNUC_UNUSED void *context)
+{
+    return ORDER(((const struct change *)left)->time, ((const struct change *)right)->time);
+}
+
+/* Only when it is asked about: putting each late change in its place would take quadratic time. */
+static void sort_history(struct history *history)
+{
+    uint64_t earliest = UINT64_MAX;
+    for (uint32_t i = history->sorted; i < history->changes->len; i++)
+        earliest = MIN(earliest, change_at(history, i)->time);
+    uint32_t first = count_until(history, earliest);
+    g_qsort_with_data(change_at(history, first), (int)(history->changes->len - first),
+                      sizeof(struct change), compare_times, NULL); /* which is stable */
+    history->sorted = history->changes->len;
+    history->edition++;
 }
 
 void address_spaces_map(struct address_spaces *spaces, int32_t pid, uint64_t time,
@@ -153,6 +174,8 @@ const struct mapping *address_spaces_find(struct address_spaces *spaces, int32_t
         if (index == NUMBERING_NONE)
             break;
         struct history *history = numbering_value(&spaces->histories, index);
+        if (history->sorted < history->changes->len)
+            sort_history(history);
         uint32_t count = count_until(history, time);
         const struct change *change = last_deciding(spaces, history, pid, count, address);
         if (!change || change->kind == CHANGE_EXEC)

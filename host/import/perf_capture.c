@@ -154,7 +154,7 @@ static inline bool pass(struct converter *converter,
         return error_fail(error, "the perf.data unpacks to more than %d times its size",
                           PERF_INFLATION_LIMIT);
     return converter->changes <= PERF_CHANGE_LIMIT ||
-           error_fail(error, "the perf.data has more than %d mappings, forks and names",
+           error_fail(error, "the perf.data has more than %d mappings, forks, exits and names",
                       PERF_CHANGE_LIMIT);
 }
 

@@ -3,7 +3,7 @@
 
 #include "host/capture/capture.h"
 
-enum { PERF_CHANGE_LIMIT = 1 << 22 }; /* mappings, forks and names */
+enum { PERF_CHANGE_LIMIT = 1 << 22 }; /* mappings, forks, exits and names */
 
 /* A sampled file, which the caller has yet to open. */
 struct perf_image {

@@ -103,6 +103,15 @@ static void add_fork(struct perf_tasks *tasks, struct perf_record *record, uint6
         assembler_fork(tasks->assembler, &fork);
 }
 
+static void add_exit(struct perf_tasks *tasks, struct perf_record *record, uint64_t time)
+{
+    struct wire_exit end = {.time = time};
+    end.pid = (int32_t)perf_take64(&record->body); /* each with its parent's */
+    end.tid = (int32_t)perf_take64(&record->body);
+    if (!record->body.failed)
+        assembler_exit(tasks->assembler, &end);
+}
+
 static void add_name(struct perf_tasks *tasks, struct perf_record *record, uint64_t time)
 {
     struct wire_name name = {.time = time, .is_exec = record->misc & PERF_RECORD_MISC_COMM_EXEC};
@@ -116,13 +125,15 @@ static void add_name(struct perf_tasks *tasks, struct perf_record *record, uint6
 bool perf_tasks_wants(uint32_t record_type)
 {
     return record_type == PERF_RECORD_MMAP || record_type == PERF_RECORD_MMAP2 ||
-           record_type == PERF_RECORD_FORK || record_type == PERF_RECORD_COMM;
+           record_type == PERF_RECORD_FORK || record_type == PERF_RECORD_EXIT || record_type == PERF_RECORD_COMM;
 }
 
 bool perf_tasks_add(struct perf_tasks *tasks, struct perf_record *record, uint64_t time)
 {
     if (record->type == PERF_RECORD_FORK)
         add_fork(tasks, record, time);
+    else if (record->type == PERF_RECORD_EXIT)
+        add_exit(tasks, record, time);
     else if (record->type == PERF_RECORD_COMM)
         add_name(tasks, record, time);
     else

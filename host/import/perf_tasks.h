@@ -1,4 +1,4 @@
-/* Hands the mappings, forks and names of a perf.data to an assembler. */
+/* Hands the mappings, forks, exits and names of a perf.data to an assembler. */
 #pragma once
 
 #include "host/capture/assembler.h"

@@ -79,10 +79,21 @@ static void a_clock_that_lags_by_a_tick_still_finds_the_mapping(G_GNUC_UNUSED vo
     assert_null(address_spaces_find(spaces, 1, SECOND / 2, 5));
 }
 
+static void a_long_history_may_arrive_backwards(G_GNUC_UNUSED void **state)
+{
+    enum { MAPS = 200000 };
+    AUTO(address_spaces) *spaces = address_spaces_new();
+    for (uint64_t i = MAPS; i > 0; i--)
+        address_spaces_map(spaces, 1, i * SECOND, &(struct mapping){0, PAGE, i});
+    for (uint64_t i = 1; i <= MAPS; i++)
+        assert_int_equal(address_spaces_find(spaces, 1, i * SECOND + 1, 5)->offset, i);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_order_of_arrival_does_not_matter),
+        cmocka_unit_test(a_long_history_may_arrive_backwards),
         cmocka_unit_test(a_clock_that_lags_by_a_tick_still_finds_the_mapping),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -54,6 +54,7 @@ static struct draft *family(void)
     add_samples(draft, 2, 500, 4);
     add_samples(draft, 1, 500, 2);
     add_samples(draft, 1, 200, 1);
+    RECORD(draft, PERF_RECORD_EXIT, 0, pair(2, 1), pair(2, 1), 950 * MS, pair(2, 2), 950 * MS);
     add_map(draft, 2, 800, 'c');
     RECORD(draft, PERF_RECORD_COMM, PERF_RECORD_MISC_COMM_EXEC, pair(2, 2), 'c', pair(2, 2),
            600 * MS);
@@ -72,6 +73,8 @@ static void assert_family(const struct draft *draft)
     assert_int_equal(samples_in(capture, NULL), 8);
     assert_int_equal(samples_in(capture, "/c"), 16);
     assert_string_equal(capture_thread(capture, 2)->name, "c");
+    assert_int_equal(capture_thread(capture, 2)->ended_tick, 950 * MS / TICK_NS);
+    assert_int_equal(capture_thread(capture, 1)->ended_tick, 0);
 }
 
 static void samples_find_their_image_in_any_order(G_GNUC_UNUSED void **state)

@@ -6,6 +6,7 @@ RANKS = 64
 OF_MANY = ["report", *(f"report --by {view}" for view in
                        ("insn", "line", "function", "thread", "cpu", "core", "rank")),
            "report --format csv", "report --format json", "report -o now.html",
+           "report --format callgrind",
            "heatmap", "heatmap --by time", "heatmap --by site", "heatmap --by time -o now.svg"]
 OF_ONE = ["annotate", "gathers", "diff"]
 
@@ -52,8 +53,9 @@ def commands(bench):
     table.row("`report TABLE`", "", "", *pair_cells(bench, "report", *tables), "", "")
 
     table = Table("Commands that read no recording", "`micprof`", "Cost")
-    for command in ("events", "events --pmu knc", "doctor", "sweep --param N=1,2 -- true {N}",
-                    f"sweep --param N={','.join(map(str, range(1, 21)))} -- true {{N}}"):
-        cost, = bench.runner.costs(["micprof", *command.split()], seconds=1)
-        table.row(f"`{command.replace('3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19', '...')}`",
-                  spent(cost))
+    for command in "events", "events --pmu knc", "doctor":
+        table.row(f"`{command}`", spent(bench.runner.costs(["micprof", *command.split()])[0]))
+    for count in 3, 30:
+        values = ",".join(map(str, range(count)))
+        cost, = bench.runner.costs(["micprof", "sweep", "--param", f"N={values}", "true", "{N}"])
+        table.row(f"`sweep` of `true` over {count} values", spent(cost))

@@ -1,7 +1,6 @@
 """Real recordings by perf, longer ones made by repeating them, and captures of the same samples."""
 import pathlib
 import shutil
-import sys
 
 from running import PERF_RECORD
 
@@ -42,7 +41,6 @@ class Inputs:
         """The cached file that `command` writes as `new`; made again if its maker is newer."""
         path = self.runner.cache / name
         if not path.exists() or (maker and maker.stat().st_mtime > path.stat().st_mtime):
-            print(f"making {name}", file=sys.stderr)
             self.runner.run(command)
             (self.runner.cache / "new").rename(path)
         return path

@@ -63,11 +63,12 @@ def capture_bytes(bench):
 def agent(bench):
     table = Table("The recorder's CPU time a sample", "Sampling", "`perf record`", "With `-z`",
                   "Agent", "Ratio", "Agent and host")
-    loop = ["micprof-kernel", "spmv", "--threads", "1"]
-    for case, tools, command in (("page faults", faults(), faulting(1_000_000)),
-                                 ("20 kHz", timer(20000), loop), ("1 kHz", timer(1000), loop)):
+    # perf is counted only while the program runs, so each run fills its rings many times.
+    for case, tools, command, turns in (
+            ("page faults", faults(), faulting(1_000_000), 3),
+            ("20 kHz", timer(20000), ["micprof-kernel", "spmv", "--repeat", 300], 1)):
         runs = [[] for _ in tools]
-        for _ in range(3):
+        for _ in range(turns):
             for (_, under), done in zip(tools, runs):
                 done.append(bench.runner.cost(command, under))
         costs = [median_cost(done) for done in runs]
