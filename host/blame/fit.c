@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "host/blame/horizon.h"
+#include "host/blame/fit_work.h"
 
 /* Vectors travel by pointer and macro: passing them by value would depend on the instruction set.
  */
@@ -22,30 +22,6 @@ typedef int lane_flags __attribute__((vector_size(sizeof(lanes))));
 
 /* Keeps products clear of denormal numbers, which are slow. */
 static const float tiny = 1e-9F;
-
-/* A set of parameters, with what the samples make of them and their values a round ago. */
-struct track {
-    lanes *counts, *previous;
-};
-
-struct fit_work {
-    uint32_t nodes,
-        seen; /* the first `seen` are the landings and the two that are no instructions */
-    struct horizon *horizon;
-    int reach;
-    bool has_stalls;
-    int round;
-    lanes *drift[SKID_PARTS];  /* for each node: what would land there, were that the whole skid */
-    lanes *expected, *surplus; /* of the seen: samples; and how many times that were seen */
-    lanes *blame, *scratch;
-    struct track rates, steps, stalls;
-    lanes skid_counts[SKID_PARTS], previous_skid[SKID_PARTS];
-};
-
-static const struct edge *edges_of(const GArray *edges)
-{
-    return (const struct edge *)edges->data;
-}
 
 /* Zeroed. A vector that straddles two cache lines would take twice as long. */
 static lanes *new_lanes(size_t count)
@@ -252,7 +228,7 @@ static void explain(struct fit *fit)
         caused[node] = (caused[node] + owed[node]) * fit->rates[node];
 }
 
-static void count(struct fit *fit)
+void fit_count(struct fit *fit)
 {
     predict(fit);
     compare(fit, fit->samples);
@@ -276,14 +252,6 @@ static void normalise(lanes *values, guint count)
         sum += values[i];
     for (guint i = 0; i < count; i++)
         values[i] /= sum;
-}
-
-static guint count_siblings(const GArray *edges, guint first)
-{
-    guint end = first + 1;
-    while (end < edges->len && edges_of(edges)[end].from == edges_of(edges)[first].from)
-        end++;
-    return end - first;
 }
 
 static void update_edges(const GArray *edges, lanes *chances, const lanes *guesses,
@@ -346,7 +314,7 @@ VECTORISED static void run(struct fit *fit, int rounds, struct caution caution)
     for (; rounds > 0; rounds--) {
         float sped = fmaxf((float)(fit->work->round++ - plain_rounds), 0);
         float momentum = MIN(sped / (sped + 3), most_momentum);
-        count(fit);
+        fit_count(fit);
         update_rates(fit, caution, momentum);
         update_edges(fit->graph->steps, fit->steps, fit->step_guesses, fit->work->steps, momentum);
         update_edges(fit->graph->stalls, fit->stalls, NULL, fit->work->stalls, momentum);
@@ -371,86 +339,6 @@ void fit_run_sparsely(struct fit *fit, int rounds)
     run(fit, rounds / 4, (struct caution){0, 0});
     run(fit, rounds / 4, (struct caution){MAX((float)(samples * spell_caution_per_sample), 1), 1});
     run(fit, rounds / 2, (struct caution){1, 1});
-}
-
-static struct fit_quality misfit_of(const struct fit *fit, int lane)
-{
-    struct fit_quality quality = {.misfit = -fit->work->expected[NODE_ELSEWHERE][lane]};
-    for (uint32_t node = FIRST_INSN_NODE; node < fit->work->nodes; node++) {
-        double seen = fit->samples[node][lane], expected = fit->work->expected[node][lane];
-        quality.misfit += fit->rates[node][lane];
-        if (seen > expected * FIT_STRAY_RATIO)
-            quality.strays += seen * logf(FIT_STRAY_RATIO);
-        else if (seen > 0)
-            quality.misfit += seen * log(seen / expected) - seen;
-    }
-    return quality;
-}
-
-/* A value that n samples pin down costs about half the log of n. Of a set that adds up to 1, the
- * largest is not free. */
-static double freedom_of_set(const lanes *counts, guint count, int lane)
-{
-    double cost = 0, largest = 0;
-    for (guint i = 0; i < count; i++) {
-        double own = 0.5 * log1pf(counts[i][lane]);
-        cost += own;
-        largest = fmax(largest, own);
-    }
-    return cost - largest;
-}
-
-static double freedom_of_edges(const GArray *edges, const lanes *chances, const lanes *counts,
-                               int lane)
-{
-    const double surprise_of_one_way = 2.5; /* some branches really always go one way */
-    const struct edge *edge = edges_of(edges);
-    double cost = 0;
-    for (guint first = 0, siblings; first < edges->len; first += siblings) {
-        if ((siblings = count_siblings(edges, first)) == 1)
-            continue;
-        cost += freedom_of_set(counts + first, siblings, lane);
-        double against_guess = 0;
-        for (guint i = first; i < first + siblings; i++)
-            against_guess +=
-                edge[i].certainty * edge[i].chance * logf(edge[i].chance / chances[i][lane]);
-        cost += fmin(against_guess, surprise_of_one_way * edge[first].certainty);
-    }
-    return cost;
-}
-
-/* Causes that stand in for each other are one value: there cannot be more than there are landings.
- */
-static double freedom_of_rates(const struct fit *fit, int lane)
-{
-    const float surprise_of_cached_cause = 2;
-    double of_causes = 0, of_landings = 0, surprise = 0;
-    for (uint32_t node = FIRST_INSN_NODE; node < fit->work->nodes; node++) {
-        const struct node *cause = graph_node(fit->graph, node);
-        float rate = fit->rates[node][lane];
-        of_causes += cause->caution * log1pf(rate);
-        if (fit->samples[node][lane] <= fit->work->expected[node][lane] * FIT_STRAY_RATIO)
-            of_landings += 0.5 * log1pf(fit->samples[node][lane]);
-        if (cause->is_mostly_cached)
-            surprise += surprise_of_cached_cause * fminf(rate, 1);
-    }
-    return fmin(of_causes, of_landings) + surprise;
-}
-
-void fit_judge(struct fit *fit, struct fit_quality quality[LANES])
-{
-    struct fit_work *work = fit->work;
-    const struct graph *graph = fit->graph;
-    count(fit);
-    for (int lane = 0; lane < LANES; lane++) {
-        double freedom = freedom_of_edges(graph->steps, fit->steps, work->steps.counts, lane) +
-                         freedom_of_edges(graph->stalls, fit->stalls, work->stalls.counts, lane);
-        freedom += freedom_of_rates(fit, lane);
-        if (fit->is_skid_free[lane] > 0)
-            freedom += freedom_of_set(work->skid_counts, SKID_PARTS, lane);
-        quality[lane] = misfit_of(fit, lane);
-        quality[lane].freedom = freedom;
-    }
 }
 
 void fit_attribute(struct fit *fit, const lanes *samples, lanes *caused)

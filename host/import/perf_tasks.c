@@ -125,7 +125,8 @@ static void add_name(struct perf_tasks *tasks, struct perf_record *record, uint6
 bool perf_tasks_wants(uint32_t record_type)
 {
     return record_type == PERF_RECORD_MMAP || record_type == PERF_RECORD_MMAP2 ||
-           record_type == PERF_RECORD_FORK || record_type == PERF_RECORD_EXIT || record_type == PERF_RECORD_COMM;
+           record_type == PERF_RECORD_FORK || record_type == PERF_RECORD_EXIT ||
+           record_type == PERF_RECORD_COMM;
 }
 
 bool perf_tasks_add(struct perf_tasks *tasks, struct perf_record *record, uint64_t time)

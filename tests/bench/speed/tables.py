@@ -42,7 +42,8 @@ class Targets:
 
     def note(self, measure, target, least, case, ratio):
         """Returns the ratio as a cell: bold if it is under `least`."""
-        self.results.setdefault((measure, target, least), {})[case] = ratio
+        ratios = self.results.setdefault((measure, target, least), {})
+        ratios[case] = min(ratio, ratios.get(case, ratio))
         return self.cell(ratio, least)
 
     @staticmethod
