@@ -128,11 +128,17 @@ bool frames_next(struct frame_reader *reader, struct frame *frame)
     return false;
 }
 
+static void free_compressor(void *context)
+{
+    ZSTD_freeCCtx(context);
+}
+
 void frames_compress(GByteArray *out, const void *bytes, size_t size)
 {
-    static _Thread_local ZSTD_CCtx *context;
+    static GPrivate of_thread = G_PRIVATE_INIT(free_compressor);
+    ZSTD_CCtx *context = g_private_get(&of_thread);
     if (!context)
-        context = ZSTD_createCCtx();
+        g_private_set(&of_thread, context = ZSTD_createCCtx());
     g_assert(size <= FRAME_UNPACKED_LIMIT);
     size_t start = out->len, room = ZSTD_compressBound(size);
     g_byte_array_set_size(out, start + room);
