@@ -18,7 +18,7 @@ enum {
 
 enum { HARDWARE, SOFTWARE, CONTEXT_TYPES };
 enum { PINNED, FLEXIBLE, GROUP_LISTS };
-enum { IN_USER, IN_KERNEL, MODES };
+enum { IN_USER, IN_KERNEL };
 
 TAILQ_HEAD(event_list, event);
 
@@ -33,9 +33,9 @@ struct context {
 
 /* What really took place, for each kind of event. */
 struct tally {
-    uint64_t happened[MODES][KIND_LIMIT];
-    uint64_t counted[KIND_LIMIT]; /* by all counters, faults included */
-    uint64_t samples[KIND_LIMIT]; /* that reached a ring */
+    uint64_t happened[KIND_LIMIT]; /* in user mode */
+    uint64_t counted[KIND_LIMIT];  /* by all counters, faults included */
+    uint64_t samples[KIND_LIMIT];  /* that reached a ring */
 };
 
 struct task {
@@ -99,7 +99,7 @@ struct card {
     uint64_t link_idle_at_ns;
 
     struct {
-        uint64_t link_bytes, file_bytes, lost, throttles, wakeups, ipis, refused_opens;
+        uint64_t link_bytes, file_bytes, lost, throttles, ipis;
         long most_descriptors, most_locked_pages;
     } figures;
 };

@@ -88,8 +88,7 @@ static struct event *install(const struct event *model, struct event *leader,
     return event;
 }
 
-static long try_open(struct perf_event_attr *attr, int pid, int cpu, int group_fd,
-                     unsigned long flags)
+long events_open(struct perf_event_attr *attr, int pid, int cpu, int group_fd, unsigned long flags)
 {
     struct event model = {.cpu = cpu, .attr = card_allocate(sizeof *attr)};
     if (flags & ~(PERF_FLAG_FD_NO_GROUP | PERF_FLAG_FD_OUTPUT))
@@ -113,13 +112,6 @@ static long try_open(struct perf_event_attr *attr, int pid, int cpu, int group_f
         return error;
     return descriptors_add(
         (struct descriptor){DESCRIPTOR_EVENT, .event = install(&model, leader, context)}, 0);
-}
-
-long events_open(struct perf_event_attr *attr, int pid, int cpu, int group_fd, unsigned long flags)
-{
-    long result = try_open(attr, pid, cpu, group_fd, flags);
-    card.figures.refused_opens += result < 0;
-    return result;
 }
 
 void events_open_rival(uint64_t config)

@@ -41,7 +41,6 @@ static void set_listed(struct watch *watch, bool is_listed)
 
 void polling_wake(struct event *root)
 {
-    card.figures.wakeups++;
     root->is_woken = true;
     if (root->watch)
         set_listed(root->watch, true);

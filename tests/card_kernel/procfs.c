@@ -53,7 +53,7 @@ static void write_stat(const struct task *task, const char *name, GString *text)
     uint64_t born_ns = task->process->origin_ns + task->plan->from_ns;
     g_string_printf(text, "%d (%s) %c %d %d %d 0 -1 0 0 0 0 0 %" PRIu64 " 0 0 0 20 0 %d 0 %" PRIu64,
                     task->tid, name, state_of(task), program->parent_pid, program->pid,
-                    program->pid, task->tally.happened[IN_USER][KIND_CLOCK] / CARD_TICK_NS,
+                    program->pid, task->tally.happened[KIND_CLOCK] / CARD_TICK_NS,
                     list_threads(task->process, NULL), born_ns / CARD_TICK_NS);
     g_string_append_printf(text, " 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 17 %d 0 0 0 0 0\n",
                            task->cpu->number);

@@ -250,8 +250,7 @@ static bool read_setting(struct reader *reader, const char *name)
                     {"seed", &scenario->seed},
                     {"last-pid", &scenario->last_pid},
                     {"busy", &scenario->busy},
-                    {"rival", &scenario->rival},
-                    {"kernel-share", &reader->program->kernel_share}};
+                    {"rival", &scenario->rival}};
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
         if (g_str_equal(name, settings[i].name)) {
             *settings[i].value = number(reader);
@@ -276,8 +275,6 @@ static bool read_life(struct reader *reader, const char *name)
         program->exit_status = (int)number(reader);
     else if (g_str_equal(name, "awaits"))
         program->awaited_file = file_name(reader);
-    else if (g_str_equal(name, "env"))
-        g_string_append_c(g_string_append(program->environment, word(reader)), '\0');
     else
         return false;
     return true;

@@ -40,7 +40,6 @@ struct thread_plan {
 struct program {
     int pid, parent_pid, uid, exit_status;
     uint64_t starts_ns, lasts_ns, migration_ns;
-    double kernel_share;
     GArray *images; /* the first is the executable */
     GArray *threads;
     GArray *spots[KIND_LIMIT], *other_spots; /* each as often as its weight says */

@@ -30,8 +30,7 @@ static void put_counts(GString *json, const char *key, const uint64_t *counts)
 
 static void put_tally(GString *json, const struct tally *tally)
 {
-    put_counts(json, "happened", tally->happened[IN_USER]);
-    put_counts(json, "happened_in_kernel", tally->happened[IN_KERNEL]);
+    put_counts(json, "happened", tally->happened);
     put_counts(json, "counted", tally->counted);
     put_counts(json, "samples", tally->samples);
 }
@@ -47,8 +46,7 @@ static void put_cpus(GString *json)
         put_tally(json, &cpu->tally);
         close_with(json, "},");
         for (unsigned kind = 0; kind < KIND_LIMIT; kind++) {
-            for (int mode = 0; mode < MODES; mode++)
-                sum.happened[mode][kind] += cpu->tally.happened[mode][kind];
+            sum.happened[kind] += cpu->tally.happened[kind];
             sum.counted[kind] += cpu->tally.counted[kind];
             sum.samples[kind] += cpu->tally.samples[kind];
         }
@@ -109,9 +107,7 @@ void truth_write(void)
     put_number(json, "file_bytes", (int64_t)card.figures.file_bytes);
     put_number(json, "lost", (int64_t)card.figures.lost);
     put_number(json, "throttles", (int64_t)card.figures.throttles);
-    put_number(json, "wakeups", (int64_t)card.figures.wakeups);
     put_number(json, "ipis", (int64_t)card.figures.ipis);
-    put_number(json, "refused_opens", (int64_t)card.figures.refused_opens);
     put_number(json, "most_descriptors", card.figures.most_descriptors);
     put_number(json, "most_locked_pages", card.figures.most_locked_pages);
     put_number(json, "left_running", count_left_running());

@@ -24,9 +24,7 @@ static uint64_t draw_events(struct task *task, unsigned kind, double seconds)
 static void fill_slice(struct slice *slice, bool core_is_awake)
 {
     struct task *task = slice->task;
-    double kernel_share = task->process->program->kernel_share;
-    bool in_kernel = task == card.idle || (kernel_share > 0 && card_random() < kernel_share);
-    slice->mode = in_kernel ? IN_KERNEL : IN_USER;
+    slice->mode = task == card.idle ? IN_KERNEL : IN_USER;
 
     double length_ns = (double)(int64_t)slice->length_ns;
     slice->happened[KIND_CLOCK] = slice->length_ns;
@@ -34,9 +32,11 @@ static void fill_slice(struct slice *slice, bool core_is_awake)
         core_is_awake ? (int64_t)(length_ns * card.scenario.mhz / 1000) : 0;
     for (unsigned kind = FIRST_RATED_KIND; kind < card.scenario.rated_kind_count; kind++)
         slice->happened[kind] = draw_events(task, kind, length_ns / 1e9);
+    if (slice->mode == IN_KERNEL)
+        return;
     for (unsigned kind = 0; kind < card.scenario.rated_kind_count; kind++) {
-        task->tally.happened[slice->mode][kind] += slice->happened[kind];
-        slice->cpu->tally.happened[slice->mode][kind] += slice->happened[kind];
+        task->tally.happened[kind] += slice->happened[kind];
+        slice->cpu->tally.happened[kind] += slice->happened[kind];
     }
 }
 

@@ -1,9 +1,6 @@
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
 
-#include <cmocka.h>
+#include "tests/unit/assertions.h"
+
 #include <glib.h>
 
 #include "host/capture/address_spaces.h"

@@ -1,13 +1,9 @@
 /* Finds the files that tests/binaries/binaries.mk builds, and things in them. */
 #pragma once
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <stdlib.h>
+#include "tests/unit/assertions.h"
 
-#include <cmocka.h>
+#include <stdlib.h>
 
 #include "host/binary/debug_files.h"
 #include "host/binary/gathers.h"

@@ -88,8 +88,7 @@ static void offsets_become_addresses(void **state)
 static void assert_refused(struct image *image, GError **error, const char *cause)
 {
     assert_null(image);
-    if (!strstr((*error)->message, cause))
-        fail_msg("\"%s\" does not say \"%s\"", (*error)->message, cause);
+    assert_contains((*error)->message, cause);
     g_clear_error(error);
 }
 

@@ -28,7 +28,7 @@ static void cxx_has_the_users_lines(void **state)
     AUTO(image) *image = fixture_open(*state);
     struct source_place place = place_of_first(image, "mesh::through_lambda(*", SITE_GATHER);
     assert_place(place, "@lambda");
-    assert_non_null(strstr(place.inlined, "operator()"));
+    assert_contains(place.inlined, "operator()");
 
     place = place_of_first(image, "mesh::through_wrappers(int const*)", SITE_LOAD);
     assert_place(place, "@wrappers");
@@ -36,7 +36,7 @@ static void cxx_has_the_users_lines(void **state)
 
     assert_place(image_function_place(image, function_named(image, "*relax*.*omp_*")), "@region");
     place = place_of_first(image, "void std::__introsort_loop<*", SITE_LOAD);
-    assert_non_null(strstr(place.file, "/include/c++/"));
+    assert_contains(place.file, "/include/c++/");
 }
 
 static void fortran_has_the_programmers_names(void **state)

@@ -1,10 +1,6 @@
 /* The stored profile's format, and the steps of a latency curve. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
 
-#include <cmocka.h>
+#include "tests/unit/assertions.h"
 
 #include "host/calibrate/curve.h"
 #include "host/calibration/store.h"
@@ -96,7 +92,7 @@ static void each_refusal_names_its_cause(G_GNUC_UNUSED void **state)
         g_autofree char *text = sealed(cases[i].version, cases[i].body);
         g_autoptr(GError) error = NULL;
         assert_null(store_parse(text, strlen(text), MACHINE, &error));
-        assert_non_null(strstr(error->message, cases[i].message));
+        assert_contains(error->message, cases[i].message);
     }
 }
 

@@ -1,13 +1,10 @@
 /* Captures that are written to memory, and read back. */
 #pragma once
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
+#include "tests/unit/assertions.h"
+
 #include <sys/mman.h>
 #include <unistd.h>
-
-#include <cmocka.h>
 
 #include "host/capture/capture.h"
 

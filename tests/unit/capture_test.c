@@ -155,7 +155,7 @@ static void a_newer_version_is_refused_by_name(G_GNUC_UNUSED void **state)
     g_autoptr(GBytes) bytes = g_bytes_new(header, sizeof header);
     g_autoptr(GError) error = NULL;
     assert_null(capture_parse(bytes, &error));
-    assert_non_null(strstr(error->message, "format version 2"));
+    assert_contains(error->message, "format version 2");
 }
 
 static void a_thread_survives_late_and_doubled_records(G_GNUC_UNUSED void **state)

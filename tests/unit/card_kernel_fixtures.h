@@ -1,11 +1,8 @@
 /* Calls on the scripted kernel, as the agent would make them. */
 #pragma once
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
+#include "tests/unit/assertions.h"
 
-#include <cmocka.h>
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <poll.h>

@@ -50,10 +50,10 @@ static void cpu_0_is_in_the_last_core(G_GNUC_UNUSED void **state)
 static void proc_shows_threads_as_they_come_and_keeps_users_apart(G_GNUC_UNUSED void **state)
 {
     card_boot("uid 501\n" STEADY_PROCESS "threads 2 0.01");
-    assert_non_null(strstr(text_of("/proc/700/status"), "\nThreads:\t1\n"));
+    assert_contains(text_of("/proc/700/status"), "\nThreads:\t1\n");
     pass_ms(10);
     assert_true(g_str_has_suffix(text_of("/proc/loadavg"), " 3002\n"));
-    assert_non_null(strstr(text_of("/proc/700/task/3002/status"), "\nTgid:\t700\n"));
+    assert_contains(text_of("/proc/700/task/3002/status"), "\nTgid:\t700\n");
     assert_int_equal(CALL(open, "/proc/700/environ"), -EACCES);
     assert_int_equal(CALL(open, "/proc/3000/map_files/1000-2000"), -ENOENT);
 }
@@ -74,7 +74,7 @@ static void assert_stops(const char *message, long number, long a, long b, long 
     assert_true(read(ends[0], text, sizeof text - 1) > 0);
     close(ends[0]);
     assert_int_equal(status, W_EXITCODE(CARD_FAILED, 0));
-    assert_non_null(strstr(text, message));
+    assert_contains(text, message);
 }
 
 static void what_the_card_lacks_stops_the_agent(G_GNUC_UNUSED void **state)

@@ -1,9 +1,7 @@
-#include <math.h>
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
+#include "tests/unit/assertions.h"
 
-#include <cmocka.h>
+#include <math.h>
+
 #include <glib.h>
 
 #include "host/analysis/change.h"

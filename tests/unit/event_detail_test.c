@@ -1,10 +1,6 @@
 /* What `micprof events NAME` says on a processor that no test machine need have. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
 
-#include <cmocka.h>
+#include "tests/unit/assertions.h"
 
 #include "host/analysis/event_list.h"
 
@@ -20,8 +16,8 @@ static void a_native_event_has_what_libpfm_knows(G_GNUC_UNUSED void **state)
     AUTO(table) *table = event_list_build(&skylake, NULL, (char *[]){name, NULL}, NULL);
     assert_int_equal(table->remarks->len, 3);
     assert_true(g_str_has_prefix(remark_at(table, 0), "MEM_LOAD_RETIRED.L2_MISS: "));
-    assert_non_null(strstr(remark_at(table, 1), "precise"));
-    assert_non_null(strstr(remark_at(table, 2), "L1_MISS"));
+    assert_contains(remark_at(table, 1), "precise");
+    assert_contains(remark_at(table, 2), "L1_MISS");
     assert_null(strstr(remark_at(table, 2), "L2_MISS"));
 }
 

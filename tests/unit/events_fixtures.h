@@ -1,12 +1,8 @@
 /* Processors and assertions for the tests of events_knc. */
 #pragma once
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "tests/unit/assertions.h"
 
-#include <cmocka.h>
 #include <linux/perf_event.h>
 #include <string.h>
 
@@ -60,8 +56,7 @@ static inline void assert_error_says(const GError *error, const char *words)
 {
     g_assert(error);
     assert_int_equal(error->domain, EVENT_ERROR);
-    if (!strstr(error->message, words))
-        fail_msg("\"%s\" lacks \"%s\"", error->message, words);
+    assert_contains(error->message, words);
 }
 
 static inline void assert_refused(const struct processor *processor, const char *names,

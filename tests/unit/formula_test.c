@@ -1,10 +1,7 @@
+#include "tests/unit/assertions.h"
+
 #include <math.h>
 #include <sched.h>
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-
-#include <cmocka.h>
 
 #include "host/base/error.h"
 #include "host/base/formula.h"
@@ -81,8 +78,7 @@ static void mistakes_are_usage_errors(G_GNUC_UNUSED void **state)
         g_autoptr(GError) error = NULL;
         assert_null(formula_new(cases[i][0], names, &error));
         assert_int_equal(error->code, ERROR_USAGE);
-        if (!strstr(error->message, cases[i][1]))
-            fail_msg("%s", error->message);
+        assert_contains(error->message, cases[i][1]);
     }
 }
 

@@ -26,8 +26,7 @@ static void assert_refused(const GByteArray *file, const char *cause)
 {
     g_autoptr(GError) error = NULL;
     assert_null(parse(file->data, file->len, &error));
-    if (!strstr(error->message, cause))
-        fail_msg("'%s' lacks '%s'", error->message, cause);
+    assert_contains(error->message, cause);
 }
 
 static uint64_t samples_in(struct capture *capture, const char *path)

@@ -1,9 +1,7 @@
 /* The pace of bursts, over runs that no test could wait for. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
 
-#include <cmocka.h>
+#include "tests/unit/assertions.h"
+
 #include <glib.h>
 
 #include "host/record/indices_pace.h"

@@ -1,10 +1,7 @@
 /* The model's caches, against counts worked out on paper and against a plain reference. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
 
-#include <cmocka.h>
+#include "tests/unit/assertions.h"
+
 #include <glib.h>
 
 #include "mic_agent/model/tlb.h"

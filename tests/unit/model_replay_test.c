@@ -1,10 +1,7 @@
 /* Traces through the model: samples and their skid, gathers, and threads side by side. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
 
-#include <cmocka.h>
+#include "tests/unit/assertions.h"
+
 #include <glib.h>
 
 #include "mic_agent/model/flags.h"

@@ -1,11 +1,8 @@
 /* The macros that stand in for CMOVcc in the agent, beside this processor's own instruction. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "tests/unit/assertions.h"
 
-#include <cmocka.h>
+#include <stdbool.h>
+
 #include <glib.h>
 
 enum { RSI = 4, RDI = 5, REGISTER_COUNT = 15 };

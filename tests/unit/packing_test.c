@@ -1,9 +1,6 @@
 /* The agent's packer, over a ring that wraps, against the host's unpacker. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
 
-#include <cmocka.h>
+#include "tests/unit/assertions.h"
 
 #include "host/record/unpack.h"
 #include "mic_agent/counters.h"

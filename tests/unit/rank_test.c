@@ -1,8 +1,6 @@
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
 
-#include <cmocka.h>
+
+#include "tests/unit/assertions.h"
 
 #include "host/record/rank.h"
 

@@ -1,11 +1,8 @@
 /* The classifier, against known patterns and a plain recount. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
+#include "tests/unit/assertions.h"
+
 #include <sys/mman.h>
 #include <unistd.h>
-
-#include <cmocka.h>
 
 #include "host/capture/capture.h"
 

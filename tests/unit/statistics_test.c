@@ -1,10 +1,7 @@
-#include <math.h>
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "tests/unit/assertions.h"
 
-#include <cmocka.h>
+#include <math.h>
+
 #include <glib.h>
 
 #include "host/analysis/statistics.h"

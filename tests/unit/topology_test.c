@@ -1,10 +1,6 @@
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "tests/unit/assertions.h"
 
-#include <cmocka.h>
+#include <stdbool.h>
 
 #include "host/topology/topology.h"
 
