@@ -10,7 +10,7 @@
 # make deb        packs it for Debian; make portable, for any Linux; make dist, as source
 VERSION := 0.1.0
 BUILD ?= build
-CFLAGS ?= -O2 -g
+CFLAGS ?= $(if $(SANITIZE),-O1 -g1,-O2 -g)
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:

@@ -1,6 +1,6 @@
 # The linters, over the source and the tests. Each file is a target, so that they run in parallel.
 C_FILES := $(shell find mic_agent events_knc host kernels packaging tests -name '*.[ch]' -o -name '*.cpp')
-SHELL_FILES := .ci/run tests/run tests/fuzz/run \
+SHELL_FILES := .ci/run tests/run tests/run_file tests/fuzz/run \
 	$(addprefix tests/remote/,login rsh coi_daemon offloading) \
 	$(shell find packaging tests -name '*.bats' -o -name '*.bash' -o -name '*.sh')
 PYTHON_FILES := $(shell find tests -name '*.py')

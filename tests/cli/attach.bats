@@ -2,6 +2,9 @@
 # Processes that micprof did not start: an offload daemon's, and those of -p, in 1,024 descriptors.
 # shellcheck disable=SC2154 # remote.bash sets these
 
+# micprof finds any daemon on the machine, and for root it samples whole CPUs.
+# bats file_tags=alone
+
 load common
 load remote
 
@@ -42,10 +45,6 @@ make_talk() {
 # has_counters LEAST: the agent has that many open.
 has_counters() {
     (($(find "/proc/$(pgrep -f "^$public/.*agent[^ ]* (- .*|[0-9]+)$" | head -n 1)/fd" -lname '*perf_event*' | wc -l) >= $1))
-}
-
-touches_by_thread() {
-    json '.rows[] | select(.site == "A" and .value > 0) | "\(.tid) \(.value)"' heatmap --by site "$@" | sort
 }
 
 # is_sampling_workers COUNTERS: so many are open or, for 0, whole CPUs have shown the workers.

@@ -86,7 +86,7 @@ lives() {
 }
 
 @test "a few samples are no imbalance" {
-    record_crew 0 1 1200 0 0 0 0 0 0 0
+    lives "1000 12 1 1001" 100{1..7}" 0 1 1001"
     holds '.imbalanced == false' report
     contains "$(micprof report)" "too few samples to compare"
 }

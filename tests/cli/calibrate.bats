@@ -179,9 +179,7 @@ fake_loops() {
 
 @test "another processor's events are checked one by one, past those that it lacks" {
     fake_loops
-    mkdir -p pmus/cpu_{core,atom}
-    echo 4 >pmus/cpu_core/type && echo 0 >pmus/cpu_core/cpus
-    echo 10 >pmus/cpu_atom/type && echo 1-8191 >pmus/cpu_atom/cpus
+    make_hybrid
     bin/micprof calibrate --agent "$AGENTS/HYBRID" --format json >calibrate.json
     equal "$(found '[.rows[] | select(.name | IN("instructions", "L1-dcache-loads")) | .verdict]')" \
         '["counts nothing","not counted"]'

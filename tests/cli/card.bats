@@ -200,8 +200,7 @@ record_program() {
 }
 
 @test "a card is recorded as a remote target too" {
-    printf '%s\n' '#!/bin/sh' "exec sh -c \"\$2\"" >rsh
-    chmod +x rsh
+    shell_that
     busy_card 244 "lasts 0.2" "exits 3"
     run -3 record_program --on card --rsh ./rsh
     samples_agree cpu "$FILLS"

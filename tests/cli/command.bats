@@ -49,33 +49,6 @@ load common
     holds '.complete' report
 }
 
-@test "it keeps the terminal: it reads keys, and Ctrl-C reaches it once" {
-    cat >app <<'END'
-#!/bin/bash
-trap 'echo interrupt >>log' INT
-read -r line </dev/tty
-echo "$line" >>log
-until [[ -e stop ]]; do sleep 0.02; done
-exit 5
-END
-    chmod +x app
-    terminal=(tmux -S "$BATS_TEST_TMPDIR/socket" -f /dev/null)
-    screen_has() { "${terminal[@]}" capture-pane -p | grep -q "$1"; }
-    "${terminal[@]}" new-session -d -x 80 -y 24 \
-        "bash -c 'trap : INT; micprof record -- ./app; echo status \$?; sleep 3'" 3>&-
-    eventually screen_has 'samples, 0 lost'
-    "${terminal[@]}" send-keys hello Enter
-    eventually grep -qs hello log
-    "${terminal[@]}" send-keys C-c
-    eventually grep -q interrupt log
-    sleep 0.2
-    touch stop
-    eventually screen_has 'status 5'
-    run ! screen_has 'samples, 0 lost'
-    "${terminal[@]}" kill-server
-    equal "$(xargs <log)" "hello interrupt"
-}
-
 @test "an attached process lives on when the recording stops" {
     sleep 30 3>&- &
     sleeper=$!
@@ -91,14 +64,13 @@ END
 @test "when micprof is killed, the capture is readable and nothing is left running" {
     micprof record -q -e page-faults -c 1 -- sh -c 'relay 900; echo $$ $PPID >pids; exec sleep 30' 3>&- &
     recorder=$!
-    has_samples() { [[ $(touches_by_image) == '{"relay":900}' ]]; }
-    eventually has_samples
+    has_all() { [[ $(touches_by_image) == '{"relay":900}' ]]; }
+    eventually has_all
     eventually test -s pids
     kill -KILL "$recorder"
-    is_gone() { [[ $(ps -o stat= -p "$1") != [RS]* ]]; }
     read -r command agent <pids
-    eventually is_gone "$command"
-    eventually is_gone "$agent"
+    eventually has_ended "$command"
+    eventually has_ended "$agent"
     holds '.complete == false' report
     contains "$(micprof report)" incomplete
 }

@@ -19,11 +19,13 @@ teardown() {
     [[ -z ${public:-} ]] || rm -rf "$public"
 }
 
-# json FILTER ARGUMENT...: what jq makes of a command's JSON.
+# json FILTER ARGUMENT...: what jq makes of a command's JSON. The status is lost in "$(...)", so a
+# failure also prints words that equal nothing, not even those of another failure.
 json() {
     local result
-    result=$(micprof "$2" --format json "${@:3}" 2>/dev/null) || return
-    jq -rc "$1" <<<"$result"
+    result=$(micprof "$2" --format json "${@:3}" 2>/dev/null) && jq -rc "$1" <<<"$result" && return
+    echo "micprof $2, or jq, gave $? in process $BASHPID"
+    return 1
 }
 
 # holds CONDITION ARGUMENT...
@@ -42,7 +44,9 @@ contains() {
     [[ $1 == *"$2"* ]] || { echo "'$2' is not in: $1"; return 1; }
 }
 
+# A command that failed has printed nothing, which would lack anything.
 lacks() {
+    [[ $1 ]] || { echo "there is no text to look for '$2' in"; return 1; }
     [[ $1 != *"$2"* ]] || { echo "'$2' is in: $1"; return 1; }
 }
 
@@ -59,6 +63,21 @@ touches_by_image() {
     json '[.rows[] | select(.function // "" | startswith("touch_pages")) | select(.kind == "store")]
         | group_by(.image) | map({(.[0].image | split("/") | last): (map(.samples) | max)}) | add' \
         report "$@"
+}
+
+# touches_by_thread [OPTION...]: "tid count" of that store, for each thread that ran it.
+touches_by_thread() {
+    json '.rows[] | select(.site == "A" and .value > 0) | "\(.tid) \(.value)"' heatmap --by site "$@" | sort
+}
+
+# has_samples MORE_THAN
+has_samples() {
+    [[ $(json ".samples > $1" report --by thread) == true ]]
+}
+
+# has_ended PID: it may be a zombie.
+has_ended() {
+    ! grep -qs '^State:.[^Z]' "/proc/$1/status"
 }
 
 # Waits, for ten seconds at most, until a command succeeds.
@@ -90,6 +109,21 @@ enter_public_folder() {
 
 as_user() {
     if ((EUID == 0)); then setpriv --reuid 65534 --regid 65534 --clear-groups "$@"; else "$@"; fi
+}
+
+# shell_that [LINE]: makes ./rsh, in which $2 is the command. By default it runs that here.
+shell_that() {
+    printf '#!/bin/sh\n%s\n' "${1:-exec sh -c \"\$2\"}" >rsh
+    chmod +x rsh
+}
+
+# The core types that $AGENTS/HYBRID finds: CPU 0 is a big core, and the rest are small.
+make_hybrid() {
+    mkdir -p pmus/cpu_{core,atom}
+    echo 4 >pmus/cpu_core/type
+    echo 0 >pmus/cpu_core/cpus
+    echo 10 >pmus/cpu_atom/type
+    echo 1-8191 >pmus/cpu_atom/cpus
 }
 
 # address_of SYMBOL FILE

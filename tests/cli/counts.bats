@@ -3,11 +3,6 @@
 
 load common
 
-# "tid count" of the page-touching store, for each thread that ran it.
-touches_by_thread() {
-    json '.rows[] | select(.site == "A" and .value > 0) | "\(.tid) \(.value)"' heatmap --by site | sort
-}
-
 # The spread of the workers' sample counts.
 spread() {
     json '[.rows[] | select(.name == "worker") | .samples] | if length == 244 then max - min else 999 end' \
@@ -92,6 +87,7 @@ spread() {
     holds '.complete' report
 }
 
+# bats test_tags=alone
 @test "whole CPUs are sampled, and -C keeps to the ones named" {
     needs_root
     micprof record -q -a -e page-faults -c 1 -- relay 700
@@ -168,6 +164,7 @@ spread() {
     lacks "$(micprof report)" "would not let"
 }
 
+# bats test_tags=alone
 @test "whole CPUs that idle are no shortfall" {
     needs_root
     micprof record -q -a -e cpu-clock -- sleep 0.2

@@ -23,12 +23,6 @@ says() {
     return 1
 }
 
-# shell_that LINE: makes ./rsh, in which $2 is the command.
-shell_that() {
-    printf '#!/bin/sh\n%s\n' "$1" >rsh
-    chmod +x rsh
-}
-
 # shell_through STATEMENT: all that the target sends goes, a `piece` at a time, past a line of Python.
 shell_through() {
     shell_that "cat | sh -c \"\$2\" | python3 -c '

@@ -40,7 +40,7 @@ load doctor
 }
 
 @test "an agent that does not run is told apart from the link" {
-    shell_that 'exec sh -c "$2"'
+    shell_that
     examine 1 micprof doctor --on far --rsh ./rsh --agent /bin/false
     equal "$(checks_that ok) / $(checks_that fault)" "link / agent"
     says agent fault "/bin/false does not run on far" "name it with --agent"

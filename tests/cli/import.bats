@@ -2,12 +2,11 @@
 # Other tools' data: files that perf records here, and tables of addresses.
 # shellcheck disable=SC2016 # jq and awk have variables of their own
 
-bats_require_minimum_version 1.5.0
+load common
 
 setup() {
-    PATH=$(realpath "$MICPROF_BUILD/bin"):$PATH
-    knc=$(realpath "$MICPROF_BUILD/tests/binaries/knc")
-    tables=$BATS_TEST_DIRNAME/../tables
+    knc=$BINARIES/knc
+    tables=$ROOT/tests/tables
     cd "$BATS_TEST_TMPDIR" || return
     export HOME=$PWD # for perf's build-id cache
     unset PERF_BUILDID_DIR
@@ -50,18 +49,6 @@ agrees_with_perf() {
     done
 }
 
-# Runs micprof with JSON output, and checks a jq condition.
-holds() {
-    micprof "${@:2}" --format json >result.json
-    jq -e "$1" result.json
-}
-
-# Checks the exit status and a part of the message.
-refuses() {
-    run "-$1" micprof "${@:3}"
-    [[ $output == *"$2"* ]]
-}
-
 @test "raw counts equal perf report's, by frequency and by period" {
     record -e cpu-clock:u -F 5000
     agrees_with_perf cpu-clock:u
@@ -87,6 +74,7 @@ refuses() {
     agrees_with_perf cpu-clock:u page-faults:u
 }
 
+# bats test_tags=alone
 @test "a recording of all CPUs gives each sample its image and core" {
     perf record -q --no-bpf-event -a -e cpu-clock:u -- true ||
         skip "this user may not open counters on whole CPUs"
@@ -105,15 +93,15 @@ refuses() {
     holds '.total == (.rows | map(.value) | add)' heatmap perf.data --by time
     holds '.total == (.rows | map(.value) | add)' heatmap perf.data
     holds '.rows | any(.name == "app")' report perf.data --by thread
-    read -r tid raw < <(jq -r '.rows[-1] | "\(.tid) \(.raw)"' result.json)
+    read -r tid raw < <(json '.rows[-1] | "\(.tid) \(.raw)"' report perf.data --by thread)
     holds ".total == $raw" report perf.data --tid "$tid"
 }
 
 @test "a filter on what perf did not record says how to record it" {
     perf record -q --no-bpf-event --per-thread -e page-faults:u -c 1 -- ./app stream --size 99999
     agrees_with_perf page-faults:u
-    refuses 2 --sample-cpu report perf.data -C 0
-    refuses 2 --timestamp report perf.data --time 0,1
+    refuses 2 --sample-cpu micprof report perf.data -C 0
+    refuses 2 --timestamp micprof report perf.data --time 0,1
 }
 
 @test "an image comes from perf's cache or --binary, and only with the right build id" {
@@ -124,9 +112,9 @@ refuses() {
     diff before.txt <(ours page-faults)
     rm -r .debug
     holds '.warnings | any(test("/app .*another build id"))' report perf.data
-    jq -e '.rows | all(.function == null or (.image | endswith("/app") | not))' result.json
+    holds '.rows | all(.function == null or (.image | endswith("/app") | not))' report perf.data
     holds '.rows | any(.function and (.image | endswith("/app")))' report perf.data --binary moved
-    refuses 1 "none of the sampled files" report perf.data --binary app
+    refuses 1 "none of the sampled files" micprof report perf.data --binary app
 }
 
 @test "with no build id, a newer file is not used and a copy is flagged" {
@@ -154,13 +142,13 @@ refuses() {
 
 @test "other forms of perf.data are refused with the cause" {
     perf record -q --no-bpf-event -e page-faults:u -o - -- true >piped.data
-    refuses 1 pipe report piped.data
+    refuses 1 pipe micprof report piped.data
     perf record -q --no-bpf-event -e page-faults:u --threads -o folder.data -- true
-    refuses 1 "perf.data directory" report folder.data
+    refuses 1 "perf.data directory" micprof report folder.data
     perf record -q --no-bpf-event -e page-faults:u -c 100000000 -o empty.data -- true
-    refuses 1 "no samples" report empty.data
+    refuses 1 "no samples" micprof report empty.data
     perf stat record -e page-faults:u -o stat.data -- true
-    refuses 1 "perf stat record" report stat.data
+    refuses 1 "perf stat record" micprof report stat.data
 }
 
 @test "a VTune table gives its counts, with each column as an event" {
@@ -183,11 +171,11 @@ refuses() {
     holds '.rows | map([.tid, .raw]) == [[null, 2000000]]' report "${table[@]}" --by thread
     holds '.rows | map([.core, .raw]) == [[null, 2000000]]' report "${table[@]}" --by core
     for filter in --time=0,1 --tid=1 -C0; do
-        refuses 2 "a table has none" report "${table[@]}" "$filter"
+        refuses 2 "a table has none" micprof report "${table[@]}" "$filter"
     done
-    refuses 2 "a table has none" heatmap "${table[@]}" --by time
-    refuses 2 "add --binary" report "$tables/minimal.csv"
-    refuses 2 "add --binary" gathers "$tables/minimal.csv"
+    refuses 2 "a table has none" micprof heatmap "${table[@]}" --by time
+    refuses 2 "add --binary" micprof report "$tables/minimal.csv"
+    refuses 2 "add --binary" micprof gathers "$tables/minimal.csv"
 }
 
 @test "addresses may be bare, decimal or relative to the module" {
@@ -197,22 +185,22 @@ refuses() {
         holds '[.rows[] | select(.raw > 0) | [.address, .raw]] | sort
                == [["0x401017", 3], ["0x40101c", 5]]' report table.csv --binary "$knc" --by insn
     done
-    jq -e '.warnings | any(contains("0x400000 was added"))' result.json
+    holds '.warnings | any(contains("0x400000 was added"))' report table.csv --binary "$knc"
 }
 
 @test "addresses that do not fit get the line and the cause" {
     printf 'address,count\n0x40101c,5\n0x40101d,1\n' >table.csv
     refuses 1 "line 3: address 0x40101d is in the middle of the instruction at 0x40101c" \
-        report table.csv --binary "$knc"
+        micprof report table.csv --binary "$knc"
     printf 'address,count\n0x7f0000001000,5\n' >table.csv
-    refuses 1 "line 2: address 0x7f0000001000 is outside the code" report table.csv --binary "$knc"
+    refuses 1 "line 2: address 0x7f0000001000 is outside the code" micprof report table.csv --binary "$knc"
 }
 
 @test "-o overwrites no input" {
     cp "$tables/minimal.csv" table.csv
     ln -s table.csv link.csv
-    refuses 2 overwrite report table.csv --binary "$knc" --format csv -o link.csv
+    refuses 2 overwrite micprof report table.csv --binary "$knc" --format csv -o link.csv
     cmp table.csv "$tables/minimal.csv"
     perf record -q --no-bpf-event -e page-faults:u -- true
-    refuses 2 overwrite report table.csv --binary "$knc" -o perf.data
+    refuses 2 overwrite micprof report table.csv --binary "$knc" -o perf.data
 }

@@ -29,10 +29,6 @@ has_vectors() {
     has_read "map(.vectors) | add >= $1"
 }
 
-has_samples() {
-    [[ $(json ".samples > $1" report --by thread) == true ]]
-}
-
 start() {
     rm -f pid verdict micprof.data
     touch go
@@ -51,10 +47,6 @@ finish() {
 is_sound() {
     eventually test -s verdict
     equal "$(<verdict)" sound
-}
-
-is_gone() {
-    [[ $(ps -o stat= -p "$1") != [RSDTt]* ]]
 }
 
 # leaves_alone HABIT [OPTION...]
@@ -90,6 +82,7 @@ reads_exactly() {
     reads_exactly restarted 200
 }
 
+# bats test_tags=alone
 @test "both phases and several threads are read, and weighed by their time" {
     micprof record -q --indices -- two_phases 3 0.8 0.8
     has_read '[map(.tid), map(.lines | select(. == 1 or . == 8))] | all(unique | length > 1)'
@@ -182,9 +175,9 @@ kill_recording() {
     group) kill -KILL -- "-$recorder" ;;
     all) kill -KILL "${tracers[@]}" "$agent" "$recorder" 2>/dev/null || true ;;
     esac
-    eventually is_gone "$agent"
+    eventually has_ended "$agent"
     wait "$recorder" || true
-    for tracer in "${tracers[@]}"; do eventually is_gone "$tracer"; done
+    for tracer in "${tracers[@]}"; do eventually has_ended "$tracer"; done
 }
 
 @test "an attached process runs on, whatever part of micprof is killed" {

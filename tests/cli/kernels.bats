@@ -1,15 +1,14 @@
 #!/usr/bin/env bats
 # micprof-kernel: results, machine code, pinning, Matrix Market input and the build for the card.
 
-bats_require_minimum_version 1.5.0
+load common
 
 VECTOR_KERNELS=(spmv gather scatter pair force particles sparse stream)
 KERNELS=("${VECTOR_KERNELS[@]}" inline outline)
 
 setup() {
     kernel=$(realpath "$MICPROF_BUILD/bin/micprof-kernel")
-    root=$BATS_TEST_DIRNAME/../..
-    matrices=$root/tests/matrices
+    matrices=$ROOT/tests/matrices
     unset OMP_NUM_THREADS OMP_PROC_BIND OMP_PLACES KMP_AFFINITY GOMP_CPU_AFFINITY
     cd "$BATS_TEST_TMPDIR" || return
 }
@@ -73,7 +72,7 @@ indexed_lines() {
     for address in $(disassemble "$1" | awk '/vgather|vscatter/ { print $1 }'); do
         place=$(addr2line -i -e "$kernel" "${address%:}" | grep -v -m1 'intrin\.h')
         [[ $place =~ (kernels/loops/[a-z]+_loop\.c):([0-9]+) ]] || return
-        sed -n "${BASH_REMATCH[2]}s/^ *//p" "$root/${BASH_REMATCH[1]}"
+        sed -n "${BASH_REMATCH[2]}s/^ *//p" "$ROOT/${BASH_REMATCH[1]}"
     done
 }
 
@@ -158,12 +157,12 @@ thread_cpus() {
 }
 
 @test "AVX2 gives the scalar results" {
-    grep -qw avx2 /proc/cpuinfo || skip "this CPU lacks AVX2"
+    needs_cpu_feature avx2
     form_matches_scalar avx2
 }
 
 @test "AVX-512 gives the scalar results, and is the default" {
-    grep -qw avx512f /proc/cpuinfo || skip "this CPU lacks AVX-512"
+    needs_cpu_feature avx512f
     form_matches_scalar avx512
     [[ $(small stream) == "stream avx512:"* ]]
 }
@@ -251,10 +250,14 @@ thread_cpus() {
 
 @test "inline has its constants in its loop's line, and outline on a line of their own" {
     constants_are_placed
+}
+
+# bats test_tags=plain
+@test "so they have in the card's form of the source, from gcc and clang, with and without PIE" {
     for compiler in gcc clang; do
-        build_plain "$root" "$compiler" -fPIE -pie
+        build_plain "$ROOT" "$compiler" -fPIE -pie
         constants_are_placed
-        build_plain "$root" "$compiler" -fno-PIE -no-pie
+        build_plain "$ROOT" "$compiler" -fno-PIE -no-pie
         constants_are_placed
     done
 }
@@ -275,15 +278,16 @@ thread_cpus() {
     for name in "${KERNELS[@]}"; do
         sums[$name]=$(checksum small "$name")
     done
-    build_plain "$root"
+    build_plain "$ROOT"
     for name in "${KERNELS[@]}"; do
         same_checksum "${sums[$name]}" small "$name"
     done
     fails_with 1 "cannot run --isa avx2: this build has only the plain loops" small spmv --isa avx2
 }
 
+# bats test_tags=plain
 @test "every kernel notices a loop that skips elements" {
-    cp -r "$root/kernels" .
+    cp -r "$ROOT/kernels" .
     sed -i 's/k += VEC_LANES/k += 2/' kernels/loops/*.c
     sed -i 's/4, %\[next/8, %[next/' kernels/constants.c
     build_plain .

@@ -74,6 +74,7 @@ follows_app() {
     is_restored
 }
 
+# bats test_tags=alone
 @test "Ctrl-Z and fg, new sizes and a tiny window leave one view, and SIGTERM none" {
     make_app
     enter "$FAULTS -- ./app"

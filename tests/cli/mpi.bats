@@ -43,8 +43,7 @@ launch() {
 }
 
 @test "with --on, the name holds the target" {
-    printf '#!/bin/sh\nexec sh -c "$2"\n' >rsh
-    chmod +x rsh
+    shell_that
     PMI_RANK=1 PMI_SIZE=2 micprof record --on me@card7 --rsh ./rsh -- true
     holds '[.rows[].rank] == [1]' report --by rank micprof.r1.card7.data
 }

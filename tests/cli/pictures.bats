@@ -97,7 +97,8 @@ is_printable() {
 
 @test "names, paths and source stay text on a terminal" {
     record_hostile
-    cp micprof.data "./$HOSTILE.data" && micprof record -q -e page-faults -c 1 -- "./$HOSTILE"
+    cp micprof.data "./$HOSTILE.data"
+    micprof record -q -e page-faults -c 1 -- "./$HOSTILE"
     for command in report "report --by "{insn,line,function,thread} annotate "heatmap --by site" \
         "gathers" "diff micprof.data.old micprof.data" "report --by rank ./*.data" "heatmap --by time ./*.data"; do
         # shellcheck disable=SC2086 # options and patterns

@@ -3,14 +3,6 @@
 
 load common
 
-make_hybrid() {
-    mkdir -p pmus/cpu_core pmus/cpu_atom
-    echo 4 >pmus/cpu_core/type
-    echo 0 >pmus/cpu_core/cpus
-    echo 10 >pmus/cpu_atom/type
-    echo 1-8191 >pmus/cpu_atom/cpus
-}
-
 @test "with no PMU the timer is announced, and nothing is called misses" {
     run -0 micprof record --agent "$AGENTS/NO_PMU" -- micprof-kernel stream --repeat 20
     contains "$output" "No PMU is available"

@@ -88,7 +88,3 @@ stop_server() {
 is_tidy() {
     [[ -z $(ls -A "$far/tmp") ]] && ! pgrep -f "^$far/tmp/" >/dev/null
 }
-
-has_ended() {
-    ! grep -qs '^State:.[^Z]' "/proc/$1/status"
-}

@@ -49,10 +49,6 @@ survives_a_slow_link() {
     survives_a_slow_link dropbear
 }
 
-has_samples() {
-    holds '.samples > 0' report >/dev/null 2>&1
-}
-
 survives_a_cut() {
     start_server "$1"
     through_link
@@ -60,7 +56,7 @@ survives_a_cut() {
         'trap "" TERM; /usr/bin/timeout 100 sleep 100 & echo $$ $! >"$HOME/pids"; ./relay 500; sleep 100' 2>log 3>&- &
     recorder=$!
     eventually test -s "$far/home/pids"
-    eventually has_samples
+    eventually has_samples 0
     touch link-cut
     wait "$recorder" || status=$?
     equal "$status" 1
@@ -119,10 +115,10 @@ survives_a_cut() {
 @test "Ctrl-C reaches the command and not ssh" {
     start_server openssh
     set -m
-    micprof record -q "${on[@]}" -- sh -c 'trap "echo caught; exit 9" INT; touch began; sleep 100' >output 3>&- &
+    micprof record -q "${on[@]}" -- sh -c 'trap "echo caught; exit 9" INT; echo $$ >pid; sleep 100' >output 3>&- &
     recorder=$!
-    eventually test -e "$far/home/began"
-    eventually pgrep -xf 'sleep 100'
+    eventually test -s "$far/home/pid"
+    eventually pgrep -P "$(<"$far/home/pid")" -xf 'sleep 100'
     kill -INT -- "-$recorder"
     wait "$recorder" || status=$?
     equal "$status $(<output)" "9 caught"

@@ -156,6 +156,7 @@ perf_count() {
     kill "$sleeper"
 }
 
+# bats test_tags=alone
 @test "whole CPUs count all their time" {
     needs_root
     holds "$VALUES"' | .["cpu-clock"] / 1e9 / .seconds | . > 0.5 and . < 1.5' \

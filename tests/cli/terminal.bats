@@ -4,6 +4,29 @@
 load common
 load terminal
 
+@test "the command keeps the terminal: it reads keys, and Ctrl-C reaches it once" {
+    cat >app <<'END'
+#!/bin/bash
+trap 'echo interrupt >>log' INT
+read -r line </dev/tty
+echo "$line" >>log
+until [[ -e stop ]]; do sleep 0.02; done
+exit 5
+END
+    chmod +x app
+    enter 'micprof record -- ./app; echo status $?'
+    eventually screen_has 'samples, 0 lost'
+    enter hello
+    eventually grep -qs hello log
+    terminal send-keys C-c
+    eventually grep -q interrupt log
+    sleep 0.2
+    touch stop
+    eventually screen_has 'status 5'
+    run ! screen_has 'samples, 0 lost'
+    equal "$(xargs <log)" "hello interrupt"
+}
+
 @test "Ctrl-C reaches a command that has a process group of its own" {
     enter 'micprof record -- timeout 60 sleep 60'
     eventually screen_has 'samples, 0 lost'

@@ -2,6 +2,7 @@
 # Bash completion.
 
 load ../cli/common
+load ../cli/terminal
 
 # offers WORD...: what Tab offers at the end of the last, with the words split as bash splits them.
 offers() {
@@ -35,8 +36,7 @@ offers() {
 }
 
 @test "it offers groups, metrics, and the events of the target, which it never contacts" {
-    printf '#!/bin/sh\ntouch contacted\n' >rsh
-    chmod +x rsh
+    shell_that 'touch contacted'
     equal "$(offers micprof stat --group misses,b)" "misses,branches misses,bandwidth"
     equal "$(offers micprof stat --metric cpi_c)" cpi_core
     equal "$(offers micprof record -e cpu-clock,page-f)" cpu-clock,page-faults
@@ -68,12 +68,10 @@ offers() {
 }
 
 @test "Tab completes a line in a real bash" {
-    terminal=(tmux -S socket -f /dev/null)
-    screen_has() { "${terminal[@]}" capture-pane -p | grep -q -- "$1"; }
     touch 'two words.data'
-    "${terminal[@]}" new-session -d -x 500 -y 5 \
-        "HISTFILE= timeout 30 bash --rcfile '$ROOT/packaging/completion.bash'" 3>&-
-    "${terminal[@]}" send-keys 'micprof rec' Tab '--on=model:pla' Tab sc Tab '--gro' Tab pref Tab '-o tw' Tab
+    terminal resize-window -x 500
+    enter "source '$ROOT/packaging/completion.bash'; echo ready \$?"
+    eventually screen_has 'ready 0'
+    terminal send-keys 'micprof rec' Tab '--on=model:pla' Tab sc Tab '--gro' Tab pref Tab '-o tw' Tab
     eventually screen_has 'micprof record --on=model:placement=scatter --group prefetch -o two\\ words.data'
-    "${terminal[@]}" kill-server
 }
