@@ -63,6 +63,9 @@ runAll({
         await open(page, 'model.html');
         assert.equal(await page.innerText('.badge'), 'Source: a model, not a measurement');
         assert.match(await hoverCell(page, 'chip', 0, 0), /modelled fills/);
+        await page.focus('#time canvas');
+        await page.keyboard.press('Shift+End');
+        assert.match(await page.innerText('.chip'), /^0 to 0\.0*\d{1,4} s$/);
     },
 
     async 'a table that is sorted anew is shown from its top'(page) {

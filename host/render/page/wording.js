@@ -90,12 +90,15 @@ export function span(thing, first, last) {
 }
 
 /**
- * The start of a time bin, in seconds; past the last bin, the end of the run.
+ * The start of a time bin, in seconds; past the last bin, the end of the run, rounded up to a digit
+ * more than the bins have.
  * @param {Recording} recording
  * @param {number} bin
  */
 export function binStart({facts, tables}, bin) {
-    return Math.min(facts.from_ns + bin * tables.cube.bin_ns, facts.until_ns) / 1e9;
+    const grain = 10 ** Math.max(0, Math.floor(Math.log10(tables.cube.bin_ns)) - 1);
+    const end = Math.ceil(facts.until_ns / grain) * grain;
+    return Math.min(facts.from_ns + bin * tables.cube.bin_ns, end) / 1e9;
 }
 
 /**
