@@ -11,7 +11,8 @@ enum {
 
 struct slot {
     struct block *block;
-    GSList *invalid; /* payloads */
+    GSList *invalid;    /* payloads */
+    const uint8_t *end; /* of the last payload */
     bool is_ready;
 };
 
@@ -19,8 +20,9 @@ struct scan {
     struct capture *capture;
     void (*visit)(const struct block *, void *);
     void *context;
-    GPtrArray *payloads; /* struct cursor */
-    GArray *starts;      /* guint: each batch's first payload, and one past the last */
+    GPtrArray *payloads;     /* struct cursor */
+    GArray *starts;          /* guint: each batch's first payload, and one past the last */
+    const uint8_t *released; /* by the visitor, since no thread reads behind it */
 
     GMutex lock;
     GCond changed;
@@ -56,8 +58,7 @@ static void decode(struct scan *scan, guint batch)
     for (guint i = starts[0]; i < starts[1]; i++)
         if (!block_append(*payloads[i], slot->block))
             slot->invalid = g_slist_prepend(slot->invalid, payloads[i]);
-    capture_release(scan->capture, payloads[starts[0] - (batch > 0)]->end,
-                    payloads[starts[1] - 1]->end);
+    slot->end = payloads[starts[1] - 1]->end;
 }
 
 static void visit_slot(struct scan *scan, struct slot *slot)
@@ -70,6 +71,8 @@ static void visit_slot(struct scan *scan, struct slot *slot)
         cursor_fail(payload); /* so that it is counted once */
     }
     g_clear_slist(&slot->invalid, NULL);
+    capture_release(scan->capture, scan->released ?: start, slot->end);
+    scan->released = slot->end;
     if (slot->block->head.count)
         scan->visit(slot->block, scan->context);
 }
