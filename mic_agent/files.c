@@ -5,7 +5,7 @@
 #include "mic_agent/text.h"
 #include "mic_agent/version.h"
 
-enum { FILE_SLOTS = 1 << 14, CHUNK_SIZE = 128 << 10 };
+enum { FILE_SLOTS = 1 << 14 };
 
 static const char deleted_mark[] = " (deleted)";
 
@@ -21,7 +21,7 @@ static long spare_descriptors;
 
 static struct {
     bool active, owns_fd;
-    int fd;
+    int fd, untaken_chunks;
     const struct held_file *expected;
 } transfer;
 
@@ -116,6 +116,7 @@ static void end_transfer(long error)
 void files_fetch(int file, const char *path)
 {
     transfer.active = true;
+    transfer.untaken_chunks = 0;
     transfer.expected = file >= 0 && file < FILE_SLOTS ? &held[file] : NULL;
     transfer.owns_fd = !transfer.expected || transfer.expected->fd == WIRE_NONE;
     transfer.fd = transfer.owns_fd ? sys_open_for_reading(path) : transfer.expected->fd;
@@ -131,16 +132,22 @@ void files_fetch(int file, const char *path)
     }
 }
 
-bool files_is_sending(void)
+bool files_may_send(bool is_recording)
 {
-    return transfer.active;
+    return transfer.active && (!is_recording || transfer.untaken_chunks < WIRE_CHUNK_WINDOW);
+}
+
+void files_note_taken(void)
+{
+    transfer.untaken_chunks--;
 }
 
 void files_send_chunk(void)
 {
-    long size = sys_read_fully(transfer.fd, link_begin(CHUNK_SIZE), CHUNK_SIZE);
+    long size = sys_read_fully(transfer.fd, link_begin(WIRE_CHUNK_SIZE), WIRE_CHUNK_SIZE);
+    transfer.untaken_chunks++;
     if (size > 0)
         link_end(WIRE_CHUNK, size);
-    if (size < CHUNK_SIZE)
+    if (size < WIRE_CHUNK_SIZE)
         end_transfer(size < 0 ? -size : 0);
 }

@@ -15,5 +15,6 @@ void files_report_map(struct wire_map *map, const char *path);
 /* Starts a transfer. A small file is queued whole, at once. */
 void files_fetch(int file, const char *path);
 
-bool files_is_sending(void);
+bool files_may_send(bool is_recording);
+void files_note_taken(void);
 void files_send_chunk(void);

@@ -95,6 +95,9 @@ static void obey(struct wire_header header, void *body, char **environment)
     case WIRE_FETCH:
         files_fetch(fetch->file, (char *)(fetch + 1));
         break;
+    case WIRE_CHUNK_TAKEN:
+        files_note_taken();
+        break;
     case WIRE_COUNTER:
         counters_plan(counter, (int32_t *)(counter + 1),
                       (header.size - sizeof *counter) / sizeof(int32_t));
@@ -133,15 +136,16 @@ static void obey(struct wire_header header, void *body, char **environment)
 
 static void serve_once(int child_signals, char **environment)
 {
-    /* A file's chunks go only into an empty queue, so samples never wait behind more than one. */
-    if (files_is_sending() && !link_backlog())
+    /* A file's chunks go only into an empty queue, so samples never wait behind many. */
+    bool is_recording = recording_fd() >= 0;
+    if (files_may_send(is_recording) && !link_backlog())
         files_send_chunk();
     link_flush();
 
     enum { CHILD, RINGS, LINK, STREAMS = LINK + LINK_WATCHED, COUNT = STREAMS + STREAM_COUNT };
     struct pollfd ready[COUNT] = {[CHILD] = {.fd = child_signals, .events = POLLIN},
                                   [RINGS] = {.fd = recording_fd(), .events = POLLIN}};
-    link_watch(ready + LINK, files_is_sending());
+    link_watch(ready + LINK, files_may_send(is_recording));
     streams_watch(ready + STREAMS);
     if (link_is_up())
         SYS(poll, ready, COUNT, recording_timeout_ms());

@@ -10,7 +10,7 @@
 #include "mic_agent/wire_bursts.h"
 
 /* Host and agent ship together, so any change to this file changes the greeting. */
-#define WIRE_GREETING "micprof agent 9\n"
+#define WIRE_GREETING "micprof agent 10\n"
 
 enum {
     WIRE_MESSAGE_LIMIT = 4 << 20, /* bytes after the header; twice Linux's usual argument space */
@@ -24,6 +24,8 @@ enum {
     WIRE_SPARE_DESCRIPTORS = 24,   /* the fewest that the agent needs beside its counters */
     WIRE_OUTPUT_WINDOW = 4 << 20,  /* bytes of a stream that may be sent and not yet taken */
     WIRE_INPUT_WINDOW = 256 << 10, /* few, since signals queue behind them */
+    WIRE_CHUNK_SIZE = 128 << 10,   /* of all but a file's last */
+    WIRE_CHUNK_WINDOW = 4, /* not yet taken, during a recording: samples queue behind them */
     WIRE_NONE = -1,
 };
 
@@ -33,23 +35,24 @@ struct wire_header {
 
 enum wire_type {
     /* From the host. A question, marked ?, gets a WIRE_ANSWER: unless said, an error or 0. */
-    WIRE_PROBE = 1, /* ? wire_probe */
-    WIRE_ACCESS,    /* ? a path: is something there? */
-    WIRE_MODE,      /* ? a path; the answer is its st_mode, or a negated error */
-    WIRE_FIND,      /* ? a program's name; the answer is a process of that name, or 0 */
-    WIRE_CREATE,    /* ? wire_number: a new file's or folder's mode; its path */
-    WIRE_APPEND,    /* bytes for that file */
-    WIRE_CLOSE,     /* ? it is whole */
-    WIRE_TIDY,      /* ? remove what was created, if unchanged; the answer is how many stay */
-    WIRE_MODEL,     /* ? model_settings, the tool's path: the command is to run on the model */
-    WIRE_FETCH,     /* wire_fetch, a path; answered by WIRE_CHUNKs, then WIRE_FETCHED */
-    WIRE_COUNTER,   /* wire_counter, then an int32_t for each of its CPUs, or one WIRE_NONE */
-    WIRE_COMMAND,   /* wire_command, then NUL-ended words: its folder, variables and arguments */
-    WIRE_START,     /* wire_start; answered by WIRE_STARTED or WIRE_FAILED */
-    WIRE_SIGNAL,    /* wire_number: pass it to the command or, with none, stop recording */
-    WIRE_VERDICT,   /* wire_verdict, in answer to WIRE_OFFLOADED */
-    WIRE_REHEARSE,  /* wire_number: a process, or 0 for the command; answered by WIRE_BURST */
-    WIRE_VISIT,     /* wire_visit; answered by WIRE_BURST, unless the recording ends first */
+    WIRE_PROBE = 1,   /* ? wire_probe */
+    WIRE_ACCESS,      /* ? a path: is something there? */
+    WIRE_MODE,        /* ? a path; the answer is its st_mode, or a negated error */
+    WIRE_FIND,        /* ? a program's name; the answer is a process of that name, or 0 */
+    WIRE_CREATE,      /* ? wire_number: a new file's or folder's mode; its path */
+    WIRE_APPEND,      /* bytes for that file */
+    WIRE_CLOSE,       /* ? it is whole */
+    WIRE_TIDY,        /* ? remove what was created, if unchanged; the answer is how many stay */
+    WIRE_MODEL,       /* ? model_settings, the tool's path: the command is to run on the model */
+    WIRE_FETCH,       /* wire_fetch, a path; answered by WIRE_CHUNKs, then WIRE_FETCHED */
+    WIRE_COUNTER,     /* wire_counter, then an int32_t for each of its CPUs, or one WIRE_NONE */
+    WIRE_COMMAND,     /* wire_command, then NUL-ended words: its folder, variables and arguments */
+    WIRE_START,       /* wire_start; answered by WIRE_STARTED or WIRE_FAILED */
+    WIRE_SIGNAL,      /* wire_number: pass it to the command or, with none, stop recording */
+    WIRE_VERDICT,     /* wire_verdict, in answer to WIRE_OFFLOADED */
+    WIRE_REHEARSE,    /* wire_number: a process, or 0 for the command; answered by WIRE_BURST */
+    WIRE_VISIT,       /* wire_visit; answered by WIRE_BURST, unless the recording ends first */
+    WIRE_CHUNK_TAKEN, /* one of full size, during a recording */
 
     /* From both, for a command whose standard streams are relayed */
     WIRE_STREAM = 48, /* wire_number: 0, 1 or 2; its next bytes, or none at its end */

@@ -166,6 +166,8 @@ bool fetcher_receive(struct fetcher *fetcher, struct message *message)
     struct wire_number error;
     if (!fetcher->job)
         return false;
+    if (message->type == WIRE_CHUNK && cursor_left(&message->body) == WIRE_CHUNK_SIZE)
+        session_send(fetcher->session, WIRE_CHUNK_TAKEN, NULL, 0, NULL, 0);
     if (message->type == WIRE_CHUNK)
         take_chunk(fetcher, message->body.at, cursor_left(&message->body));
     else if (MESSAGE_TAKE(message, error))

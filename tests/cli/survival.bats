@@ -149,6 +149,24 @@ pause_agent() {
     holds ".lost > 1000000 and .lost_is_estimate and .lost + .samples == $(truth ".samples[\"$FILLS\"] + .lost")" report
 }
 
+@test "samples queue behind little of a binary, however much the link could hold" {
+    truncate -s 50M relay
+    cat >rsh <<END
+#!/bin/sh
+: >sent
+tail -c +1 -f --pid \$\$ sent | stdbuf -o0 head -c 2M &
+cat | $far/rsh $far "\$@" >>sent
+END
+    chmod +x rsh
+    micprof record -q --on far --rsh ./rsh -e page-faults -c 1000 -- "$PWD/relay" 100000000 2>log 3>&- &
+    has_sent() { [[ -e sent ]] && (($(stat -c %s sent) > $1 << 20)); }
+    eventually has_sent 2 || { kill -KILL $! && false; }
+    sleep 0.3
+    kill -KILL $!
+    eventually is_tidy
+    run ! has_sent 3
+}
+
 @test "a host that is paused until the program has ended misses nothing" {
     micprof record -q -e page-faults -c 1 -- sh -c 'echo $$ >pid; until [ -e go ]; do sleep 0.01; done
         ./relay 100000' 3>&- &
