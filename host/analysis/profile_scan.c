@@ -8,9 +8,6 @@
 #include "host/base/rounding.h"
 #include "host/capture/merge.h"
 
-/* A large program's tables outgrow the caches, so their entries are fetched this far ahead. */
-enum { SOON = 8, LATER = 2 * SOON };
-
 struct stretch {
     struct placed_sample place;
     bool is_main, is_kept;
@@ -36,9 +33,6 @@ static void number_locations(struct scanner *scanner, const struct block *block)
 {
     struct profile *profile = scanner->profile;
     for (uint32_t i = 0; i < block->location_count; i++) {
-        if (i + LATER < block->location_count)
-            numbering_prefetch(&profile->locations, block->locations[i + SOON],
-                               block->locations[i + LATER]);
         uint32_t known = profile->locations.count;
         scanner->numbers[i] = numbering_add(&profile->locations, block->locations[i]);
         if (profile->locations.count == known)
@@ -128,21 +122,6 @@ static uint32_t count_samples(struct scanner *scanner, const struct block *block
     return i;
 }
 
-static inline void prefetch_tallies(const struct scanner *scanner, uint32_t i)
-{
-    const struct profile *profile = scanner->profile;
-    const struct location_tally *soon = numbering_value(&profile->locations,
-                                                        scanner->touched[i + SOON]),
-                                *later = numbering_value(&profile->locations,
-                                                         scanner->touched[i + LATER]);
-    const struct location_tally *cell = numbering_value(&profile->main_cells, soon->last_main_cell);
-    __builtin_prefetch(later);
-    __builtin_prefetch(&later->last_main_cell);
-    __builtin_prefetch(cell);
-    __builtin_prefetch(&cell->kept.events);
-    __builtin_prefetch(&profile->main_cells.keys[soon->last_main_cell]);
-}
-
 static void end_stretch(struct scanner *scanner)
 {
     const struct stretch *stretch = &scanner->stretch;
@@ -150,8 +129,6 @@ static void end_stretch(struct scanner *scanner)
     struct placed_sample place = stretch->place;
     struct tally all = {0}, working = {0};
     for (uint32_t i = 0; i < scanner->touched_count; i++) {
-        if (i + LATER < scanner->touched_count)
-            prefetch_tallies(scanner, i);
         struct tally more = scanner->tallies[scanner->touched[i]];
         scanner->tallies[scanner->touched[i]] = (struct tally){0};
         place.location = scanner->touched[i];

@@ -21,15 +21,10 @@ void numbering_init(struct numbering *numbering, size_t value_size);
 void numbering_clear(struct numbering *numbering);
 uint32_t numbering_insert(struct numbering *numbering, uint64_t key);
 
-static inline size_t numbering_home(const struct numbering *numbering, uint64_t key)
-{
-    return (key ^ key >> 32) * 0x9e3779b97f4a7c15 >> (64 - numbering->bits);
-}
-
 static inline uint32_t *numbering_slot(const struct numbering *numbering, uint64_t key)
 {
     size_t mask = ((size_t)1 << numbering->bits) - 1;
-    size_t at = numbering_home(numbering, key);
+    size_t at = (key ^ key >> 32) * 0x9e3779b97f4a7c15 >> (64 - numbering->bits);
     while (numbering->slots[at] && numbering->keys[numbering->slots[at] - 1] != key)
         at = (at + 1) & mask;
     return &numbering->slots[at];
@@ -46,15 +41,6 @@ static inline uint32_t numbering_add(struct numbering *numbering, uint64_t key)
 {
     uint32_t number = numbering_find(numbering, key);
     return G_LIKELY(number != NUMBERING_NONE) ? number : numbering_insert(numbering, key);
-}
-
-/* Fetches ahead what finding two keys will read: one that is wanted soon, and one later. */
-static inline void numbering_prefetch(const struct numbering *numbering, uint64_t soon,
-                                      uint64_t later)
-{
-    uint32_t slot = numbering->slots[numbering_home(numbering, soon)];
-    __builtin_prefetch(&numbering->keys[slot - (slot > 0)]);
-    __builtin_prefetch(&numbering->slots[numbering_home(numbering, later)]);
 }
 
 static inline void *numbering_value(const struct numbering *numbering, uint32_t number)
