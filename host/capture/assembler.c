@@ -152,7 +152,8 @@ void assembler_map(struct assembler *assembler, const struct wire_map *map, cons
 {
     char build_id[2 * WIRE_BUILD_ID_LIMIT + 1] = "";
     for (size_t i = 0; i < MIN(map->build_id_size, WIRE_BUILD_ID_LIMIT); i++)
-        g_snprintf(build_id + 2 * i, 3, "%02x", map->build_id[i]);
+        for (size_t half = 0; half < 2; half++)
+            build_id[2 * i + half] = "0123456789abcdef"[map->build_id[i] >> (half ? 0 : 4) & 15];
 
     /* A library loaded from a memfd is a real ELF file, and its build id shows that. */
     const char *fileless = *build_id && path[0] == '/' ? NULL : name_of_fileless(path);
