@@ -8,9 +8,10 @@ static const float chance_of_unknown_caller = 0.1F;
 
 /* Calls and jumps into a function from elsewhere, and its returns. */
 struct doors {
-    GArray *entries; /* struct point */
-    unsigned call_count;
-    GArray *returns; /* uint32_t; NULL until needed */
+    GArray *entries;     /* struct point: the first ENTRY_LIMIT */
+    bool has_jumps;      /* among those */
+    unsigned call_count; /* of all its known calls, which share its returns */
+    GArray *returns;     /* uint32_t; NULL until needed */
 };
 
 struct transfers {
@@ -71,10 +72,14 @@ void transfers_add_function(struct transfers *transfers, struct image *image,
         return;
     for (struct point point = {image, code, 0}; point.index < code->count; point.index++) {
         const struct function *function = destination(point);
-        struct doors *doors = function ? doors_of(transfers, function) : NULL;
-        if (doors && doors->entries->len < ENTRY_LIMIT) {
+        if (!function)
+            continue;
+        struct doors *doors = doors_of(transfers, function);
+        bool is_call = point_insn(point)->flow == FLOW_CALL;
+        doors->call_count += is_call;
+        if (doors->entries->len < ENTRY_LIMIT) {
             g_array_append_val(doors->entries, point);
-            doors->call_count += point_insn(point)->flow == FLOW_CALL;
+            doors->has_jumps |= !is_call;
         }
     }
 }
@@ -134,8 +139,8 @@ void transfers_into(struct transfers *transfers, struct point point, GArray *arr
     }
 
     const struct doors *doors = g_hash_table_lookup(transfers->doors, point.code->function);
-    bool only_calls = doors && doors->call_count == doors->entries->len;
-    for (guint i = 0; doors && (point.index == 0 || !only_calls) && i < doors->entries->len; i++) {
+    for (guint i = 0; doors && (point.index == 0 || doors->has_jumps) && i < doors->entries->len;
+         i++) {
         struct point from = g_array_index(doors->entries, struct point, i);
         const struct insn *insn = point_insn(from);
         if (insn_target(insn) == point_insn(point)->address)

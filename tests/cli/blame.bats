@@ -76,6 +76,27 @@ capture() {
     equal "$(blamed "$(at before_return)")" 700000
 }
 
+@test "blame crosses the return of a function that many places jump to" {
+    gcc -nostdlib -static -x assembler -o jumps - <<'END'
+.globl _start
+_start: mov (%rdi), %rax
+        nop
+hot:    .rept 100
+        jz shared
+        .endr
+        ud2
+caller: call shared
+back:   ud2
+shared: mov (%rsi), %rdx
+        ret
+.size _start, caller - _start
+.size caller, shared - caller
+END
+    table $FILLS "$(address_of hot jumps)" 900 "$(address_of back jumps)" 100
+    equal "$(json '[.rows[] | select(.attributed > 0) | [.function, .kind, .attributed]]' \
+        report t.csv --binary jumps --skid 2)" '[["_start","load",900000],["shared","load",100000]]'
+}
+
 @test "a write miss is blamed on a store, and a read miss on a load" {
     table L2_DATA_WRITE_MISS_MEM_FILL "$(at stored)" 100
     equal "$(blamed "$(at storing)")" 100000
