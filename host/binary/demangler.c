@@ -67,6 +67,10 @@ char *demangle(const char *symbol)
         timer_create(CLOCK_THREAD_CPUTIME_ID, &to_this_thread, &timer) < 0)
         return NULL;
     sigaction(SIGVTALRM, &(struct sigaction){.sa_handler = time_out, .sa_flags = SA_NODEFER}, NULL);
+    sigset_t alarm; /* a thread may have blocked all signals */
+    sigemptyset(&alarm);
+    sigaddset(&alarm, SIGVTALRM);
+    pthread_sigmask(SIG_UNBLOCK, &alarm, NULL);
     timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = PATIENCE_NS}, NULL);
     g_autofree struct text *text = g_new(struct text, 1);
     text->size = 0;

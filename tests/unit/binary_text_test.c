@@ -1,6 +1,8 @@
 /* The parts of host/binary that need no file: names, paths and ranges. */
 #include "tests/unit/binary_fixtures.h"
 
+#include <signal.h>
+
 #include "host/binary/names.h"
 #include "host/binary/ranges.h"
 #include "host/binary/source_file.h"
@@ -55,7 +57,14 @@ static void a_name_that_takes_for_ever_stays_mangled(void **state)
     for (const char *part = "23456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"; *part; part++)
         g_string_append_printf(symbol, "S1_IS%c_S%c_S%c_E", *part, *part, *part);
     g_string_append(symbol, "T_E");
+
+    /* As in the thread of record --live. */
+    sigset_t all, before;
+    sigfillset(&all);
+    sigdelset(&all, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
     g_autofree char *name = name_for_display(symbol->str, (struct name_context){0});
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
     assert_string_equal(name, symbol->str);
 }
 
