@@ -75,28 +75,33 @@ static void add_sums(struct capture *capture, uint32_t index, const struct sheet
         capture->run->events[index].period = from->sum / event->samples;
 }
 
-static void note_repeats(const struct sheet *sheet, const struct sheet_event *event,
+/* Returns whether there were any. */
+static bool note_repeats(const struct sheet *sheet, const struct sheet_event *event,
                          const uint64_t *offsets, struct run *run)
 {
     struct numbering lines;
     numbering_init(&lines, sizeof(uint32_t));
-    for (guint i = 0; i < event->counts->len; i++) {
+    bool has_repeats = false;
+    for (guint i = 0; !has_repeats && i < event->counts->len; i++) {
         uint32_t row = g_array_index(event->counts, struct sheet_count, i).row;
         uint32_t line = g_array_index(sheet->rows, struct sheet_row, row).line;
         uint32_t *earlier = numbering_at(&lines, offsets[row]);
-        if (*earlier) {
+        has_repeats = *earlier;
+        if (has_repeats)
             run_notice(run, "Rows with the same address, such as lines %u and %u, were added up.",
                        *earlier, line);
-            break;
-        }
         *earlier = line;
     }
     numbering_clear(&lines);
+    return has_repeats;
 }
 
-static void add_notices(const struct sheet *sheet, const uint64_t *offsets, struct run *run)
+static void add_notices(const struct sheet *sheet, const GPtrArray *chosen, const uint64_t *offsets,
+                        struct run *run)
 {
-    note_repeats(sheet, &g_array_index(sheet->events, struct sheet_event, 0), offsets, run);
+    for (guint i = 0; i < chosen->len; i++)
+        if (note_repeats(sheet, chosen->pdata[i], offsets, run))
+            break;
     for (guint i = 0; i < sheet->notices->len; i++)
         run_notice(run, "A column was left out: %s.", (const char *)sheet->notices->pdata[i]);
     if (sheet->events->len > run->event_count)
@@ -180,6 +185,6 @@ struct capture *sheet_capture(const struct sheet *sheet, const char *binary, con
     capture_claim_image(capture, number)->opened = g_steal_pointer(&image);
     for (guint i = 0; i < chosen->len; i++)
         add_sums(capture, i, chosen->pdata[i], number, offsets);
-    add_notices(sheet, offsets, capture->run);
+    add_notices(sheet, chosen, offsets, capture->run);
     return capture;
 }

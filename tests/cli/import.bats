@@ -188,6 +188,12 @@ agrees_with_perf() {
     holds '.warnings | any(contains("0x400000 was added"))' report table.csv --binary "$knc"
 }
 
+@test "rows with one address are added up with a warning, whichever event they count" {
+    printf 'address,first,second\n0x40101c,5,3\n0x40101c,,4\n' >table.csv
+    holds '.total == 7 and (.warnings | any(contains("lines 2 and 3, were added up")))' \
+        report table.csv --binary "$knc" -e second
+}
+
 @test "addresses that do not fit get the line and the cause" {
     printf 'address,count\n0x40101c,5\n0x40101d,1\n' >table.csv
     refuses 1 "line 3: address 0x40101d is in the middle of the instruction at 0x40101c" \
