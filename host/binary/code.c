@@ -63,8 +63,13 @@ void code_prepare(const struct code_request *requests, size_t count)
 
 int64_t code_find(const struct code *code, uint64_t address)
 {
-    int64_t index = listing_find(code->insns, code->count, address);
-    return index >= 0 && code->insns[index].address == address ? index : -1;
+    if (!code->count)
+        return -1;
+    /* Unlike bsearch, this has no branch to mispredict. */
+    const struct insn *found = code->insns;
+    for (uint32_t count = code->count; count > 1; count -= count / 2)
+        found += found[count / 2].address <= address ? count / 2 : 0;
+    return found->address == address ? found - code->insns : -1;
 }
 
 struct index_list code_successors(const struct code *code, uint32_t index)

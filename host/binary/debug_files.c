@@ -4,6 +4,7 @@
 
 #include <elfutils/libdwelf.h>
 #include <stdlib.h>
+#include <zlib.h>
 
 #include "host/base/file.h"
 #include "host/binary/elf_file.h"
@@ -124,18 +125,7 @@ char **debug_candidates(GBytes *const parts[IMAGE_PART_COUNT], enum image_part p
 
 static uint32_t crc32_of(GBytes *bytes)
 {
-    uint32_t table[256];
-    for (uint32_t i = 0; i < G_N_ELEMENTS(table); i++) {
-        table[i] = i;
-        for (int bit = 0; bit < 8; bit++)
-            table[i] = (table[i] >> 1) ^ (table[i] & 1 ? 0xedb88320 : 0);
-    }
-    size_t size;
-    const uint8_t *data = g_bytes_get_data(bytes, &size);
-    uint32_t crc = UINT32_MAX;
-    for (size_t i = 0; i < size; i++)
-        crc = (crc >> 8) ^ table[(crc ^ data[i]) & 0xff];
-    return ~crc;
+    return crc32_z(0, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
 }
 
 static bool is_debug_file_of(const struct elf_file *binary, const struct elf_file *candidate)

@@ -196,7 +196,7 @@ static struct form learn_form(enum isa isa, struct span bytes)
         {.registers = &no_registers, .length = 1, .kind = SITE_OTHER, .flow = FLOW_STOP}};
     struct raw_insn raw;
     const ZydisDecodedInstruction *decoded = &raw.decoded;
-    if (!raw_decode(isa, bytes, &raw.decoded, raw.operands))
+    if (!raw_decode(isa, bytes, &raw))
         return form;
     const struct rule *rule = rule_of(decoded->mnemonic);
     struct register_sets sets = no_registers;
@@ -280,15 +280,14 @@ char *decoder_format(enum isa isa, struct span bytes, uint64_t address)
     for (size_t i = 0; i < G_N_ELEMENTS(paddings); i++)
         ZydisFormatterSetProperty(&formatter, paddings[i], ZYDIS_PADDING_DISABLED);
 
-    ZydisDecodedInstruction decoded;
-    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+    struct raw_insn raw;
     char buffer[256];
-    if (!raw_decode(isa, bytes, &decoded, operands) ||
-        ZYAN_FAILED(ZydisFormatterFormatInstruction(&formatter, &decoded, operands,
-                                                    decoded.operand_count_visible, buffer,
+    if (!raw_decode(isa, bytes, &raw) ||
+        ZYAN_FAILED(ZydisFormatterFormatInstruction(&formatter, &raw.decoded, raw.operands,
+                                                    raw.decoded.operand_count_visible, buffer,
                                                     sizeof buffer, address, NULL)))
         return g_strdup("(bad)");
     GString *text = g_string_new(buffer);
-    mend_mnemonic(text, &decoded);
+    mend_mnemonic(text, &raw.decoded);
     return g_string_free(text, false);
 }

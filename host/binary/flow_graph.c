@@ -75,12 +75,9 @@ static GArray *find_orphans(struct node *nodes, uint32_t count)
 static void add_indirect_edges(GArray *edges, const struct listing *listing, struct node *nodes)
 {
     g_autoptr(GArray) jumps = index_array();
-    for (uint32_t i = 0; i < listing->count; i++) {
-        /* A jump through one fixed pointer is a tail call. */
-        const struct insn *insn = &listing->insns[i];
-        if (insn->flow == FLOW_JUMP && !insn_target(insn) && !insn_data_address(insn))
+    for (uint32_t i = 0; i < listing->count; i++)
+        if (jumps_by_register(&listing->insns[i]))
             g_array_append_val(jumps, i);
-    }
     if (jumps->len == 0)
         return;
     g_autoptr(GArray) orphans = find_orphans(nodes, listing->count);

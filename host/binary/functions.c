@@ -80,7 +80,6 @@ struct functions *functions_read(const struct elf_file *binary, const struct elf
     g_autoptr(GArray) unwind = unwind_ranges(binary);
     struct functions *functions = g_new(struct functions, 1);
     *functions = (struct functions){.binary = binary,
-
                                     .symbols = symbols_read(binary, debug, unwind),
                                     .blocks = ranges_new(),
                                     .records = g_ptr_array_new_with_free_func(free_record)};

@@ -5,7 +5,6 @@
 #include "host/binary/functions.h"
 
 struct image {
-
     struct elf_file *binary;
     struct elf_file *debug, *supplement; /* may be NULL */
     struct debug_info *debug_info;

@@ -95,14 +95,3 @@ void listing_free(struct listing *listing)
     g_free(listing->holders);
     g_free(listing);
 }
-
-int64_t listing_find(const struct insn *insns, uint32_t count, uint64_t address)
-{
-    if (!count)
-        return -1;
-    /* Unlike bsearch, this has no branch to mispredict. */
-    const struct insn *found = insns;
-    for (; count > 1; count -= count / 2)
-        found += found[count / 2].address <= address ? count / 2 : 0;
-    return address - found->address < found->length ? found - insns : -1;
-}

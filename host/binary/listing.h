@@ -17,9 +17,6 @@ void listing_free(struct listing *listing);
 DEFINE_AUTO(listing)
 
 /* The index of the instruction that holds the byte at `address`, or -1. */
-int64_t listing_find(const struct insn *insns, uint32_t count, uint64_t address);
-
-/* The same, without a search. */
 static inline int64_t listing_holder(const struct listing *listing, uint64_t address)
 {
     uint64_t offset = address - listing->extent.start;
@@ -36,4 +33,10 @@ static inline bool falls_through(const struct insn *insn)
 static inline bool jumps_directly(const struct insn *insn)
 {
     return insn_target(insn) && (insn->flow == FLOW_BRANCH || insn->flow == FLOW_JUMP);
+}
+
+/* As a switch does. A jump through one fixed pointer is a tail call instead. */
+static inline bool jumps_by_register(const struct insn *insn)
+{
+    return insn->flow == FLOW_JUMP && !insn_target(insn) && !insn_data_address(insn);
 }

@@ -2,9 +2,9 @@
 
 #include "host/binary/image_private.h"
 
-bool raw_decode(enum isa isa, struct span bytes, ZydisDecodedInstruction *decoded,
-                ZydisDecodedOperand *operands)
+bool raw_decode(enum isa isa, struct span bytes, struct raw_insn *raw)
 {
+    ZydisDecodedInstruction *decoded = &raw->decoded;
     ZydisDecoder decoder;
     ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
     /* KNC's mask instructions share their encodings with others of AVX-512. */
@@ -17,14 +17,14 @@ bool raw_decode(enum isa isa, struct span bytes, ZydisDecodedInstruction *decode
     if (decoded->encoding ==
         (isa == ISA_K1OM ? ZYDIS_INSTRUCTION_ENCODING_EVEX : ZYDIS_INSTRUCTION_ENCODING_MVEX))
         return false;
-    return !operands || ZYAN_SUCCESS(ZydisDecoderDecodeOperands(&decoder, &context, decoded,
-                                                                operands, decoded->operand_count));
+    return ZYAN_SUCCESS(ZydisDecoderDecodeOperands(&decoder, &context, decoded, raw->operands,
+                                                   decoded->operand_count));
 }
 
 bool raw_insn_of(const struct image *image, const struct insn *insn, struct raw_insn *raw)
 {
     struct span bytes = span_first(elf_file_at(image->binary, insn->address), insn->length);
-    return raw_decode(image_isa(image), bytes, &raw->decoded, raw->operands);
+    return raw_decode(image_isa(image), bytes, raw);
 }
 
 int raw_register(ZydisRegister name)

@@ -11,10 +11,7 @@ struct raw_insn {
     ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
 };
 
-/* Leaves the operands out if `operands` is NULL. */
-bool raw_decode(enum isa isa, struct span bytes, ZydisDecodedInstruction *decoded,
-                ZydisDecodedOperand *operands);
-
+bool raw_decode(enum isa isa, struct span bytes, struct raw_insn *raw);
 bool raw_insn_of(const struct image *image, const struct insn *insn, struct raw_insn *raw);
 
 /* Its position in a register set, or NO_REGISTER. */

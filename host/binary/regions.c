@@ -9,7 +9,7 @@ enum { NO_OWNER = -1 };
 
 static int64_t target_of(const struct listing *listing, uint32_t index)
 {
-    return listing_find(listing->insns, listing->count, insn_target(&listing->insns[index]));
+    return listing_holder(listing, insn_target(&listing->insns[index]));
 }
 
 /* Gives the entry of the parent and of each region itself as its owner. */

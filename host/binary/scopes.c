@@ -123,7 +123,6 @@ struct scopes *scopes_read(Dwarf_Die *root, struct scope_limits *limits)
     /* An entry comes after those around it, so the highest index is the innermost. */
     ranges_flatten(scopes->functions);
     ranges_flatten(scopes->calls);
-
     return scopes;
 }
 
@@ -134,7 +133,6 @@ void scopes_free(struct scopes *scopes)
     g_array_unref(scopes->all);
     g_array_unref(scopes->functions);
     g_array_unref(scopes->calls);
-
     g_free(scopes);
 }
 

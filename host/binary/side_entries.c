@@ -49,7 +49,7 @@ bool *side_entries_find(struct image *image, const struct code *code)
     bool *is_entry = g_new0(bool, code->count), has_switch = false;
     g_autoptr(GHashTable) others = g_hash_table_new(NULL, NULL);
     for (const struct insn *insn = code->insns; insn < code->insns + code->count; insn++) {
-        has_switch |= insn->flow == FLOW_JUMP && !insn_target(insn) && !insn_data_address(insn);
+        has_switch |= jumps_by_register(insn);
         const struct function *other =
             jumps_directly(insn) ? image_function_at(image, insn_target(insn)) : NULL;
         if (!other || other == code->function || !g_hash_table_add(others, (void *)other))

@@ -60,8 +60,7 @@ static bool describe(const struct raw_insn *raw, struct vector_operand *operand)
 bool vector_operand_decode(const uint8_t *bytes, size_t size, struct vector_operand *operand)
 {
     struct raw_insn raw;
-    return raw_decode(ISA_X86_64, (struct span){bytes, size}, &raw.decoded, raw.operands) &&
-           describe(&raw, operand);
+    return raw_decode(ISA_X86_64, (struct span){bytes, size}, &raw) && describe(&raw, operand);
 }
 
 bool vector_operand_of(const struct image *image, const struct insn *insn,

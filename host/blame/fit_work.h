@@ -10,8 +10,8 @@ struct track {
 };
 
 struct fit_work {
-    uint32_t nodes,
-        seen; /* the first `seen` are the landings and the two that are no instructions */
+    uint32_t nodes;
+    uint32_t seen; /* the first nodes: the two that are no instructions, and the landings */
     struct horizon *horizon;
     int reach;
     bool has_stalls;

@@ -191,10 +191,7 @@ static void fit_half(size_t half, void *context)
 struct verdict *verdict_by_fitting(const struct evidence *evidence)
 {
     struct ranked ranked = rank_landings(evidence);
-    AUTO(transfers) *transfers = transfers_new();
-    for (uint32_t i = 0; i < ranked.count; i++)
-        transfers_add_function(transfers, ranked.landings[i].point.image,
-                               ranked.landings[i].point.code);
+    AUTO(transfers) *transfers = graph_transfers_of(ranked.landings, ranked.count);
     add_callers(transfers, ranked.landings, cut_near(&ranked, HOT_LANDINGS));
 
     struct skid_ranking ranking = rank_skids(evidence, &ranked, transfers);

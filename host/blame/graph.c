@@ -247,6 +247,14 @@ static void add_stalls(struct graph *graph)
     }
 }
 
+struct transfers *graph_transfers_of(const struct landing *landings, uint32_t count)
+{
+    struct transfers *transfers = transfers_new();
+    for (uint32_t i = 0; i < count; i++)
+        transfers_add_function(transfers, landings[i].point.image, landings[i].point.code);
+    return transfers;
+}
+
 struct graph *graph_build(struct transfers *transfers, const struct landing *landings,
                           uint32_t count, const struct graph_plan *plan)
 {

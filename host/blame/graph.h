@@ -42,6 +42,9 @@ struct graph_plan {
     struct heat *heat; /* NULL if nothing says how often code runs */
 };
 
+/* Knows the landings' functions as callers, the earliest first. */
+struct transfers *graph_transfers_of(const struct landing *landings, uint32_t count);
+
 /* The landings become the nodes from FIRST_INSN_NODE on, and must differ from each other. */
 struct graph *graph_build(struct transfers *transfers, const struct landing *landings,
                           uint32_t count, const struct graph_plan *plan);

@@ -4,8 +4,8 @@
 #include "host/blame/verdict.h"
 
 struct skid_ranking {
-    unsigned
-        count; /* the best, then those that fit about as well; one with no weight blames nothing */
+    /* The best, then those that fit about as well. One with no weight blames nothing. */
+    unsigned count;
     struct skid skids[LANES];
     bool is_best_free; /* its shape was fitted, not chosen */
     float dispersion;  /* how many times more the samples vary than the model allows; 1 or more */

@@ -2,10 +2,7 @@
 
 struct verdict *verdict_by_stepping(const struct evidence *evidence)
 {
-    AUTO(transfers) *transfers = transfers_new();
-    for (uint32_t i = 0; i < evidence->landing_count; i++)
-        transfers_add_function(transfers, evidence->landings[i].point.image,
-                               evidence->landings[i].point.code);
+    AUTO(transfers) *transfers = graph_transfers_of(evidence->landings, evidence->landing_count);
     struct graph_plan plan = {evidence->cause, skid_longest(evidence->skid), false, evidence->heat};
     AUTO(graph) *graph = graph_build(transfers, evidence->landings, evidence->landing_count, &plan);
 

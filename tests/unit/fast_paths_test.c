@@ -27,7 +27,7 @@ static void check_against_zydis(enum isa isa, struct span bytes, uint64_t addres
     struct insn insn;
     struct raw_insn raw;
     enum role role = decoder_decode(isa, bytes, address, &insn);
-    if (!raw_decode(isa, bytes, &raw.decoded, raw.operands)) {
+    if (!raw_decode(isa, bytes, &raw)) {
         assert_int_equal(insn.length, 1);
         assert_int_equal(insn.flow, FLOW_STOP);
         return;
