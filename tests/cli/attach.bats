@@ -19,19 +19,25 @@ setup() {
     record=(bin/micprof record -q "${on[@]}" "${events[@]}" --offload --)
 }
 
+# After a failure the programs would wait on their pipes for ever, and micprof would record them.
 teardown() {
-    [[ -z ${daemon:-} ]] || kill -- "-$daemon"
+    local group
+    for group in $(jobs -p); do kill -KILL -- "-$group" || true; done
     rm -rf "$public"
+}
+
+# in_background COMMAND...: as a process group of its own, which teardown ends.
+in_background() {
+    set -m
+    "$@" 3>&- &
+    set +m
 }
 
 # start_daemon COMMAND...: with its folder behind a link, as a card's /tmp may be.
 start_daemon() {
     mkdir -m 777 volatile
     ln -s volatile daemon
-    set -m
-    "$@" >/dev/null 2>&1 3>&- &
-    daemon=$!
-    set +m
+    in_background "$@" >/dev/null 2>&1
     eventually test -p daemon/requests
 }
 
@@ -56,10 +62,10 @@ is_sampling_workers() {
 offloads_exactly() {
     make_talk other
     make_talk talk
-    STATUS=4 "${@:2}" "${record[@]}" sh -c "./host_app daemon $public/talk - 244 100 0 wait; exit \$?" 3>&- 5>&- &
+    STATUS=4 in_background "${@:2}" "${record[@]}" sh -c "./host_app daemon $public/talk - 244 100 0 wait; exit \$?" 5>&-
     recorder=$!
     eventually is_sampling_workers "$1"
-    "${@:2}" ./host_app daemon "$public/other" - 2 5000 0 3>&- &
+    in_background "${@:2}" ./host_app daemon "$public/other" - 2 5000 0
     exec 6<>other/input
     wait $!
     echo >&5
@@ -117,12 +123,25 @@ offloads_exactly() {
     refuses 1 "absent: command not found" "${record[@]}" absent
 }
 
+@test "neither agent outlives a killed micprof" {
+    start_daemon ./coi_daemon --tempDIR="$public/daemon"
+    make_talk talk
+    in_background "${record[@]}" ./host_app daemon "$public/talk" - 2 100 0 wait 5>&-
+    recorder=$!
+    eventually compgen -G 'daemon/coi_procs/1/*.mapping'
+    both=$(pgrep -g "$recorder" -f "^$public/.*agent")
+    equal "$(wc -l <<<"$both")" 2
+    kill -KILL "$recorder"
+    for agent in $both; do eventually has_ended "$agent"; done
+    eventually is_tidy
+}
+
 # attaches_exactly LEAST_COUNTERS [RUNNER]: the process has 244 threads, and later forks.
 attaches_exactly() {
     make_talk talk
-    "${@:2}" sh -c 'echo $$ >pid; exec ./faults 244 100 0 wait' <&5 >expected 2>state 3>&- &
+    in_background "${@:2}" sh -c 'echo $$ >pid; exec ./faults 244 100 0 wait' <&5 >expected 2>state
     eventually grep -q ready state
-    "${@:2}" bin/micprof record "${events[@]}" --agent "$public/agent" -p "$(<pid)" 2>log 3>&- &
+    in_background "${@:2}" bin/micprof record "${events[@]}" --agent "$public/agent" -p "$(<pid)" 2>log
     recorder=$!
     eventually grep -q sampling log
     has_counters "$1"
@@ -149,9 +168,9 @@ attaches_exactly() {
 follows_children() {
     cp "$AGENTS/CARD" agent
     make_talk talk
-    "$@" sh -c 'echo $$ >pid; read -r _; sh -c "./faults 3 200 0 wait; :"' <&5 >expected 2>state 3>&- &
+    in_background "$@" sh -c 'echo $$ >pid; read -r _; sh -c "./faults 3 200 0 wait; :"' <&5 >expected 2>state
     eventually test -s pid
-    "$@" bin/micprof record -e page-faults -c 1 --agent "$public/agent" -p "$(<pid)" 2>log 3>&- &
+    in_background "$@" bin/micprof record -e page-faults -c 1 --agent "$public/agent" -p "$(<pid)" 2>log
     recorder=$!
     eventually grep -q sampling log
     echo >&5
@@ -174,9 +193,9 @@ follows_children() {
 @test "threads that do not get counters are counted" {
     cp "$AGENTS/CARD" agent
     make_talk talk
-    as_user sh -c 'echo $$ >pid; read -r _; exec ./faults 100 1 0 wait' <&5 >/dev/null 2>state 3>&- &
+    in_background as_user sh -c 'echo $$ >pid; read -r _; exec ./faults 100 1 0 wait' <&5 >/dev/null 2>state
     eventually test -s pid
-    (ulimit -n 64 && as_user bin/micprof record -e page-faults --agent "$public/agent" -p "$(<pid)") 2>log 3>&- &
+    in_background as_user prlimit --nofile=64 bin/micprof record -e page-faults --agent "$public/agent" -p "$(<pid)" 2>log
     recorder=$!
     eventually grep -q sampling log
     echo >&5
