@@ -8,7 +8,6 @@ struct tail;
 /* Borrows the descriptor, of a regular file that is open for reading. */
 struct tail *tail_new(int fd);
 void tail_free(struct tail *tail);
-DEFINE_AUTO(tail)
 
 /* The capture, which the tail owns, read up to `size`; that never shrinks. NULL if the file does
  * not hold so much, or no capture yet. */

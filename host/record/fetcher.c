@@ -2,7 +2,6 @@
 
 #include "host/base/file.h"
 #include "host/binary/debug_files.h"
-#include "host/capture/frames.h"
 
 /* Binaries go ahead of debug files, so that a recording that breaks has its code. But each is kept
  * in memory until its debug files have been checked against it. */
@@ -139,10 +138,8 @@ static void read_those_at_hand(struct fetcher *fetcher)
 {
     while (fetcher->job && fetcher->job->is_at_hand) {
         g_autoptr(GBytes) content = file_map(fetcher->path, NULL);
-        size_t size = 0;
-        const uint8_t *bytes = content ? g_bytes_get_data(content, &size) : NULL;
-        for (size_t done = 0; done < size; done += FRAME_UNPACKED_LIMIT)
-            take_chunk(fetcher, bytes + done, MIN(size - done, FRAME_UNPACKED_LIMIT));
+        if (content)
+            take_chunk(fetcher, g_bytes_get_data(content, NULL), g_bytes_get_size(content));
         take_end(fetcher, 0);
     }
 }

@@ -12,7 +12,6 @@ struct relay;
 
 struct relay *relay_new(struct session *session);
 void relay_free(struct relay *relay);
-DEFINE_AUTO(relay)
 
 /* Takes a WIRE_STREAM or WIRE_TAKEN. False if it makes no sense. */
 bool relay_receive(struct relay *relay, struct message *message);
