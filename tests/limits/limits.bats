@@ -42,11 +42,11 @@ END
     refuses 1 "pairs of a thread and an address or a time, the limit" capped heatmap pairs.data --by site
 }
 
-@test "too many CPUs or events make a capture invalid" {
+@test "too many CPUs or events count as damage" {
     for bomb in "cpus 8193" "cpus 8192" "events 17"; do
         # shellcheck disable=SC2086 # a kind and a count
         make_bomb $bomb micprof.data
-        refuses 1 "invalid" capped heatmap
+        refuses 1 "damaged in its description of the run" capped heatmap
     done
     make_bomb cpus 256 micprof.data
     run -0 capped heatmap
