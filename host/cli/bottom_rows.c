@@ -21,9 +21,14 @@
 static const char leave_from_cursor[] =
     SCROLL_ALL DOWN UP SAVE_CURSOR PLAIN NEXT_LINE ERASE_SCREEN_END RESTORE_CURSOR;
 
-static void leave_group(G_GNUC_UNUSED void *data)
+/* Ending a killed agent's orphans hits the heir too, and would wait if it blocked SIGTERM. */
+static void prepare_heir(G_GNUC_UNUSED void *data)
 {
     setpgid(0, 0);
+    sigset_t termination;
+    sigemptyset(&termination);
+    sigaddset(&termination, SIGTERM);
+    sigprocmask(SIG_UNBLOCK, &termination, NULL);
 }
 
 /* A process that gives the rows back if micprof is killed, which closes its pipe. */
@@ -32,7 +37,7 @@ static void start_heir(struct bottom_rows *rows)
     const char *words[] = {"/bin/sh", "-c", "read -r line; printf %s \"$0\" >&2", leave_from_cursor,
                            NULL};
     g_spawn_async_with_pipes(NULL, (char **)words, NULL,
-                             G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL, leave_group,
+                             G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL, prepare_heir,
                              NULL, &rows->heir, &rows->heir_pipe, NULL, NULL, NULL);
 }
 

@@ -60,6 +60,15 @@ END
     eventually scrolls_down_to 23
 }
 
+@test "the process that would give it back heeds SIGTERM, which a killed agent's orphans get" {
+    enter 'micprof record -- sleep 60'
+    eventually scrolls_down_to 22
+    recorder=$(pgrep -P "$(terminal display-message -p '#{pane_pid}')" micprof)
+    heir=$(pgrep -P "$recorder" -x sh)
+    kill "$heir"
+    eventually has_ended "$heir"
+}
+
 @test "no row wraps, and cut names keep their line and region" {
     source=a_source_file_with_a_name_that_goes_on_and_on.c
     name=_ZN9numerical14linear_algebra5relaxISt6vectorIdSaIdEEEEvRT_RKS5_m._omp_fn
