@@ -17,6 +17,7 @@ struct footprint {
  * is compared with every other, four at a time. */
 typedef uint32_t four __attribute__((vector_size(16)));
 typedef int32_t four_flags __attribute__((vector_size(16)));
+typedef uint64_t two __attribute__((vector_size(16)));
 
 #define INLINE static inline __attribute__((always_inline))
 
@@ -62,6 +63,29 @@ INLINE void compare_lines(struct footprint *print, int count, unsigned count_bef
     print->new_pages = sums >> 4 * TALLY_BITS;
 }
 
+static inline four_flags within_a_page(four one, four other)
+{
+    return one - other + PAGE_LINES <= 2 * PAGE_LINES;
+}
+
+/* For four lines after four: whether each is over a page from all the others. In a large table,
+ * where the model has most else to do, that is the rule. */
+INLINE bool lie_far_apart(const struct footprint *print)
+{
+    enum { LARGE_TABLE = 512 << 10 };
+    if (print->highest - print->lowest < LARGE_TABLE)
+        return false;
+    const uint32_t *own = print->now->numbers, *old = print->before->numbers;
+    four now = {own[0], own[1], own[2], own[3]}, before = {old[0], old[1], old[2], old[3]};
+    four turned = __builtin_shufflevector(now, now, 1, 2, 3, 0);
+    four halved = __builtin_shufflevector(now, now, 2, 3, 0, 1);
+    four_flags close = within_a_page(now, turned) | within_a_page(now, halved) |
+                       within_a_page(now, before) | within_a_page(turned, before) |
+                       within_a_page(halved, before) |
+                       within_a_page(__builtin_shufflevector(now, now, 3, 0, 1, 2), before);
+    return !(((two)close)[0] | ((two)close)[1]);
+}
+
 INLINE void measure(struct footprint *print, const struct shape_execution *execution,
                     unsigned lanes, unsigned mask)
 {
@@ -96,10 +120,14 @@ INLINE void measure(struct footprint *print, const struct shape_execution *execu
     print->highest = highest;
     print->is_even = !deviation;
     print->stride = (int64_t)stride;
-    if (count == 4 && print->before->count == 4)
-        compare_lines(print, 4, 4);
-    else
+    if (count != 4 || print->before->count != 4) {
         compare_lines(print, (int)count, print->before->count);
+    } else if (lie_far_apart(print)) {
+        print->now->distinct = 15;
+        print->lines = print->pages = print->new_lines = print->far_lines = print->new_pages = 4;
+    } else {
+        compare_lines(print, 4, 4);
+    }
 }
 
 static enum shape_pattern classify(const struct footprint *print, const struct shape_trail *trail,

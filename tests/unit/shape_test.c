@@ -106,6 +106,26 @@ static void lines_and_pages_match_a_recount_and_parts_add_up(void **state)
     assert_memory_equal(&merged, &whole, sizeof whole);
 }
 
+/* Four lanes have shortcuts, which the same lanes under a shifted mask do not take. */
+static void four_lanes_count_as_any_others_do(void **state)
+{
+    (void)state;
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    struct shape low = {0}, high = {0};
+    struct shape_trail low_trail = {0}, high_trail = {0};
+    for (int i = 0; i < 10 * TRIALS; i++) {
+        struct shape_execution execution = random_in(random, 8, 2 * SHAPE_PAGE_SIZE);
+        for (unsigned lane = 0; lane < 4; lane++)
+            execution.addresses[lane + 4] = execution.addresses[lane] +=
+                (uint64_t)g_rand_int_range(random, 0, 16) << 20;
+        execution.mask = 0x0f;
+        shape_add(&low, &low_trail, &execution);
+        execution.mask = 0xf0;
+        shape_add(&high, &high_trail, &execution);
+    }
+    assert_memory_equal(&low, &high, sizeof low);
+}
+
 static void successive_executions_revisit_stream_or_jump(void **state)
 {
     (void)state;
@@ -165,6 +185,7 @@ int main(void)
         cmocka_unit_test(even_patterns_hold_under_any_mask),
         cmocka_unit_test(uneven_patterns_are_told_apart_at_every_width),
         cmocka_unit_test(lines_and_pages_match_a_recount_and_parts_add_up),
+        cmocka_unit_test(four_lanes_count_as_any_others_do),
         cmocka_unit_test(successive_executions_revisit_stream_or_jump),
         cmocka_unit_test(strides_that_vary_give_no_stride),
         cmocka_unit_test(a_capture_keeps_shapes_and_rejects_nonsense),
