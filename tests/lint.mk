@@ -22,8 +22,12 @@ lint-scripts:
 	shellcheck --external-sources --source-path=SCRIPTDIR $(SHELL_FILES)
 	$(if $(PYTHON_FILES),flake8 --max-line-length 100 $(PYTHON_FILES))
 
+# The analyser's own budget for a function is five times this, and most of the linters' time.
+ANALYSER_NODES ?= 45000
+
 # clang-tidy counts aloud the warnings that it hides in system headers.
-RUN_TIDY = output=$$(clang-tidy --quiet $1 -- $2 2>&1) || { echo "$$output"; false; }
+RUN_TIDY = output=$$(clang-tidy --quiet $1 -- $2 -Xclang -analyzer-config \
+	-Xclang max-nodes=$(ANALYSER_NODES) 2>&1) || { echo "$$output"; false; }
 
 $(TIDY): tidy/%:
 	@$(call RUN_TIDY,$*,$(TIDY_FLAGS))
