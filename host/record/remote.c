@@ -14,10 +14,11 @@ enum { CHATTER_LIMIT = 1 << 20, QUOTED_LIMIT = 200 };
  * It finds a folder where programs may run, names the machine, and takes from its input either the
  * agent's size and bytes, or 0 and its path. BusyBox may lack `head -c`, and dd may read short.
  * A subshell does it all, and tidies even if the process that was called, or the agent, is killed.
+ * A terminal's hang-up comes as an end of input and a signal, which must not stop the tidying.
  */
 static const char script[] =
     "sh -c '(tidy() { [ -z \"$_own\" ] || rm -rf \"$_own\"; _own=; }; _own=; "
-    "trap tidy EXIT; trap exit HUP PIPE TERM; "
+    "_end() { trap \"\" HUP PIPE TERM; tidy; }; trap _end EXIT; trap \"_end; exit\" HUP PIPE TERM; "
     "for _base in \"${TMPDIR:-/tmp}\" /var/tmp /dev/shm \"$HOME\"; do "
     "mkdir -m 700 \"$_base/$0.agent\" || continue; _own=$_base/$0.agent; _run=$_own/micprof-agent; "
     "echo >\"$_run\" && chmod 700 \"$_run\" && \"$_run\" && break; tidy; done 2>/dev/null; "
