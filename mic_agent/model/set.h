@@ -55,8 +55,9 @@ static inline void set_put(struct set *set, unsigned way, uint32_t entry)
     __m128i low = (__m128i)set->halves[0], high = (__m128i)set->halves[1];
     set_half moved[] = {(set_half)(_mm_slli_si128(low, 4) | _mm_cvtsi32_si128((int)entry)),
                         (set_half)(_mm_slli_si128(high, 4) | _mm_srli_si128(low, 12))};
-    set_half stays[] = {(set_half){0, 1, 2, 3} > (int32_t)way,
-                        (set_half){4, 5, 6, 7} > (int32_t)way};
+    static const int32_t ramp[2 * SET_WAYS] = {[SET_WAYS... 2 * SET_WAYS - 1] = -1};
+    set_half stays[2]; /* the ways after this one */
+    __builtin_memcpy(stays, ramp + SET_OLDEST - way, sizeof stays);
     set->halves[0] = (set->halves[0] & stays[0]) | (moved[0] & ~stays[0]);
     set->halves[1] = (set->halves[1] & stays[1]) | (moved[1] & ~stays[1]);
 }

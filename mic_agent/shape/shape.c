@@ -1,6 +1,6 @@
 #include "mic_agent/shape/shape.h"
 
-enum { PAGE_LINES = SHAPE_PAGE_SIZE / SHAPE_LINE_SIZE };
+enum { PAGE_LINES = SHAPE_PAGE_SIZE / SHAPE_LINE_SIZE, LARGE_TABLE = 512 << 10 };
 
 /* The active lanes of one execution. */
 struct footprint {
@@ -11,90 +11,91 @@ struct footprint {
     struct shape_lines *now;
     const struct shape_lines *before;
     unsigned lines, pages, new_lines, far_lines, new_pages;
+    uint32_t distinct;
 };
 
 /* The model calls this for every gather, whose lines no branch predictor can foresee. So each line
  * is compared with every other, four at a time. */
 typedef uint32_t four __attribute__((vector_size(16)));
 typedef int32_t four_flags __attribute__((vector_size(16)));
-typedef uint64_t two __attribute__((vector_size(16)));
+typedef float four_floats __attribute__((vector_size(16)));
 
 #define INLINE static inline __attribute__((always_inline))
 
-enum { TALLY_BITS = 6, TALLY_MASK = (1 << TALLY_BITS) - 1 };
+enum { TALLY_BITS = 4, TALLY_MASK = (1 << TALLY_BITS) - 1 };
 
 static inline four tally(four_flags flags, unsigned place)
 {
     return (four)flags & 1U << place * TALLY_BITS;
 }
 
-INLINE void compare_lines(struct footprint *print, int count, unsigned count_before)
+/* What four lines have in common with others: of their own execution, and of the one before. */
+struct likeness {
+    four line, page;
+    four_flags repeats, repeats_page, seen, near, seen_page;
+};
+
+INLINE void liken_to_earlier(struct likeness *likeness, four other, four_flags is_earlier)
+{
+    likeness->repeats |= (likeness->line == other) & is_earlier;
+    likeness->repeats_page |= (likeness->page == other / PAGE_LINES) & is_earlier;
+}
+
+INLINE void liken_to_before(struct likeness *likeness, four other)
+{
+    /* SSE2 compares only with signs, so the three distances are moved to the lowest values. */
+    four_flags distance = (four_flags)(likeness->line + 1 + (1U << 31) - other);
+    likeness->seen |= likeness->line == other;
+    likeness->near |= distance < INT32_MIN + 3;
+    likeness->seen_page |= likeness->page == other / PAGE_LINES;
+}
+
+INLINE uint32_t sum_of(four terms)
+{
+    terms += __builtin_shufflevector(terms, terms, 2, 3, 0, 1);
+    return (terms + __builtin_shufflevector(terms, terms, 1, 0, 3, 2))[0];
+}
+
+/* `first` is the place of the four among the execution's lines. */
+INLINE void count_unlike(struct footprint *print, struct likeness like, unsigned first)
+{
+    uint32_t sums =
+        sum_of(tally(~like.repeats, 0) | tally(~like.repeats_page, 1) |
+               tally(~(like.repeats | like.seen), 2) | tally(~(like.repeats | like.near), 3) |
+               tally(~(like.repeats_page | like.seen_page), 4) |
+               ((four)~like.repeats & (four){1, 2, 4, 8} << 5 * TALLY_BITS));
+    print->lines += sums & TALLY_MASK;
+    print->pages += sums >> TALLY_BITS & TALLY_MASK;
+    print->new_lines += sums >> 2 * TALLY_BITS & TALLY_MASK;
+    print->far_lines += sums >> 3 * TALLY_BITS & TALLY_MASK;
+    print->new_pages += sums >> 4 * TALLY_BITS & TALLY_MASK;
+    print->distinct |= sums >> 5 * TALLY_BITS << first;
+}
+
+INLINE void compare_lines(struct footprint *print)
 {
     const struct shape_lines *now = print->now, *before = print->before;
-    four tallies = {0}, distinct = {0}, bits = {1, 2, 4, 8};
-    for (int first = 0; first < count; first += 4, bits <<= 4) {
+    for (int first = 0; first < (int)now->count; first += 4) {
         const uint32_t *own = now->numbers + first;
-        four line = {own[0], own[1], own[2], own[3]}, page = line / PAGE_LINES;
-        four_flags place = (four_flags){0, 1, 2, 3} + first;
-        four_flags repeats = {0}, repeats_page = {0}, seen = {0}, near = {0}, seen_page = {0};
+        four line = {own[0], own[1], own[2], own[3]};
+        struct likeness likeness = {line, line / PAGE_LINES};
+        for (int i = 0; i < first + 3; i++)
+            liken_to_earlier(&likeness, (four){0} + now->numbers[i],
+                             (four_flags){0, 1, 2, 3} + first > i);
 #pragma GCC unroll 4
-        for (int i = 0; i < first + 3; i++) {
-            four other = (four){0} + now->numbers[i];
-            repeats |= (line == other) & (place > i);
-            repeats_page |= (page == other / PAGE_LINES) & (place > i);
-        }
-#pragma GCC unroll 4
-        for (unsigned i = 0; i < count_before; i++) {
-            four other = (four){0} + before->numbers[i];
-            seen |= line == other;
-            near |= line - other + 1 < 3;
-            seen_page |= page == other / PAGE_LINES;
-        }
-        distinct |= (four)~repeats & bits;
-        tallies += tally(~repeats, 0) | tally(~repeats_page, 1) | tally(~(repeats | seen), 2) |
-                   tally(~(repeats | near), 3) | tally(~(repeats_page | seen_page), 4);
+        for (unsigned i = 0; i < before->count; i++)
+            liken_to_before(&likeness, (four){0} + before->numbers[i]);
+        count_unlike(print, likeness, (unsigned)first);
     }
-    print->now->distinct = distinct[0] | distinct[1] | distinct[2] | distinct[3];
-    uint32_t sums = tallies[0] + tallies[1] + tallies[2] + tallies[3];
-    print->lines = sums & TALLY_MASK;
-    print->pages = sums >> TALLY_BITS & TALLY_MASK;
-    print->new_lines = sums >> 2 * TALLY_BITS & TALLY_MASK;
-    print->far_lines = sums >> 3 * TALLY_BITS & TALLY_MASK;
-    print->new_pages = sums >> 4 * TALLY_BITS;
 }
 
-static inline four_flags within_a_page(four one, four other)
-{
-    return one - other + PAGE_LINES <= 2 * PAGE_LINES;
-}
-
-/* For four lines after four: whether each is over a page from all the others. In a large table,
- * where the model has most else to do, that is the rule. */
-INLINE bool lie_far_apart(const struct footprint *print)
-{
-    enum { LARGE_TABLE = 512 << 10 };
-    if (print->highest - print->lowest < LARGE_TABLE)
-        return false;
-    const uint32_t *own = print->now->numbers, *old = print->before->numbers;
-    four now = {own[0], own[1], own[2], own[3]}, before = {old[0], old[1], old[2], old[3]};
-    four turned = __builtin_shufflevector(now, now, 1, 2, 3, 0);
-    four halved = __builtin_shufflevector(now, now, 2, 3, 0, 1);
-    four_flags close = within_a_page(now, turned) | within_a_page(now, halved) |
-                       within_a_page(now, before) | within_a_page(turned, before) |
-                       within_a_page(halved, before) |
-                       within_a_page(__builtin_shufflevector(now, now, 3, 0, 1, 2), before);
-    return !(((two)close)[0] | ((two)close)[1]);
-}
-
-INLINE void measure(struct footprint *print, const struct shape_execution *execution,
-                    unsigned lanes, unsigned mask)
+INLINE void measure(struct footprint *print, const struct shape_execution *execution)
 {
     uint64_t lowest = UINT64_MAX, highest = 0, first = 0, stride = 0, deviation = 0;
     unsigned active = 0, first_lane = 0, count = 0;
     uint32_t *lines = print->now->numbers;
-#pragma GCC unroll 4
-    for (unsigned lane = 0; lane < lanes; lane++) {
-        if (!(mask >> lane & 1))
+    for (unsigned lane = 0; lane < execution->lanes; lane++) {
+        if (!(execution->mask >> lane & 1))
             continue;
         uint64_t address = execution->addresses[lane], end = address + execution->element_size - 1;
         unsigned gap = lane - first_lane;
@@ -120,14 +121,77 @@ INLINE void measure(struct footprint *print, const struct shape_execution *execu
     print->highest = highest;
     print->is_even = !deviation;
     print->stride = (int64_t)stride;
-    if (count != 4 || print->before->count != 4) {
-        compare_lines(print, (int)count, print->before->count);
-    } else if (lie_far_apart(print)) {
-        print->now->distinct = 15;
+    compare_lines(print);
+}
+
+INLINE uint64_t lower(uint64_t one, uint64_t other)
+{
+    return one < other ? one : other;
+}
+
+INLINE uint64_t higher(uint64_t one, uint64_t other)
+{
+    return one > other ? one : other;
+}
+
+/* AVX2's gather of four doubles is most of what the model sees, and has a shorter way. */
+INLINE bool is_plain_four(const struct shape_execution *execution, const struct shape_lines *before)
+{
+    const uint64_t *at = execution->addresses;
+    return execution->lanes == 4 && execution->mask == 15 && execution->element_size == 8 &&
+           before->count == 4 && (at[0] | at[1] | at[2] | at[3]) % 8 == 0;
+}
+
+INLINE four turned(four lines)
+{
+    return __builtin_shufflevector(lines, lines, 1, 2, 3, 0);
+}
+
+INLINE four_flags within_a_page(four one, four other)
+{
+    return (four_flags)(one + PAGE_LINES + (1U << 31) - other) <= INT32_MIN + 2 * PAGE_LINES;
+}
+
+/* In a large table, where the model has most else to do, this is the rule. */
+INLINE bool lie_far_apart(four line, four before)
+{
+    four_flags close =
+        within_a_page(line, turned(line)) | within_a_page(line, turned(turned(line)));
+#pragma GCC unroll 4
+    for (unsigned turn = 0; turn < 4; turn++, before = turned(before))
+        close |= within_a_page(line, before);
+    return !__builtin_ia32_movmskps((four_floats)close);
+}
+
+INLINE void measure_four(struct footprint *print, const uint64_t *at)
+{
+    uint64_t stride = at[1] - at[0];
+    print->active = print->now->count = 4;
+    print->lowest = lower(lower(at[0], at[1]), lower(at[2], at[3]));
+    print->highest = higher(higher(at[0], at[1]), higher(at[2], at[3])) + 7;
+    print->is_even = !((at[2] - at[1] - stride) | (at[3] - at[2] - stride));
+    print->stride = (int64_t)stride;
+
+    four line = {at[0] / SHAPE_LINE_SIZE, at[1] / SHAPE_LINE_SIZE, at[2] / SHAPE_LINE_SIZE,
+                 at[3] / SHAPE_LINE_SIZE},
+         before;
+    __builtin_memcpy(&before, print->before->numbers, sizeof before);
+    __builtin_memcpy(print->now->numbers, &line, sizeof line);
+    if (print->highest - print->lowest >= LARGE_TABLE && lie_far_apart(line, before)) {
         print->lines = print->pages = print->new_lines = print->far_lines = print->new_pages = 4;
-    } else {
-        compare_lines(print, 4, 4);
+        print->distinct = 15;
+        return;
     }
+
+    struct likeness likeness = {line, line / PAGE_LINES};
+    const four_flags has_earlier = {0, -1, -1, -1};
+    liken_to_earlier(&likeness, __builtin_shufflevector(line, line, 0, 0, 0, 0), has_earlier);
+    liken_to_earlier(&likeness, __builtin_shufflevector(line, line, 0, 0, 1, 1), has_earlier);
+    liken_to_earlier(&likeness, __builtin_shufflevector(line, line, 0, 0, 1, 2), has_earlier);
+#pragma GCC unroll 4
+    for (unsigned turn = 0; turn < 4; turn++, before = turned(before))
+        liken_to_before(&likeness, before);
+    count_unlike(print, likeness, 0);
 }
 
 static enum shape_pattern classify(const struct footprint *print, const struct shape_trail *trail,
@@ -191,10 +255,11 @@ void shape_add(struct shape *shape, struct shape_trail *trail,
 {
     struct footprint print = {.now = &trail->lines[trail->last ^ 1],
                               .before = &trail->lines[trail->last]};
-    if ((execution->mask & ((1U << execution->lanes) - 1)) == 15) /* the commonest, as constants */
-        measure(&print, execution, 4, 15);
+    if (is_plain_four(execution, print.before))
+        measure_four(&print, execution->addresses);
     else
-        measure(&print, execution, execution->lanes, execution->mask);
+        measure(&print, execution);
+    print.now->distinct = print.distinct;
     enum shape_pattern pattern = classify(&print, trail, execution->element_size);
     shape->executions[pattern]++;
     shape->lanes += execution->lanes;

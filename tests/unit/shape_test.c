@@ -106,24 +106,25 @@ static void lines_and_pages_match_a_recount_and_parts_add_up(void **state)
     assert_memory_equal(&merged, &whole, sizeof whole);
 }
 
-/* Four lanes have shortcuts, which the same lanes under a shifted mask do not take. */
+/* Four lanes of four take a shorter way, which the same lanes among eight do not. */
 static void four_lanes_count_as_any_others_do(void **state)
 {
     (void)state;
     g_autoptr(GRand) random = g_rand_new_with_seed(3);
-    struct shape low = {0}, high = {0};
-    struct shape_trail low_trail = {0}, high_trail = {0};
+    struct shape four = {0}, eight = {0};
+    struct shape_trail four_trail = {0}, eight_trail = {0};
     for (int i = 0; i < 10 * TRIALS; i++) {
-        struct shape_execution execution = random_in(random, 8, 2 * SHAPE_PAGE_SIZE);
+        struct shape_execution execution = strided(BASE, 8LL * (i % 3), 15);
         for (unsigned lane = 0; lane < 4; lane++)
-            execution.addresses[lane + 4] = execution.addresses[lane] +=
-                (uint64_t)g_rand_int_range(random, 0, 16) << 20;
-        execution.mask = 0x0f;
-        shape_add(&low, &low_trail, &execution);
-        execution.mask = 0xf0;
-        shape_add(&high, &high_trail, &execution);
+            execution.addresses[lane] += 8ULL * g_rand_int_range(random, 0, 1 << i / 100 % 20);
+        shape_add(&eight, &eight_trail, &execution);
+        execution.lanes = 4;
+        shape_add(&four, &four_trail, &execution);
+        assert_int_equal(four_trail.lines[four_trail.last].distinct,
+                         eight_trail.lines[eight_trail.last].distinct);
     }
-    assert_memory_equal(&low, &high, sizeof low);
+    four.lanes = eight.lanes;
+    assert_memory_equal(&four, &eight, sizeof four);
 }
 
 static void successive_executions_revisit_stream_or_jump(void **state)
