@@ -27,7 +27,7 @@ measure() {
 
 printf '%-8s %5s  %-11s %-11s %8s %6s %8s %7s\n' source used given found vectors lines expected error
 measure model 4 avx2 1M 1 --on model
-measure avx2 4 avx2 32M 50 --indices -e cpu-clock
+measure avx2 4 avx2 32M 600 --indices -e cpu-clock
 if grep -qw avx512f /proc/cpuinfo; then
-    measure avx512 8 avx512 32M 70 --indices -e cpu-clock
+    measure avx512 8 avx512 32M 600 --indices -e cpu-clock
 fi
