@@ -7,7 +7,7 @@
 
 /* The time that all threads together may lose, as a share of the run: at a barrier, each waits out
  * the stops of all the others. */
-static const double budget = 0.02;
+static const double budget = 0.016;
 static const double savings_ns = 500e6; /* unused budget keeps for this long */
 
 /* Vectors a second. Between the two, a site that has been hot for t seconds gets `decline` / t. */

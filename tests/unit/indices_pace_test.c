@@ -64,7 +64,7 @@ static void the_budget_holds_at_any_price(G_GNUC_UNUSED void **state)
     for (int vector_us = 10; vector_us <= 640; vector_us *= 2) {
         struct simulation run = {.vector_ns = vector_us * 1e3};
         simulate(&run, 0, PACE_SITE_LIMIT, 5);
-        assert_true(run.cost_ns < 0.024 * 5e9);
+        assert_true(run.cost_ns < 0.02 * 5e9);
         assert_true(run.vectors[0] >= run.vectors[PACE_SITE_LIMIT - 1]);
     }
 }
