@@ -7,8 +7,8 @@ enum { HEAT_LEVELS = 10 };
 /* Which tenth of `largest` a value lies in, from 0. */
 static inline int palette_level(double value, double largest)
 {
-    int level = (int)(value / largest * HEAT_LEVELS);
-    return level < HEAT_LEVELS ? level : HEAT_LEVELS - 1;
+    double level = value / largest * HEAT_LEVELS;
+    return level < HEAT_LEVELS ? (int)level : HEAT_LEVELS - 1;
 }
 
 /* Dark violet through green to yellow, among a terminal's 256 colours. */
