@@ -12,11 +12,14 @@ tidy/tests/agents/%: TIDY_FLAGS = $(AGENT_FLAGS) -DDISGUISE=CARD
 tidy/tests/binaries/%: TIDY_FLAGS = $(FIXTURE_FLAGS)
 tidy/kernels/%: TIDY_FLAGS = $(KERNEL_FLAGS)
 
-.PHONY: linters lint-format lint-scripts lint-vector-forms $(TIDY)
-linters: lint-format lint-scripts lint-vector-forms $(TIDY)
+.PHONY: linters lint-format lint-layers lint-scripts lint-vector-forms $(TIDY)
+linters: lint-format lint-layers lint-scripts lint-vector-forms $(TIDY)
 
 lint-format:
 	clang-format --dry-run --Werror $(C_FILES)
+
+lint-layers:
+	awk -f tests/layers.awk docs/internals.md $(filter-out tests/%,$(C_FILES))
 
 lint-scripts:
 	shellcheck --external-sources --source-path=SCRIPTDIR $(SHELL_FILES)

@@ -1,8 +1,8 @@
 #include "host/calibrate/skids.h"
 
-#include "host/analysis/profile.h"
-#include "host/analysis/spots.h"
 #include "host/blame/readers.h"
+#include "host/profile/profile.h"
+#include "host/profile/spots.h"
 
 enum { PERIOD = 1009, STEPS = 1 << 21, FEWEST_SAMPLES = 100, BEYOND = SKID_PARTS };
 

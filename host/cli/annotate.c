@@ -1,8 +1,8 @@
-#include "host/analysis/annotation.h"
 #include "host/cli/commands.h"
 #include "host/cli/input.h"
 #include "host/cli/messages.h"
 #include "host/cli/results.h"
+#include "host/views/annotation.h"
 
 struct options {
     struct input input;

@@ -1,4 +1,4 @@
-#include "host/analysis/diff.h"
+#include "host/diff/diff.h"
 
 #include "host/base/error.h"
 #include "host/cli/arguments.h"

@@ -1,9 +1,9 @@
-#include "host/analysis/event_list.h"
 #include "host/cli/arguments.h"
 #include "host/cli/commands.h"
 #include "host/cli/messages.h"
 #include "host/cli/results.h"
 #include "host/cli/target_options.h"
+#include "host/events/event_list.h"
 #include "host/record/failure.h"
 
 struct options {

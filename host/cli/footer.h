@@ -2,7 +2,7 @@
  * thread of its own draws it, so a terminal that is slow or stopped holds up no caller. */
 #pragma once
 
-#include "host/analysis/glance.h"
+#include "host/views/glance.h"
 
 struct footer;
 

@@ -1,5 +1,3 @@
-#include "host/analysis/advice.h"
-#include "host/analysis/gather_list.h"
 #include "host/base/error.h"
 #include "host/base/file.h"
 #include "host/binary/debug_files.h"
@@ -8,6 +6,8 @@
 #include "host/cli/gate.h"
 #include "host/cli/input.h"
 #include "host/cli/messages.h"
+#include "host/gathers/advice.h"
+#include "host/gathers/gather_list.h"
 
 struct options {
     struct input input;

@@ -3,9 +3,9 @@
 
 #include <argp.h>
 
-#include "host/analysis/profile.h"
-#include "host/analysis/sources.h"
 #include "host/cli/input_files.h"
+#include "host/profile/profile.h"
+#include "host/profile/sources.h"
 
 struct input {
     const char *path; /* the first; NULL for the default */

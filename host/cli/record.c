@@ -2,8 +2,6 @@
 
 #include <unistd.h>
 
-#include "host/analysis/caveats.h"
-#include "host/analysis/report.h"
 #include "host/base/error.h"
 #include "host/base/text.h"
 #include "host/cli/arguments.h"
@@ -14,6 +12,8 @@
 #include "host/cli/run_options.h"
 #include "host/import/import.h"
 #include "host/render/render.h"
+#include "host/views/report.h"
+#include "host/warnings/caveats.h"
 
 enum { OPTION_INDICES = OPTION_OWN, OPTION_LIVE };
 

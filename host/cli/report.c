@@ -1,4 +1,4 @@
-#include "host/analysis/report.h"
+#include "host/views/report.h"
 
 #include <unistd.h>
 

@@ -4,7 +4,7 @@
 #include <argp.h>
 #include <stdio.h>
 
-#include "host/analysis/heatmap.h"
+#include "host/views/heatmap.h"
 
 enum format {
     FORMAT_TEXT,

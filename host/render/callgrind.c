@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "host/analysis/provenance.h"
 #include "host/base/text.h"
+#include "host/warnings/provenance.h"
 
 #define UNKNOWN "???" /* as Valgrind has it */
 #define RAW_SUFFIX "_raw"

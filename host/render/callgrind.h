@@ -3,6 +3,6 @@
 
 #include <stdio.h>
 
-#include "host/analysis/itemised.h"
+#include "host/views/itemised.h"
 
 void render_callgrind(const struct itemised *itemised, FILE *out);

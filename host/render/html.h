@@ -3,6 +3,6 @@
 
 #include <stdio.h>
 
-#include "host/analysis/overview.h"
+#include "host/overview/overview.h"
 
 void render_html(const struct overview *overview, FILE *out);

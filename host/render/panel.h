@@ -1,8 +1,8 @@
 /* A recording's progress and a glance at it, fitted into a few rows of a terminal. */
 #pragma once
 
-#include "host/analysis/glance.h"
 #include "host/render/terminal.h"
+#include "host/views/glance.h"
 
 /* From 1 to `most_rows` lines, none wider than the terminal, whose stream is not used. With no
  * glance, only the status. */

@@ -3,9 +3,9 @@
 
 #include <stdio.h>
 
-#include "host/analysis/heatmap.h"
 #include "host/base/table.h"
 #include "host/render/terminal.h"
+#include "host/views/heatmap.h"
 
 void render_text(const struct table *table, FILE *out);
 void render_csv(const struct table *table, FILE *out);

@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "host/analysis/provenance.h"
 #include "host/base/rounding.h"
 #include "host/base/text.h"
+#include "host/warnings/provenance.h"
 
 enum { FEW_COLUMNS = 8, SUBJECT_WIDTH = 100 };
 

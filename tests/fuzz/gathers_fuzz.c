@@ -1,7 +1,7 @@
 /* Lists the gathers of a program whose code and constants are the input. */
 #include <elf.h>
 
-#include "host/analysis/gather_list.h"
+#include "host/gathers/gather_list.h"
 #include "tests/fuzz/harness.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <time.h>
 
-#include "host/analysis/glance.h"
 #include "host/render/render.h"
+#include "host/views/glance.h"
 
 int main(int argc, char **argv)
 {

@@ -1,6 +1,6 @@
 /* Whatever the code, the event, the samples and the filters, every view adds up to what was
  * sampled. */
-#include "host/analysis/report.h"
+#include "host/views/report.h"
 #include "tests/unit/binary_fixtures.h"
 #include "tests/unit/capture_fixtures.h"
 

@@ -1,7 +1,7 @@
 /* The cube keeps the profile's sums, however far its time bins are widened. */
 #include <math.h>
 
-#include "host/analysis/cube.h"
+#include "host/overview/cube.h"
 #include "tests/unit/binary_fixtures.h"
 #include "tests/unit/capture_fixtures.h"
 

@@ -4,8 +4,8 @@
 
 #include <glib.h>
 
-#include "host/analysis/change.h"
-#include "host/analysis/line_match.h"
+#include "host/diff/change.h"
+#include "host/diff/line_match.h"
 
 /* The chance that Student's |t| exceeds a value, by integrating its density. */
 static double tail_of(double value, double freedom)

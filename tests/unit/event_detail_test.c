@@ -2,7 +2,7 @@
 
 #include "tests/unit/assertions.h"
 
-#include "host/analysis/event_list.h"
+#include "host/events/event_list.h"
 
 static const char *remark_at(const struct table *table, unsigned index)
 {

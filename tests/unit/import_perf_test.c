@@ -1,8 +1,8 @@
 /* Made-up perf.data files, for what perf cannot be made to write on any given machine. */
 #include "tests/unit/binary_fixtures.h"
 
-#include "host/analysis/profile.h"
 #include "host/import/perf_capture.h"
+#include "host/profile/profile.h"
 #include "tests/unit/perf_draft.h"
 
 static struct capture *parse(const void *bytes, size_t size, GError **error)

@@ -1,8 +1,8 @@
 /* Tables: how they are written, what their columns mean, and how they fit a binary. */
 #include "tests/unit/binary_fixtures.h"
 
-#include "host/analysis/provenance.h"
 #include "host/import/sheet_capture.h"
+#include "host/warnings/provenance.h"
 
 /* Each event as "NAME ADDRESS=EVENTS[/SAMPLES]...;", or the error. */
 static char *summary_of(const char *text, size_t size)

@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-#include "host/analysis/statistics.h"
+#include "host/profile/statistics.h"
 
 enum { RUNS = 300 };
 

@@ -1,9 +1,0 @@
-/* Rows for threads, CPUs, cores or ranks. Blame moves no sample between those. */
-#pragma once
-
-#include "host/analysis/loads.h"
-#include "host/analysis/promotions.h"
-
-/* With `promotions`, each core gets its ceiling. */
-void load_view_fill(const struct profile *profile, enum unit unit,
-                    const struct promotions *promotions, struct table *table);
