@@ -17,6 +17,14 @@ struct differ {
     struct table *table;
 };
 
+/* Without modifiers such as :u or :pp. A unit mask or a threshold makes another event. */
+static size_t length_of_name(const char *name)
+{
+    const char *colon = strrchr(name, ':');
+    return colon && !colon[1 + strspn(colon + 1, "ukhpPGHSD")] ? (size_t)(colon - name)
+                                                               : strlen(name);
+}
+
 bool diff_check(const GPtrArray *const profiles[SIDE_COUNT], GError **error)
 {
     const struct profile *first = profiles[BEFORE]->pdata[0];
@@ -24,8 +32,8 @@ bool diff_check(const GPtrArray *const profiles[SIDE_COUNT], GError **error)
         for (guint i = 0; i < profiles[side]->len; i++) {
             const struct profile *other = profiles[side]->pdata[i];
             const char *a = first->event->name, *b = other->event->name;
-            size_t length = strcspn(a, ":");
-            if (length != strcspn(b, ":") || g_ascii_strncasecmp(a, b, length) != 0)
+            size_t length = length_of_name(a);
+            if (length != length_of_name(b) || g_ascii_strncasecmp(a, b, length) != 0)
                 return error_usage(error,
                                    "%s has %s, but %s has %s: choose one that both have with -e",
                                    first->capture->path, a, other->capture->path, b);
@@ -124,9 +132,9 @@ static void describe_inputs(const struct differ *differ)
     }
     const struct run_event *event = differ->event;
     struct table *table = differ->table;
-    table_remark(table, REMARK_HEADING, "%s (%s): %s samples before, %s after", event->name,
+    table_remark(table, REMARK_HEADING, "%s (%s): %s sample%s before, %s after", event->name,
                  provenance_source_phrase(event->source), text_count(samples[BEFORE]).chars,
-                 text_count(samples[AFTER]).chars);
+                 text_plural(samples[BEFORE]), text_count(samples[AFTER]).chars);
     table_fact(table, "source",
                cell_text(event_source_name(is_imported ? SOURCE_IMPORT : event->source)), true);
     table_fact(table, "event", cell_text(event->name), true);

@@ -186,3 +186,13 @@ large_rows() {
     holds '.source == "import" and (.rows[0] | .better and .before == 9000000 and .after == 5000000)' \
         diff a.csv b.csv --binary-before "$BINARIES/knc" --binary rebuilt --skid 0
 }
+
+@test "a modifier leaves an event the same, but a unit mask or a threshold does not" {
+    for event in L2_RQSTS:MISS L2_RQSTS:REFERENCES DATA_READ DATA_READ:u DATA_READ:c=2; do
+        printf 'Address,%s\n%s,1000\n' "$event" "$(address_of single "$BINARIES/knc")" >"$event"
+    done
+    compare() { micprof diff "$@" --binary "$BINARIES/knc"; }
+    refuses 2 "choose one that both have" compare L2_RQSTS:{MISS,REFERENCES}
+    refuses 2 "choose one that both have" compare DATA_READ{,:c=2}
+    contains "$(compare DATA_READ{,:u})" "1 sample before, 1 after"
+}
