@@ -7,6 +7,8 @@ enum {
     HURRIED_TIMER_NS = 50000 /* an interrupt can take a good part of a shorter period */
 };
 
+static const double noticeable_share = 0.25;
+
 static void add_cause(const struct capture *capture, const struct run_event *event, double missing,
                       double period, GString *text)
 {
@@ -36,10 +38,20 @@ static void add_cause(const struct capture *capture, const struct run_event *eve
         g_string_append(text, " The kernel gave no reason; try another period (-c).");
 }
 
+/* With -F, a sample weighs as much as the period that the kernel has just guessed. */
+static void warn_of_excess(const struct run_event *event, double sampled, double total,
+                           struct table *table)
+{
+    if (!event->period && total > 0 && sampled > (1 + noticeable_share) * total)
+        table_remark(table, REMARK_WARNING,
+                     "The samples stand for %s, but the counter saw only %s: the kernel had not "
+                     "yet found the period for -F. Record with -c.",
+                     wording_amount(event, sampled).chars, wording_amount(event, total).chars);
+}
+
 bool shortfall_warn(const struct capture *capture, uint32_t index, struct yield yield,
                     struct table *table)
 {
-    const double noticeable_share = 0.25;
     const struct run_event *event = &capture->run->events[index];
     double running_share = profile_running_share(capture, index);
 
@@ -53,6 +65,7 @@ bool shortfall_warn(const struct capture *capture, uint32_t index, struct yield 
     double period = whole.samples ? (double)whole.events / (double)whole.samples
                                   : (double)MAX(event->period, 1) / running_share;
     double total = (double)yield.counted / running_share;
+    warn_of_excess(event, (double)whole.events, total, table);
     double missing = total - (double)whole.events - (double)yield.lost_samples * period;
     if (missing < noticeable_share * total + SPARE_PERIODS * period)
         return false;

@@ -10,6 +10,6 @@ struct yield {
 };
 
 /* Warns, and gives true, if they fall well short of the count even with those that were lost.
- * `index` is that of the event. */
+ * If they far exceed it, it only warns. `index` is that of the event. */
 bool shortfall_warn(const struct capture *capture, uint32_t index, struct yield yield,
                     struct table *table);

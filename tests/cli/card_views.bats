@@ -63,6 +63,17 @@ ramp() {
     contains "$(micprof report)" "only 50.0 ms of the counter's 100 ms. The timer probably cannot fire every 10.0 us"
 }
 
+@test "samples by frequency that far outweigh their counter are found out" {
+    counted() {
+        printf '%s\n' "event page-faults 1000" varying "image $BINARIES/knc" \
+            "samples 0 1000 1 $(address_of single "$BINARIES/knc") 500 0 1" "total 0 1 $1" | make_capture micprof.data
+    }
+    counted 9000
+    contains "$(micprof report)" "stand for 500,000, but the counter saw only 9,000"
+    counted 450000
+    holds '.warnings == []' report
+}
+
 @test "the time axis keeps clear of the totals, whatever the length of the run" {
     for ticks in $(seq 5000 200 10000); do
         printf '%s\n' "event L2_DATA_READ_MISS_MEM_FILL 1000" "image $BINARIES/knc" \

@@ -2,6 +2,7 @@
  * record.
  *
  *   event NAME PERIOD             sampled; a PERIOD of 0 only counts it
+ *   varying                       stores no period for the last event, as -F does
  *   rename NAME                   stores the last event under another processor's name
  *   rank RANK COUNT JOB           this and the next three come before the first image
  *   host NAME
@@ -31,6 +32,7 @@ struct script {
     struct writer *writer;
     uint32_t image;
     struct image *opened;
+    uint64_t weights[WIRE_EVENT_LIMIT];
     struct event_total totals[WIRE_EVENT_LIMIT];
     uint64_t counts[WIRE_EVENT_LIMIT][CPUS];
 };
@@ -69,7 +71,7 @@ static uint64_t offset_of(const struct image *image, uint64_t address)
 static void add_samples(struct script *script, const uint64_t *numbers)
 {
     struct sample sample = {location_of(script->image, offset_of(script->opened, numbers[4])),
-                            numbers[6], script->run->events[numbers[1]].period, (int32_t)numbers[2],
+                            numbers[6], script->weights[numbers[1]], (int32_t)numbers[2],
                             (int32_t)numbers[3]};
     writer_thread(script->writer, sample.tid, &(struct capture_thread){1000, "app"});
     for (uint64_t i = 0; i < numbers[5]; i++, sample.tick += numbers[7])
@@ -95,10 +97,14 @@ static void add_lanes(struct script *script, const uint64_t *numbers)
     writer_shape(script->writer, &site);
 }
 
-static bool describe_run(struct run *run, char **words, const uint64_t *numbers)
+static bool describe_run(struct script *script, char **words, const uint64_t *numbers)
 {
+    struct run *run = script->run;
     if (strcmp(words[0], "event") == 0) {
+        script->weights[run->event_count] = numbers[2];
         add_event(run, words[1], numbers[2]);
+    } else if (strcmp(words[0], "varying") == 0) {
+        run->events[run->event_count - 1].period = 0;
     } else if (strcmp(words[0], "rank") == 0) {
         run->rank = (int32_t)numbers[1];
         run->rank_count = numbers[2];
@@ -122,7 +128,7 @@ static void obey(struct script *script, int fd, char **words)
     uint64_t numbers[WORD_LIMIT] = {0};
     for (size_t i = 0; i < WORD_LIMIT && words[i]; i++)
         numbers[i] = strtoull(words[i], NULL, 0);
-    if (!words[0] || describe_run(script->run, words, numbers))
+    if (!words[0] || describe_run(script, words, numbers))
         return;
     script->writer = script->writer ?: writer_new(fd, script->run);
     if (strcmp(words[0], "image") == 0)
