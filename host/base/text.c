@@ -98,3 +98,12 @@ char *text_command_line(char *const *words)
     }
     return g_string_free(line, false);
 }
+
+char *text_abridged(const char *text)
+{
+    enum { LONGEST = 100 };
+    if (strlen(text) <= LONGEST)
+        return g_strdup(text);
+    const char *end = g_utf8_find_prev_char(text, text + LONGEST + 1) ?: text;
+    return g_strdup_printf("%.*s...", (int)(end - text), text);
+}

@@ -34,3 +34,6 @@ char *text_printable(const char *text);
 
 /* The words as one line that a shell would read back. */
 char *text_command_line(char *const *words);
+
+/* A command line for a heading: its first 100 bytes, in whole characters, and then "...". */
+char *text_abridged(const char *text);

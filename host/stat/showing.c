@@ -6,7 +6,7 @@
 #include "host/base/text.h"
 #include "host/warnings/provenance.h"
 
-enum { FEW_COLUMNS = 8, SUBJECT_WIDTH = 100 };
+enum { FEW_COLUMNS = 8 };
 
 static bool is_shown(const struct stat_result *result, const struct term *term, enum grain by)
 {
@@ -131,8 +131,8 @@ static void add_heading(const struct stat_result *result, const char *subject, s
                                 ? g_strdup(provenance_source_phrase(SOURCE_MODEL))
                                 : g_strdup_printf("%u CPU%s, %u core%s", cpus, text_plural(cpus),
                                                   cores, text_plural(cores));
-    table_remark(table, REMARK_HEADING, "%.*s%s: on %s (%s)", SUBJECT_WIDTH, subject,
-                 strlen(subject) > SUBJECT_WIDTH ? "..." : "", run->host, kind);
+    g_autofree char *abridged = text_abridged(subject);
+    table_remark(table, REMARK_HEADING, "%s: on %s (%s)", abridged, run->host, kind);
     if (result->is_complete && agenda_run_count(result->agenda) > 1)
         table_remark(table, REMARK_HEADING, "The events were counted over %u runs.",
                      agenda_run_count(result->agenda));

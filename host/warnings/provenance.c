@@ -8,7 +8,7 @@
 #include "host/warnings/caveats.h"
 #include "host/warnings/gaps.h"
 
-enum { FEW_SAMPLES = 400, SUBJECT_WIDTH = 100 };
+enum { FEW_SAMPLES = 400 };
 
 /* Each thread of a core reads the same core-level count. */
 static uint64_t counter_sum_over_cores(const struct capture *capture, uint32_t event)
@@ -83,10 +83,10 @@ static void add_members(const struct capture *capture, GString *line)
 static void add_origin(const struct capture *capture, struct table *table)
 {
     const struct run *run = capture->run;
-    g_autoptr(GString) line = g_string_new(NULL);
-    if (*run->subject)
-        g_string_printf(line, "%.*s%s: ", SUBJECT_WIDTH, run->subject,
-                        strlen(run->subject) > SUBJECT_WIDTH ? "..." : "");
+    g_autofree char *subject = text_abridged(run->subject);
+    g_autoptr(GString) line = g_string_new(subject);
+    if (line->len)
+        g_string_append(line, ": ");
     if (capture->merge)
         add_members(capture, line);
     else if (run->rank != WIRE_NONE)

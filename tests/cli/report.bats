@@ -193,3 +193,11 @@ blames_the_missing_gather() {
     equal "$(json '.rows[0] | [.address, .attributed]' gathers "$SPMV")" \
         "$(json '[.rows[] | select(.kind == "gather")][0] | [.address, .attributed]' report "$SPMV")"
 }
+
+@test "a long command line is cut between characters" {
+    local long
+    long=$(printf 'a%.0s' {1..91})ééé
+    micprof record -q -e page-faults -- true "$long"
+    contains "$(micprof report --by thread)" "aé...: "
+    contains "$(micprof stat -- true "$long")" "aé...: "
+}
