@@ -11,6 +11,9 @@
 
 enum { ROWS_LISTED = 20 };
 
+#define EQUALS "\\s*[!=]=\\s*"
+#define QUOTED "[\"']([^\"']*)[\"']"
+
 /* A row's columns, then the table's facts. */
 struct scope {
     const struct table *table;
@@ -51,13 +54,14 @@ bool gate_check_words(const struct gate *gate, const char *key, const char *cons
 {
     if (!gate->formulas)
         return true;
-    g_autofree char *pattern = g_strdup_printf("\\b%s\\s*[!=]=\\s*([\"'])(.*?)\\1", key);
+    g_autofree char *pattern =
+        g_strdup_printf("(?|\\b%s" EQUALS QUOTED "|" QUOTED EQUALS "%s\\b)", key, key);
     g_autoptr(GRegex) comparison = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
     for (guint i = 0; i < gate->formulas->len; i++) {
         g_autoptr(GMatchInfo) match = NULL;
         for (g_regex_match(comparison, gate->formulas->pdata[i], 0, &match);
              g_match_info_matches(match); g_match_info_next(match, NULL)) {
-            g_autofree char *word = g_match_info_fetch(match, 2);
+            g_autofree char *word = g_match_info_fetch(match, 1);
             if (g_strv_contains(words, word))
                 continue;
             g_autofree char *known = g_strjoinv(", ", (char **)words);

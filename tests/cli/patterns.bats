@@ -58,6 +58,8 @@ row() {
     gate() { micprof gathers "$BINARIES/indices" --fail-if "$1"; }
     refuses 2 "pattern is never 'stride', but one of: uniform," gate 'pattern == "random" || pattern=="stride"'
     refuses 2 "advice is never 'huge_pages'" gate "advice != 'huge_pages'"
+    refuses 2 "pattern is never 'stride'" gate 'kind == "gather" && "stride" == pattern'
+    run -0 gate '"reorder" == advice && "model" == pattern_from'
     run -0 gate 'advice == "reorder" && pattern == "unknown" && pattern_from == "model"'
 }
 
