@@ -40,7 +40,8 @@ int command_calibrate(int argc, char **argv)
                       "  micprof calibrate --on model",
                       &options);
     g_autoptr(GError) error = NULL;
-    calibrate(&options, &error);
+    if (results_check(&options.results, &error))
+        calibrate(&options, &error);
     endpoint_clear(&options.endpoint);
     return message_exit_status(error);
 }

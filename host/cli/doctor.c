@@ -24,7 +24,8 @@ int command_doctor(int argc, char **argv)
     g_autoptr(GError) error = NULL;
     struct checks checks;
     checks_begin(&checks);
-    if (doctor_examine(&checks, &options.endpoint, &error)) {
+    if (results_check(&options.results, &error) &&
+        doctor_examine(&checks, &options.endpoint, &error)) {
         checks_end(&checks, options.endpoint.destination ?: "local");
         results_write(&options.results, checks.table, &error);
     }

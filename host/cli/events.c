@@ -27,7 +27,8 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
         for (char **name = names; *name; name++)
             if (*g_strstrip(*name))
                 g_strv_builder_add(options->names, *name);
-    } else if (key == ARGP_KEY_END && options->is_for_knc && options->endpoint.destination) {
+    } else if (key == ARGP_KEY_END && options->is_for_knc &&
+               (options->endpoint.destination || options->endpoint.model)) {
         argp_error(state, "--on and --pmu exclude each other");
     } else {
         return ARGP_ERR_UNKNOWN;

@@ -19,6 +19,14 @@ struct options {
     struct results plot;
 };
 
+/* A size also has the column NAME_bytes. */
+static bool takes_name(const struct parameter *parameter, const char *name)
+{
+    g_autofree char *in_bytes = g_strconcat(parameter->name, "_bytes", NULL);
+    return !g_ascii_strcasecmp(parameter->name, name) ||
+           (parameter->is_size && !g_ascii_strcasecmp(in_bytes, name));
+}
+
 static void add_parameter(const struct argp_state *state, GPtrArray *parameters, const char *text)
 {
     g_autoptr(GError) error = NULL;
@@ -28,9 +36,10 @@ static void add_parameter(const struct argp_state *state, GPtrArray *parameters,
         return;
     }
     bool is_taken = sweep_table_has_key(parameter->name);
-    for (guint i = 0; i < parameters->len; i++)
-        is_taken |=
-            !g_ascii_strcasecmp(((struct parameter *)parameters->pdata[i])->name, parameter->name);
+    for (guint i = 0; i < parameters->len; i++) {
+        const struct parameter *other = parameters->pdata[i];
+        is_taken |= takes_name(other, parameter->name) || takes_name(parameter, other->name);
+    }
     g_ptr_array_add(parameters, parameter);
     if (is_taken)
         argp_error(state,
@@ -38,6 +47,15 @@ static void add_parameter(const struct argp_state *state, GPtrArray *parameters,
                    parameter->name);
     if (parameters->len > SWEEP_PARAMETER_LIMIT)
         argp_error(state, "--param may be given up to %d times", SWEEP_PARAMETER_LIMIT);
+}
+
+static bool are_one_path(const char *a, const char *b)
+{
+    if (!a || !b)
+        return false;
+    g_autofree char *whole_a = g_canonicalize_filename(a, NULL);
+    g_autofree char *whole_b = g_canonicalize_filename(b, NULL);
+    return g_str_equal(whole_a, whole_b);
 }
 
 static error_t parse_option(int key, char *argument, struct argp_state *state)
@@ -61,7 +79,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     case ARGP_KEY_END:
         if (!options->parameters->len || !options->count.run.request.command)
             argp_error(state, "give --param NAME=V1,V2,... and a command with {NAME} in it");
-        if (options->plot.path && g_strcmp0(options->plot.path, options->count.results.path) == 0)
+        if (are_one_path(options->plot.path, options->count.results.path))
             argp_error(state, "--plot and -o name the same file");
         break;
     default:

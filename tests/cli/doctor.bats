@@ -79,6 +79,14 @@ load doctor
     refuses 2 "the model has no link" micprof doctor --on model
 }
 
+@test "doctor and calibrate refuse a bad -o before they start on the target" {
+    shell_that "touch reached"
+    for command in doctor calibrate; do
+        refuses 1 "cannot write no/result" micprof "$command" --on far --rsh ./rsh -o no/result
+    done
+    [[ ! -e reached ]]
+}
+
 @test "a narrow terminal gets every word of a remedy" {
     deny_perf micprof doctor >wide || true
     script -qc "stty cols 60; deny_perf micprof doctor" /dev/null | sed 's/\x1b[^m]*m//g; s/\r//' >narrow

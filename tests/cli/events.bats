@@ -10,6 +10,7 @@ load common
     run -0 micprof events --pmu knc LLC-load-misses
     contains "$output" "runs on counter 0 only"
     contains "$output" "Errata: A prefetch and a demand read of one line count as two"
+    refuses 2 "exclude each other" micprof events --pmu knc --on model
     refuses 2 "'fill' matches" micprof events --pmu knc DATA_READ fill
 }
 

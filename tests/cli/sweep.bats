@@ -94,6 +94,9 @@ time.sleep({n})' 3>&- &
     refuses 2 "up to 10,000 points" micprof sweep --param n=1..1e12+1 "${rest[@]}"
     refuses 2 "empty value" micprof sweep --param n=1,,2 "${rest[@]}"
     refuses 2 "name is taken" micprof sweep --param n=1 --param value=2 "${rest[@]}"
+    refuses 2 "name is taken" micprof sweep --param n=1K --param n_bytes=2 "${rest[@]}"
+    refuses 2 "name is taken" micprof sweep --param n_bytes=2 --param n=1K "${rest[@]}"
+    refuses 2 "the same file" micprof sweep --param n=1 --plot out -o ./out "${rest[@]}"
     refuses 1 "cannot write no/plot.svg" micprof sweep --param n=1 --plot no/plot.svg "${rest[@]}"
     refuses 2 "only SVG" micprof sweep --param n=1 --plot plot.png "${rest[@]}"
     refuses 2 '${n} is left for a shell' micprof sweep --param n=1 -- sh -c 'touch ran${n}'
