@@ -80,3 +80,12 @@ const char *event_scope_name(enum event_scope scope)
     g_assert(scope < G_N_ELEMENTS(names));
     return names[scope];
 }
+
+bool event_name_holds(const char *name, const char *words)
+{
+    g_auto(GStrv) list = g_strsplit(words, " ", -1);
+    for (char **word = list; *word; word++)
+        if (strstr(name, *word))
+            return true;
+    return false;
+}

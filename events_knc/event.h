@@ -78,3 +78,6 @@ bool processor_is_knc(const struct processor *processor);
 
 const char *event_source_name(enum event_source source);
 const char *event_scope_name(enum event_scope scope);
+
+/* Whether any of the words, which stand between spaces, is a part of the name. Case matters. */
+bool event_name_holds(const char *name, const char *words);

@@ -74,15 +74,6 @@ static struct event *lookup_fill(const struct processor *processor, const char *
     return event;
 }
 
-static bool holds_any(const char *name, const char *words)
-{
-    g_auto(GStrv) list = g_strsplit(words, " ", -1);
-    for (char **word = list; *word; word++)
-        if (strstr(name, *word))
-            return true;
-    return false;
-}
-
 /* libpfm4 does not say what causes an event, but the vendors' names do. The first rule that
  * matches wins. CAUSE_ANY, which rules no instruction out, is the safe answer. */
 static enum event_cause cause_by_name(const char *name)
@@ -101,7 +92,7 @@ static enum event_cause cause_by_name(const char *name)
         {"MEM_ L1D L2_ L3_ LLC LAT_CACHE DTLB DATA_CACHE OFFCORE OCR", CAUSE_ACCESS},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rules); i++)
-        if (holds_any(name, rules[i].words))
+        if (event_name_holds(name, rules[i].words))
             return rules[i].cause;
     return CAUSE_ANY;
 }
@@ -110,9 +101,9 @@ static uint64_t period_by_name(const char *name, enum event_cause cause)
 {
     if (cause == CAUSE_ANY)
         return PERIOD_CONSTANT;
-    if (holds_any(name, "L3_MISS LLC_MISS DRAM"))
+    if (event_name_holds(name, "L3_MISS LLC_MISS DRAM"))
         return PERIOD_RARE;
-    return holds_any(name, "MIS FILL L2_ L3_ LLC") ? PERIOD_MISS : PERIOD_COMMON;
+    return event_name_holds(name, "MIS FILL L2_ L3_ LLC") ? PERIOD_MISS : PERIOD_COMMON;
 }
 
 static struct event *lookup_libpfm(const struct processor *processor, const struct request *request,

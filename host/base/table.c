@@ -89,3 +89,15 @@ void table_remark(struct table *table, enum remark_kind kind, const char *format
     struct remark remark = {kind, keep(table, text)};
     g_array_append_val(table->remarks, remark);
 }
+
+bool remarks_next(struct remarks *remarks)
+{
+    const GArray *all = remarks->table->remarks;
+    while (remarks->next < all->len) {
+        const struct remark *remark = &g_array_index(all, struct remark, remarks->next++);
+        remarks->text = remark->text;
+        if (remark->kind == remarks->kind)
+            return true;
+    }
+    return false;
+}

@@ -106,6 +106,16 @@ void table_origin(struct table *table, const char *source, const char *event, bo
 void table_remark(struct table *table, enum remark_kind kind, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
+/* Walks those of one kind: `for (struct remarks each = {table, kind}; remarks_next(&each);)`. */
+struct remarks {
+    const struct table *table;
+    enum remark_kind kind;
+    const char *text;
+    guint next;
+};
+
+bool remarks_next(struct remarks *remarks);
+
 /* A cell of CELL_NULL where the value is not `known`. */
 static inline struct cell cell_integer(enum cell_type type, uint64_t value, bool known)
 {

@@ -101,9 +101,8 @@ static bool holds_input(const char *path)
 
 static void repeat_warnings(const struct table *table)
 {
-    for (guint i = 0; i < table->remarks->len; i++)
-        if (g_array_index(table->remarks, struct remark, i).kind == REMARK_WARNING)
-            message("%s", g_array_index(table->remarks, struct remark, i).text);
+    for (struct remarks each = {table, REMARK_WARNING}; remarks_next(&each);)
+        message("%s", each.text);
 }
 
 static bool fail_to_write(const struct results *results, GError **error)

@@ -60,16 +60,14 @@ static void describe_run(const struct differ *differ, enum side side, guint run,
     const struct capture *capture = profile->capture;
     AUTO(table) *own = table_new();
     provenance_describe(profile, own);
-    const struct remark *remarks = (const struct remark *)own->remarks->data;
     guint others = differ->profiles[side]->len - 1;
     g_autofree char *more = g_strdup_printf(" and %u more run%s", others, text_plural(others));
     if (!run)
         table_remark(differ->table, REMARK_HEADING, "%s: %s%s (%s)", side_names[side],
-                     capture->path, others ? more : "", remarks[0].text);
-    for (guint i = 0; i < own->remarks->len; i++) {
-        if (remarks[i].kind != REMARK_WARNING)
-            continue;
-        const char *text = g_string_chunk_insert_const(differ->table->strings, remarks[i].text);
+                     capture->path, others ? more : "",
+                     g_array_index(own->remarks, struct remark, 0).text);
+    for (struct remarks each = {own, REMARK_WARNING}; remarks_next(&each);) {
+        const char *text = g_string_chunk_insert_const(differ->table->strings, each.text);
         struct warning *warning = numbering_at(warnings, (uintptr_t)text);
         *warning = (struct warning){text, warning->first_path ?: capture->path, warning->runs + 1};
     }

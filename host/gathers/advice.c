@@ -40,16 +40,6 @@ static bool advise(struct subject *subject, enum advice_kind kind, const char *s
     return true;
 }
 
-/* `words` are in lower case, between spaces. */
-static bool event_is_named(const char *name, const char *words)
-{
-    g_auto(GStrv) each = g_strsplit(words, " ", -1);
-    for (char **word = each; *word; word++)
-        if (strstr(name, *word))
-            return true;
-    return false;
-}
-
 /* A gather that hits, or whose misses are of another kind, still costs cycles. The model has no
  * figure for those, but it knows that a site touched more lines than the run had events. */
 static bool is_busy(const struct subject *subject)
@@ -206,7 +196,7 @@ static bool judge_unseen(struct subject *subject)
 static double cache_size(const struct subject *subject, unsigned *level)
 {
     static const double of_knc[] = {32 << 10, 512 << 10};
-    bool is_past_l1 = event_is_named(subject->event, "l2 l3 llc dram cache-misses");
+    bool is_past_l1 = event_name_holds(subject->event, "l2 l3 llc dram cache-misses");
     *level = subject->counts_misses && !is_past_l1 ? 1 : 2;
     uint64_t size = subject->profile->capture->run->topology->cache_sizes[*level - 1];
     return size ? (double)size : of_knc[*level - 1];
@@ -224,7 +214,7 @@ static bool judge_new_lines(struct subject *subject)
 {
     const double many = 0.5;
     double fills = (double)subject->evidence->cost.attributed / (double)subject->figures->vectors;
-    return subject->figures->origin == ORIGIN_MODEL && event_is_named(subject->event, "fill") &&
+    return subject->figures->origin == ORIGIN_MODEL && event_name_holds(subject->event, "fill") &&
            !subject->evidence->loop.prefetches && fills >= many &&
            advise(subject, ADVICE_PREFETCH, prefetch_step(subject),
                   "It moves in short steps, but to new lines: %.1f fills an execution.", fills);
@@ -320,8 +310,8 @@ struct advice advice_for(const struct gather_evidence *evidence, const struct pr
         .is_gather = evidence->site.kind == SITE_GATHER,
         .is_for_knc = is_for_knc,
         .event = event,
-        .counts_pages = event_is_named(event, "tlb page_walk faults"),
-        .counts_misses = event_is_named(event, "miss fill dram"),
+        .counts_pages = event_name_holds(event, "tlb page_walk faults"),
+        .counts_misses = event_name_holds(event, "miss fill dram"),
     };
     for (size_t rule = 0; !rules[rule](&subject); rule++)
         continue;

@@ -63,11 +63,9 @@ static void write_header(const struct itemised *itemised, FILE *out)
                                                            [REMARK_WARNING] = "desc: Warning: "};
     fputs("# callgrind format\nversion: 1\ncreator: micprof " MICPROF_VERSION "\n", out);
     write_line(out, "cmd: ", itemised->command ?: UNKNOWN);
-    const GArray *remarks = itemised->table->remarks;
     for (enum remark_kind kind = 0; kind < G_N_ELEMENTS(starts); kind++)
-        for (guint i = 0; starts[kind] && i < remarks->len; i++)
-            if (g_array_index(remarks, struct remark, i).kind == kind)
-                write_line(out, starts[kind], g_array_index(remarks, struct remark, i).text);
+        for (struct remarks each = {itemised->table, kind}; starts[kind] && remarks_next(&each);)
+            write_line(out, starts[kind], each.text);
     fputs("positions: instr line\n", out);
 
     g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

@@ -98,11 +98,9 @@ static void write_plain_findings(const struct table *table, FILE *out)
     static const enum remark_kind kinds[] = {REMARK_HEADING, REMARK_WARNING, REMARK_FINDING};
     fputs("<div id=\"plain\">\n", out);
     for (size_t k = 0; k < G_N_ELEMENTS(kinds); k++) {
-        for (guint i = 0; i < table->remarks->len; i++) {
-            const struct remark *remark = &g_array_index(table->remarks, struct remark, i);
-            g_autofree char *text = markup_escape(remark->text);
-            if (remark->kind == kinds[k])
-                fprintf(out, "<p>%s</p>\n", text);
+        for (struct remarks each = {table, kinds[k]}; remarks_next(&each);) {
+            g_autofree char *text = markup_escape(each.text);
+            fprintf(out, "<p>%s</p>\n", text);
         }
     }
     fputs("<p>The maps and the code need JavaScript, in a browser from 2023 or later.</p>\n"

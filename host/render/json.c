@@ -34,11 +34,8 @@ static json_t *value_of(struct cell cell)
 static json_t *remarks_of(const struct table *table, enum remark_kind kind)
 {
     json_t *texts = json_array();
-    for (guint i = 0; i < table->remarks->len; i++) {
-        const struct remark *remark = &g_array_index(table->remarks, struct remark, i);
-        if (remark->kind == kind)
-            json_array_append_new(texts, string_of(remark->text));
-    }
+    for (struct remarks each = {table, kind}; remarks_next(&each);)
+        json_array_append_new(texts, string_of(each.text));
     return texts;
 }
 

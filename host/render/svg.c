@@ -33,22 +33,21 @@ static double put_paragraph(GString *body, double y, const char *text)
     return y;
 }
 
-static double put_remarks(GString *body, double y, const GArray *remarks, enum remark_kind kind)
+static double put_remarks(GString *body, double y, const struct table *table, enum remark_kind kind)
 {
-    for (guint i = 0; i < remarks->len; i++)
-        if (g_array_index(remarks, struct remark, i).kind == kind)
-            y = put_paragraph(body, y, g_array_index(remarks, struct remark, i).text);
+    for (struct remarks each = {table, kind}; remarks_next(&each);)
+        y = put_paragraph(body, y, each.text);
     return y;
 }
 
 double svg_caption(GString *body, double y, const struct table *table, const char *last)
 {
     static const enum remark_kind kinds[] = {REMARK_HEADING, REMARK_WARNING, REMARK_FINDING};
-    double below_key = put_remarks(body, y, table->remarks, REMARK_DETAIL);
+    double below_key = put_remarks(body, y, table, REMARK_DETAIL);
     y = below_key > y ? below_key + SVG_MARGIN : y;
     g_string_append(body, "<g id=\"caption\" font-size=\"7.5\">\n");
     for (size_t k = 0; k < G_N_ELEMENTS(kinds); k++)
-        y = put_remarks(body, y, table->remarks, kinds[k]);
+        y = put_remarks(body, y, table, kinds[k]);
     if (last)
         y = put_paragraph(body, y, last);
     g_string_append(body, "</g>\n");

@@ -61,14 +61,10 @@ static void write_remark(const struct terminal *terminal, const struct remark *r
 void terminal_remarks(const struct terminal *terminal, const struct table *table,
                       enum remark_kind kind, bool is_apart)
 {
-    for (guint i = 0; i < table->remarks->len; i++) {
-        const struct remark *remark = &g_array_index(table->remarks, struct remark, i);
-        if (remark->kind != kind)
-            continue;
-        if (is_apart || (kind == REMARK_NOTE && remark->text[0] != ' '))
+    for (struct remarks each = {table, kind}; remarks_next(&each); is_apart = false) {
+        if (is_apart || (kind == REMARK_NOTE && each.text[0] != ' '))
             fputc('\n', terminal->out);
-        is_apart = false;
-        write_remark(terminal, remark);
+        write_remark(terminal, &(struct remark){kind, each.text});
     }
 }
 

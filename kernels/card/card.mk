@@ -9,13 +9,9 @@ PRODUCTS += $(BUILD)/lib/micprof/gather-x86_64 $(BUILD)/lib/micprof/gather-k1om
 $(BUILD)/agent/kernels/card/%.o: AGENT_FLAGS += -g
 tidy/kernels/card/%: TIDY_FLAGS = $(AGENT_FLAGS)
 
-$(BUILD)/lib/micprof/gather-x86_64: $(CARD_OBJECTS) $(BUILD)/agent/kernels/card/pass_x86_64.o
+$(BUILD)/lib/micprof/gather-%: $(CARD_OBJECTS) $(BUILD)/agent/kernels/card/pass_%.o
 	@mkdir -p $(@D)
 	$(AGENT_LINK)
-
-$(BUILD)/lib/micprof/gather-k1om: $(CARD_OBJECTS) $(BUILD)/agent/kernels/card/pass_k1om.o
-	@mkdir -p $(@D)
-	$(AGENT_LINK)
-	elfedit --output-mach k1om $@
+	$(if $(filter k1om,$*),elfedit --output-mach k1om $@)
 
 include kernels/card/calibrate/calibrate.mk
