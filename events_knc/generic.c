@@ -164,17 +164,17 @@ static struct event *new_event(const struct processor *processor, const struct g
 }
 
 static struct event *new_software_event(const struct processor *processor,
-                                        const struct generic_event *row,
-                                        const struct request *request, GError **error)
+                                        const struct generic_event *row, const struct spec *spec,
+                                        GError **error)
 {
     bool is_timer =
         row->config == PERF_COUNT_SW_CPU_CLOCK || row->config == PERF_COUNT_SW_TASK_CLOCK;
     bool only_in_kernel = row->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
                           row->config == PERF_COUNT_SW_CPU_MIGRATIONS;
-    if (only_in_kernel && request->user && !request->kernel)
+    if (only_in_kernel && spec->user && !spec->kernel)
         return event_fail(error,
                           "'%s' would always read 0, since %s happen in the kernel; leave out :u",
-                          request->text, row->name);
+                          spec->text, row->name);
 
     struct event *event = new_event(processor, row, row->description);
     event->source = is_timer ? SOURCE_TIMER : SOURCE_SOFTWARE;
@@ -196,14 +196,14 @@ static struct event *new_card_event(const struct generic_event *row, GError **er
     return event;
 }
 
-struct event *generic_lookup(const struct processor *processor, const struct request *request,
+struct event *generic_lookup(const struct processor *processor, const struct spec *spec,
                              GError **error)
 {
-    const struct generic_event *row = find(request->name);
-    if (!row || request->pmu[0] || !request_check_plain(request, error))
+    const struct generic_event *row = find(spec->name);
+    if (!row || spec->pmu[0] || !spec_check_plain(spec, error))
         return NULL;
     if (row->type == PERF_TYPE_SOFTWARE)
-        return new_software_event(processor, row, request, error);
+        return new_software_event(processor, row, spec, error);
     if (processor_is_knc(processor))
         return new_card_event(row, error);
     return new_event(processor, row, row->description);

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "events_knc/event.h"
-#include "events_knc/request.h"
+#include "events_knc/spec.h"
 
-struct event *generic_lookup(const struct processor *processor, const struct request *request,
+struct event *generic_lookup(const struct processor *processor, const struct spec *spec,
                              GError **error);
 
 /* Adds a new string for each event. */

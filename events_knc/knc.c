@@ -69,42 +69,42 @@ static struct event *new_from_code(uint64_t config)
     return event;
 }
 
-static void *fail_any_thread(const struct request *request, GError **error)
+static void *fail_any_thread(const struct spec *spec, GError **error)
 {
     return event_fail(error,
                       "'%s' asks for any thread of the core, but the card's kernel drops that "
                       "bit and would count one thread; leave it out and report by core",
-                      request->text);
+                      spec->text);
 }
 
-static bool check_config(const struct request *request, uint64_t config, GError **error)
+static bool check_config(const struct spec *spec, uint64_t config, GError **error)
 {
     if (config & CONFIG_ANY_THREAD)
-        return fail_any_thread(request, error);
+        return fail_any_thread(spec, error);
     if (config & ~CONFIG_HONOURED)
         return event_fail(error, "'%s' sets bits that the card's kernel ignores: 0x%" PRIx64,
-                          request->text, config & ~CONFIG_HONOURED);
+                          spec->text, config & ~CONFIG_HONOURED);
     return true;
 }
 
-struct event *knc_lookup(const struct request *request, GError **error)
+struct event *knc_lookup(const struct spec *spec, GError **error)
 {
-    const struct knc_event *row = knc_event_find(request->name);
+    const struct knc_event *row = knc_event_find(spec->name);
     uint64_t config;
     if (row) {
-        if (!encode(row, request->attributes, &config, error)) {
-            g_prefix_error(error, "cannot use '%s': ", request->text);
+        if (!encode(row, spec->attributes, &config, error)) {
+            g_prefix_error(error, "cannot use '%s': ", spec->text);
             return NULL;
         }
-    } else if (g_str_equal(request->attributes, ":t") || g_str_equal(request->attributes, ":t=1")) {
-        return fail_any_thread(request, error);
-    } else if (!request_is_raw(request, &config) || !request_check_plain(request, error)) {
+    } else if (g_str_equal(spec->attributes, ":t") || g_str_equal(spec->attributes, ":t=1")) {
+        return fail_any_thread(spec, error);
+    } else if (!spec_is_raw(spec, &config) || !spec_check_plain(spec, error)) {
         return NULL;
     }
-    if (!check_config(request, config, error))
+    if (!check_config(spec, config, error))
         return NULL;
 
-    g_autofree char *name = row ? g_strconcat(row->name, request->attributes, NULL) : NULL;
+    g_autofree char *name = row ? g_strconcat(row->name, spec->attributes, NULL) : NULL;
     struct event *event = row ? new_from_row(name, row) : new_from_code(config);
     event_set_raw_code(event, processor_knc(), 0, config, 0);
     return event;

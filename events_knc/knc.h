@@ -2,9 +2,9 @@
 #pragma once
 
 #include "events_knc/knc_table.h"
-#include "events_knc/request.h"
+#include "events_knc/spec.h"
 
-struct event *knc_lookup(const struct request *request, GError **error);
+struct event *knc_lookup(const struct spec *spec, GError **error);
 
 /* Gives the event the scope, cause, counters and period of the row. */
 void knc_apply_rules(struct event *event, const struct knc_event *row);

@@ -106,17 +106,17 @@ static uint64_t period_by_name(const char *name, enum event_cause cause)
     return event_name_holds(name, "MIS FILL L2_ L3_ LLC") ? PERIOD_MISS : PERIOD_COMMON;
 }
 
-static struct event *lookup_libpfm(const struct processor *processor, const struct request *request,
+static struct event *lookup_libpfm(const struct processor *processor, const struct spec *spec,
                                    GError **error)
 {
     const char *table = native_libpfm_table(processor);
     struct libpfm_event encoded;
-    if (!table || !libpfm_encode(table, request->name, request->attributes, &encoded, error)) {
-        g_prefix_error(error, "cannot use '%s': ", request->text);
+    if (!table || !libpfm_encode(table, spec->name, spec->attributes, &encoded, error)) {
+        g_prefix_error(error, "cannot use '%s': ", spec->text);
         return NULL;
     }
-    g_autofree char *stem = g_ascii_strup(request->name, -1);
-    g_autofree char *name = g_strconcat(stem, request->attributes, NULL);
+    g_autofree char *stem = g_ascii_strup(spec->name, -1);
+    g_autofree char *name = g_strconcat(stem, spec->attributes, NULL);
     g_autofree char *description =
         g_strjoin(": ", encoded.description, encoded.mask_description, NULL);
     enum event_cause cause = cause_by_name(name);
@@ -135,14 +135,14 @@ static struct event *new_from_code(const struct processor *processor, uint64_t c
     return event;
 }
 
-struct event *native_lookup(const struct processor *processor, const struct request *request,
+struct event *native_lookup(const struct processor *processor, const struct spec *spec,
                             GError **error)
 {
     uint64_t config;
-    if (request_is_raw(request, &config))
-        return request_check_plain(request, error) ? new_from_code(processor, config) : NULL;
-    g_autofree char *name = g_strconcat(request->name, request->attributes, NULL);
-    return lookup_fill(processor, name) ?: lookup_libpfm(processor, request, error);
+    if (spec_is_raw(spec, &config))
+        return spec_check_plain(spec, error) ? new_from_code(processor, config) : NULL;
+    g_autofree char *name = g_strconcat(spec->name, spec->attributes, NULL);
+    return lookup_fill(processor, name) ?: lookup_libpfm(processor, spec, error);
 }
 
 void native_add_names(const struct processor *processor, GPtrArray *names)

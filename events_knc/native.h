@@ -2,9 +2,9 @@
 #pragma once
 
 #include "events_knc/event.h"
-#include "events_knc/request.h"
+#include "events_knc/spec.h"
 
-struct event *native_lookup(const struct processor *processor, const struct request *request,
+struct event *native_lookup(const struct processor *processor, const struct spec *spec,
                             GError **error);
 
 /* Adds a new string for each event. A name may come twice. */

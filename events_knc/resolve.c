@@ -47,24 +47,24 @@ GPtrArray *event_names(const struct processor *processor)
     return distinct_names(processor, processor_is_knc(processor));
 }
 
-static char *nearest_to(const struct processor *processor, const struct request *request)
+static char *nearest_to(const struct processor *processor, const struct spec *spec)
 {
     g_autoptr(GPtrArray) names = distinct_names(processor, true);
-    g_autofree char *typed = g_strconcat(request->name, request->attributes, NULL);
+    g_autofree char *typed = g_strconcat(spec->name, spec->attributes, NULL);
     return nearest_hint(names, typed);
 }
 
-static void *fail_unknown(const struct processor *processor, const struct request *request,
+static void *fail_unknown(const struct processor *processor, const struct spec *spec,
                           GError **error)
 {
-    g_autofree char *nearest = nearest_to(processor, request);
+    g_autofree char *nearest = nearest_to(processor, spec);
     bool lacks_table =
         processor->has_pmu && !processor_is_knc(processor) && !native_libpfm_table(processor);
     const char *advice =
         lacks_table ? " (libpfm4 has no names for this processor; give its other events as rNNNN)"
         : *nearest  ? ""
                     : "; `micprof events` lists them";
-    return event_fail(error, "unknown event '%s'%s%s", request->text, nearest, advice);
+    return event_fail(error, "unknown event '%s'%s%s", spec->text, nearest, advice);
 }
 
 static void *fail_needs_card(const struct processor *processor, const struct knc_event *row,
@@ -81,26 +81,26 @@ static void *fail_needs_card(const struct processor *processor, const struct knc
         row->name, advice);
 }
 
-static bool prefix_fits(const struct processor *processor, const struct request *request)
+static bool prefix_fits(const struct processor *processor, const struct spec *spec)
 {
     const char *table = processor_is_knc(processor) ? "knc" : native_libpfm_table(processor);
-    return !request->pmu[0] || (table && g_ascii_strcasecmp(request->pmu, table) == 0);
+    return !spec->pmu[0] || (table && g_ascii_strcasecmp(spec->pmu, table) == 0);
 }
 
 /* A card's own BRANCHES comes before perf's; elsewhere generic names spare us libpfm4. */
-static struct event *lookup(const struct processor *processor, const struct request *request,
+static struct event *lookup(const struct processor *processor, const struct spec *spec,
                             GError **error)
 {
     bool is_knc = processor_is_knc(processor);
-    struct event *event = is_knc ? knc_lookup(request, error) : NULL;
+    struct event *event = is_knc ? knc_lookup(spec, error) : NULL;
     if (!event && !*error)
-        event = generic_lookup(processor, request, error);
+        event = generic_lookup(processor, spec, error);
     if (event || *error || is_knc)
         return event;
 
-    event = native_lookup(processor, request, error);
+    event = native_lookup(processor, spec, error);
     if (*error) {
-        g_autofree char *nearest = nearest_to(processor, request);
+        g_autofree char *nearest = nearest_to(processor, spec);
         g_autoptr(GError) reason = g_steal_pointer(error);
         return event_fail(error, "%s%s", reason->message, nearest);
     }
@@ -108,39 +108,39 @@ static struct event *lookup(const struct processor *processor, const struct requ
 }
 
 static void apply_modifiers(struct event *event, const struct processor *processor,
-                            const struct request *request)
+                            const struct spec *spec)
 {
     g_autofree char *plain = event->name;
-    event->name = request_name_with_modifiers(request, plain);
-    if (request->user || request->kernel) {
-        event->user = request->user;
-        event->kernel = request->kernel;
+    event->name = spec_name_with_modifiers(spec, plain);
+    if (spec->user || spec->kernel) {
+        event->user = spec->user;
+        event->kernel = spec->kernel;
     }
-    if (request->precision && event->source == SOURCE_PMU && !processor_is_knc(processor))
+    if (spec->precision && event->source == SOURCE_PMU && !processor_is_knc(processor))
         event->may_be_precise = true;
 }
 
 struct event *event_resolve(const struct processor *processor, const char *text, GError **error)
 {
-    struct request request;
-    if (!request_parse(&request, text, error))
+    struct spec spec;
+    if (!spec_parse(&spec, text, error))
         return NULL;
 
     GError *refusal = NULL;
-    bool fits = prefix_fits(processor, &request);
-    struct event *event = fits ? lookup(processor, &request, &refusal) : NULL;
+    bool fits = prefix_fits(processor, &spec);
+    struct event *event = fits ? lookup(processor, &spec, &refusal) : NULL;
     if (refusal) {
         g_propagate_error(error, refusal);
         return NULL;
     }
     if (!event) {
-        const struct knc_event *row = knc_event_find(request.name);
-        if (row && !processor_is_knc(processor) && prefix_fits(processor_knc(), &request))
+        const struct knc_event *row = knc_event_find(spec.name);
+        if (row && !processor_is_knc(processor) && prefix_fits(processor_knc(), &spec))
             return fail_needs_card(processor, row, error);
         if (!fits)
             return event_fail(error, "'%s' is for another processor: this one is not '%s'", text,
-                              request.pmu);
-        return fail_unknown(processor, &request, error);
+                              spec.pmu);
+        return fail_unknown(processor, &spec, error);
     }
     if (event->source == SOURCE_PMU && !processor->has_pmu) {
         event_free(event);
@@ -149,7 +149,7 @@ struct event *event_resolve(const struct processor *processor, const char *text,
                           "virtual machine; sample time with -e " TIMER,
                           text);
     }
-    apply_modifiers(event, processor, &request);
+    apply_modifiers(event, processor, &spec);
     return event;
 }
 

@@ -18,3 +18,15 @@ static inline uint64_t rounding_step(uint64_t least)
         step = i % 3 == 1 ? step / 2 * 5 : step * 2;
     return step;
 }
+
+/* To a power of two; 0 stays 0. */
+static inline uint64_t rounding_down_to_power(uint64_t number)
+{
+    return number ? 1ULL << (63 - __builtin_clzll(number)) : 0;
+}
+
+/* To a power of two, of a number from 1 to 2^63. */
+static inline uint64_t rounding_up_to_power(uint64_t number)
+{
+    return rounding_down_to_power(2 * number - 1);
+}

@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include "host/base/error.h"
+#include "host/base/rounding.h"
 #include "host/doctor/overheard.h"
 #include "host/doctor/workload.h"
 #include "host/stat/layout.h"
@@ -143,22 +144,12 @@ void rig_free(struct rig *rig)
     g_free(rig);
 }
 
-static uint64_t power_below(uint64_t size)
-{
-    return size ? (uint64_t)1 << (g_bit_storage(size) - 1) : 0;
-}
-
-static uint64_t power_above(uint64_t size)
-{
-    return power_below(2 * size - 1);
-}
-
 static uint64_t cache_footprint(const uint64_t *sizes, enum level level)
 {
-    uint64_t bytes = power_below(sizes[level] / 2);
+    uint64_t bytes = rounding_down_to_power(sizes[level] / 2);
     if (level == LEVEL_L1)
         return bytes < FEWEST_BYTES ? 0 : bytes;
-    return bytes > sizes[level - 1] ? MIN(bytes, power_above(4 * sizes[level - 1])) : 0;
+    return bytes > sizes[level - 1] ? MIN(bytes, rounding_up_to_power(4 * sizes[level - 1])) : 0;
 }
 
 uint64_t rig_footprint(const struct rig *rig, const char *loop, enum level level)
@@ -172,7 +163,7 @@ uint64_t rig_footprint(const struct rig *rig, const char *loop, enum level level
     /* Code is slow to make, and on the model slower still to translate. */
     uint64_t last = sizes[LEVEL_L3] ?: sizes[LEVEL_L2];
     uint64_t bytes = g_str_equal(loop, "code") ? 4 * last : MAX(8 * last, LEAST_MEMORY_BYTES);
-    return MIN(power_above(bytes), MOST_MEMORY_BYTES);
+    return MIN(rounding_up_to_power(bytes), MOST_MEMORY_BYTES);
 }
 
 char *rig_word(const struct rig *rig, const char *loop, enum level level, unsigned lines)

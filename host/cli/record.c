@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "host/base/error.h"
+#include "host/base/rounding.h"
 #include "host/base/text.h"
 #include "host/cli/arguments.h"
 #include "host/cli/commands.h"
@@ -56,9 +57,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
         break;
     case 'm':
         request->ring_pages =
-            1U << g_bit_storage(argument_number(state, "-m", argument, 1, RING_PAGES_LIMIT) * 2 -
-                                1) >>
-            1;
+            rounding_up_to_power(argument_number(state, "-m", argument, 1, RING_PAGES_LIMIT));
         break;
     case OPTION_INDICES:
         request->reads_indices = true;

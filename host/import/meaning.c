@@ -32,15 +32,15 @@ static char *stem_of(const char *name)
 struct event *meaning_of_name(const char *name)
 {
     g_autofree char *stem = stem_of(name);
-    struct request request;
+    struct spec spec;
     uint64_t raw_code;
-    if (!request_parse(&request, stem, NULL) || request_is_raw(&request, &raw_code))
+    if (!spec_parse(&spec, stem, NULL) || spec_is_raw(&spec, &raw_code))
         return NULL;
-    struct event *event = generic_lookup(&lexicons[0], &request, NULL);
-    if (!event && knc_event_find(request.name))
-        event = knc_lookup(&request, NULL);
+    struct event *event = generic_lookup(&lexicons[0], &spec, NULL);
+    if (!event && knc_event_find(spec.name))
+        event = knc_lookup(&spec, NULL);
     for (size_t i = 0; !event && i < G_N_ELEMENTS(lexicons); i++)
-        event = native_lookup(&lexicons[i], &request, NULL);
+        event = native_lookup(&lexicons[i], &spec, NULL);
     return event;
 }
 
@@ -60,12 +60,12 @@ struct event *meaning_of_code(bool is_knc, uint32_t type, uint64_t config)
         g_ptr_array_add(names, g_strdup(row->name));
 
     for (guint i = 0; i < names->len; i++) {
-        struct request request;
-        request_parse(&request, names->pdata[i], NULL);
+        struct spec spec;
+        spec_parse(&spec, names->pdata[i], NULL);
         struct event *event =
             type == PERF_TYPE_RAW
-                ? knc_lookup(&request, NULL)
-                : generic_lookup(is_knc ? processor_knc() : &lexicons[0], &request, NULL);
+                ? knc_lookup(&spec, NULL)
+                : generic_lookup(is_knc ? processor_knc() : &lexicons[0], &spec, NULL);
         if (event && event->codes[0].type == type &&
             event->codes[0].config == selecting_bits(type, config))
             return event;

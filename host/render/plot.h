@@ -5,12 +5,12 @@
 
 #include "host/base/table.h"
 
-struct dot {
+struct plot_dot {
     double x, y, least, most; /* y is NAN for a gap */
     unsigned series;
 };
 
-struct panel {
+struct plot_panel {
     const char *name, *meaning;
     bool is_share, is_duration; /* in ns */
     GArray *dots;
@@ -36,7 +36,7 @@ struct plot *plot_new(const char *variable, bool is_numeric);
 void plot_add_label(struct plot *plot, GArray *labels, double x, const char *text);
 
 /* It lasts until the next is added. */
-struct panel *plot_add_panel(struct plot *plot, const char *name, const char *meaning);
+struct plot_panel *plot_add_panel(struct plot *plot, const char *name, const char *meaning);
 
 /* The number of the series of that name, which is added if it is new. */
 unsigned plot_series(struct plot *plot, const char *name);

@@ -68,12 +68,12 @@ static struct axis axis_across(const struct plot *plot, const GArray *ticks)
 }
 
 /* From zero, to a round number of steps of 1, 2 or 5 times a power of ten. */
-static struct axis axis_up(const struct panel *panel, double top, double bottom, double *step)
+static struct axis axis_up(const struct plot_panel *panel, double top, double bottom, double *step)
 {
     double low = 0, high = 0;
     for (guint i = 0; i < panel->dots->len; i++) {
-        low = fmin(low, g_array_index(panel->dots, struct dot, i).least);
-        high = fmax(high, g_array_index(panel->dots, struct dot, i).most);
+        low = fmin(low, g_array_index(panel->dots, struct plot_dot, i).least);
+        high = fmax(high, g_array_index(panel->dots, struct plot_dot, i).most);
     }
     high = high / 5 - low / 5 > 1e-300 ? high : low + 1;
     double rough = high / 5 - low / 5, power = pow(10, floor(log10(rough)));
@@ -81,7 +81,7 @@ static struct axis axis_up(const struct panel *panel, double top, double bottom,
     return (struct axis){floor(low / *step) * *step, ceil(high / *step) * *step, bottom, top};
 }
 
-static struct figure label_up(const struct panel *panel, double value)
+static struct figure label_up(const struct plot_panel *panel, double value)
 {
     static const char *const units[] = {"", "k", "M", "G", "T"};
     if (panel->is_duration)
@@ -95,7 +95,8 @@ static struct figure label_up(const struct panel *panel, double value)
     return figure;
 }
 
-static void draw_grid(GString *body, const struct panel *panel, const struct axis *up, double step)
+static void draw_grid(GString *body, const struct plot_panel *panel, const struct axis *up,
+                      double step)
 {
     for (int i = 0; i <= 10 && up->low + i * step < up->high + step / 2; i++) {
         double value = round(up->low / step + i) * step + 0.0, y = place(up, value);
@@ -160,7 +161,7 @@ static void draw_series(GString *body, const struct plot *plot, const GArray *do
     bool goes_on = false;
     open_series(body, series);
     for (guint i = 0; i < dots->len; i++) {
-        const struct dot *dot = &g_array_index(dots, struct dot, i);
+        const struct plot_dot *dot = &g_array_index(dots, struct plot_dot, i);
         if (dot->series != series)
             continue;
         double x = place(across, dot->x), y = place(up, dot->y);
@@ -180,7 +181,7 @@ static void draw_series(GString *body, const struct plot *plot, const GArray *do
                            line->str);
 }
 
-static void draw_title(GString *body, const struct panel *panel, double y)
+static void draw_title(GString *body, const struct plot_panel *panel, double y)
 {
     size_t length = strlen(panel->name);
     g_autofree char *printable = text_printable(panel->meaning);
@@ -193,7 +194,7 @@ static void draw_title(GString *body, const struct panel *panel, double y)
 }
 
 /* Returns where it ends. */
-static double draw_panel(GString *body, const struct plot *plot, const struct panel *panel,
+static double draw_panel(GString *body, const struct plot *plot, const struct plot_panel *panel,
                          const GArray *ticks, double y)
 {
     double height = CLAMP((double)ALL_PANELS / plot->panels->len, LOWEST_PANEL, TALLEST_PANEL);
@@ -239,7 +240,7 @@ void render_plot_svg(const struct plot *plot, FILE *out)
     g_array_sort(ticks, compare_x);
     double y = SVG_MARGIN;
     for (guint i = 0; i < plot->panels->len; i++)
-        y = draw_panel(body, plot, &g_array_index(plot->panels, struct panel, i), ticks, y);
+        y = draw_panel(body, plot, &g_array_index(plot->panels, struct plot_panel, i), ticks, y);
     g_autofree char *variable = g_strconcat(
         plot->variable, axis_across(plot, ticks).is_logarithmic ? " (logarithmic)" : "", NULL);
     svg_text(body, (LEFT + RIGHT) / 2.0, y += 4, MIDDLE, variable);

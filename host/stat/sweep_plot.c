@@ -52,7 +52,7 @@ static void add_panel(struct plot *plot, const struct sweep *sweep, unsigned acr
 {
     const struct term *term = term_at(sweep->first->terms, index);
     g_autofree char *obstacle = showing_obstacle(sweep->first, term);
-    struct panel *panel = plot_add_panel(plot, term->name, obstacle ?: showing_meaning(term));
+    struct plot_panel *panel = plot_add_panel(plot, term->name, obstacle ?: showing_meaning(term));
     panel->is_share = term->metric && term->metric->form == AS_SHARE;
     panel->is_duration = term->event && term->event->source == SOURCE_TIMER;
     const struct parameter *parameter = sweep->parameters->pdata[across];
@@ -60,9 +60,9 @@ static void add_panel(struct plot *plot, const struct sweep *sweep, unsigned acr
         const struct point *point = sweep_point(sweep, i);
         const struct spread *spread = point->spreads ? &point->spreads[index] : NULL;
         unsigned choice = point->choices[across];
-        struct dot dot = {parameter->is_numeric ? parameter_number(parameter, choice) : choice,
-                          spread ? spread->median.value : NAN, spread ? spread->least : NAN,
-                          spread ? spread->most : NAN, series_of(plot, sweep, point, across)};
+        struct plot_dot dot = {parameter->is_numeric ? parameter_number(parameter, choice) : choice,
+                               spread ? spread->median.value : NAN, spread ? spread->least : NAN,
+                               spread ? spread->most : NAN, series_of(plot, sweep, point, across)};
         g_array_append_val(panel->dots, dot);
     }
 }

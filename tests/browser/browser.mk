@@ -8,7 +8,7 @@ $(NODE_TOOLS)/.package-lock.json: tests/browser/package.json tests/browser/packa
 	cd $(BUILD)/node && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error >/dev/null
 	touch $@
 
-# tests/cli/html.bats takes the code that writes the page through the sanitizers.
+# tests/cli/pictures.bats takes the code that writes the page through the sanitizers.
 ifndef SANITIZE
 TEST_INPUTS += $(NODE_TOOLS)/.package-lock.json
 MORE_TESTS += tests/browser

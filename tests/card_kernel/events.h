@@ -40,7 +40,7 @@ struct event {
     struct ring *ring;
     unsigned mapping_count;
     struct watch *watch;
-    bool is_woken, is_rival;
+    bool is_woken;
 };
 
 /* Visits a leader and then its siblings. */

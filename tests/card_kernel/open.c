@@ -120,6 +120,6 @@ void events_open_rival(uint64_t config)
     *model.attr = (struct perf_event_attr){.type = PERF_TYPE_RAW, .config = config, .pinned = true};
     encoding_identify(&model);
     for (model.cpu = 0; model.cpu < card.cpu_count; model.cpu++)
-        install(&model, NULL, &card.cpus[model.cpu].contexts[HARDWARE])->is_rival = true;
+        install(&model, NULL, &card.cpus[model.cpu].contexts[HARDWARE]);
     card.owed_ns = card.figures.ipis = 0;
 }
