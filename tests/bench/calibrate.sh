@@ -1,16 +1,13 @@
 #!/usr/bin/env bash
 # Calibrates this machine twice, and checks the time, the steps and the agreement. Run it on an idle
 # machine. It stores nothing in the user's home. Usage: tests/bench/calibrate.sh [BUILD]
-set -euo pipefail
-micprof=$(realpath "${1:-build}")/bin/micprof
-XDG_DATA_HOME=$(mktemp -d)
-export XDG_DATA_HOME
-trap 'rm -rf "$XDG_DATA_HOME"' EXIT
-cd "$XDG_DATA_HOME"
+# shellcheck source=tests/bench/scratch.bash
+source "$(dirname "$0")/scratch.bash"
+export XDG_DATA_HOME=$PWD
 
 for run in 1 2; do
     start=$EPOCHREALTIME
-    "$micprof" calibrate --format json |
+    micprof calibrate --format json |
         jq --argjson start "$start" --arg run $run '. + {seconds: (now - $start), $run}' >$run.json
 done
 

@@ -1,16 +1,12 @@
 #!/usr/bin/env bash
 # What a full card costs the link and the agent: 244 CPUs x 2 events x 1 kHz on the scripted kernel.
 # Usage: tests/bench/card.sh [BUILD [SECONDS]], after `make test-programs`.
-set -euo pipefail
-MICPROF_BUILD=$(realpath "${1:-build}")
-PATH=$MICPROF_BUILD/bin:$PATH
+# shellcheck source=tests/bench/scratch.bash
+source "$(dirname "$0")/scratch.bash"
+MICPROF_BUILD=$build
 seconds=${2:-60}
-root=$(realpath "$(dirname "$0")/../..")
 # shellcheck source=../card_kernel/card.bash
 source "$root/tests/card_kernel/card.bash"
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work"
 
 record_kernels kernels
 micprof record -q -e cpu-clock -F 10000 -o compiler -- \

@@ -2,14 +2,11 @@
 # How often `micprof diff` reports a change between equal runs, and how often it finds 20% more work
 # in a loop. Usage: tests/bench/diff.sh [BUILD [PAIRS [FOLDER]]]
 # A FOLDER keeps the recordings, and a later call reads them again.
-set -euo pipefail
-build=$(realpath "${1:-build}")
+kept=${3:+$(realpath -m "$3")}
+# shellcheck source=tests/bench/scratch.bash
+source "$(dirname "$0")/scratch.bash"
 pairs=${2:-20}
-PATH=$build/bin:$build/tests/programs:$PATH
-work=${3:-$(mktemp -d)}
-[[ ${3:-} ]] || trap 'rm -rf "$work"' EXIT
-mkdir -p "$work"
-cd "$work"
+[[ -z $kept ]] || { mkdir -p "$kept" && cd "$kept"; }
 
 # measure NAME SIZE RECORD_ARGUMENT...: {} stands for the amount of work, a multiple of 5.
 measure() {

@@ -2,12 +2,9 @@
 # How well `micprof diff` pairs lines across a rebuild. Each program of the blame benchmark is
 # renamed, gets comment lines at random, and is compiled with other flags. Counts the lines with 1%
 # or more of the time before. Usage: tests/bench/diff_matching.sh [BUILD]
-set -euo pipefail
-PATH=$(realpath "${1:-build}")/bin:$PATH
-programs=$(realpath "$(dirname "$0")/blame/programs")
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work"
+# shellcheck source=tests/bench/scratch.bash
+source "$(dirname "$0")/scratch.bash"
+programs=$root/tests/bench/blame/programs
 
 # profile NAME SOURCE FLAGS
 profile() {

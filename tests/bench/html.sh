@@ -3,17 +3,12 @@
 # to draw and to filter. It is the hardest case, since every thread has a random number of samples
 # on each of 60 sites in each of 100 time bins. Usage: tests/bench/html.sh [BUILD [EVENTS]], after
 # `make test-programs`; the events, 1 or 2, share the samples.
-set -euo pipefail
-here=$(realpath "$(dirname "$0")")
+# shellcheck source=tests/bench/scratch.bash
+source "$(dirname "$0")/scratch.bash"
 # shellcheck source=tests/bench/landings.bash
-source "$here/landings.bash"
-build=$(realpath "${1:-build}")
+source "$root/tests/bench/landings.bash"
 events=${2:-1}
-PATH=$build/bin:$build/tests/tools:$PATH
 image=$build/bin/micprof-kernel
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work"
 
 landings_in "$image" >landings
 {
@@ -30,6 +25,6 @@ landings_in "$image" >landings
 
 micprof report --format json | jq -r '.headings[1]'
 TIMEFORMAT='written in %U s of CPU time'
-time micprof report --source-dir "$here/../.." -o report.html
+time micprof report --source-dir "$root" -o report.html
 echo "file: $(stat -c %s report.html) bytes"
-NODE_PATH=$build/node/node_modules node "$here/html.cjs" report.html
+NODE_PATH=$build/node/node_modules node "$root/tests/bench/html.cjs" report.html

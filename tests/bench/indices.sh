@@ -2,13 +2,9 @@
 # What `record --indices` costs on top of a plain recording, and what it reads for that. Plain and
 # --indices runs take turns. Needs `make test-programs` and a quiet machine.
 # Usage: tests/bench/indices.sh [BUILD] [PAIRS]
-set -euo pipefail
-build=$(realpath "${1:-build}")
+# shellcheck source=tests/bench/scratch.bash
+source "$(dirname "$0")/scratch.bash"
 pairs=${2:-15}
-PATH=$build/bin:$build/tests/programs:$build/tests/tools:$PATH
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work"
 
 # Each workload prints its speed: two_phases as its only word, and the kernels before their unit.
 speed() {

@@ -2,15 +2,11 @@
 # What a redraw of `record --live` costs early and late in a long run: 244 threads at 1 kHz for
 # 60 s, on 60 sites, with a glance for each 0.4 s. Usage: tests/bench/live.sh [BUILD], after
 # `make test-programs`.
-set -euo pipefail
+# shellcheck source=tests/bench/scratch.bash
+source "$(dirname "$0")/scratch.bash"
 # shellcheck source=tests/bench/landings.bash
-source "$(dirname "$0")/landings.bash"
-build=$(realpath "${1:-build}")
-PATH=$build/bin:$build/tests/tools:$PATH
+source "$root/tests/bench/landings.bash"
 image=$build/bin/micprof-kernel
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work"
 
 landings_in "$image" >landings
 {

@@ -1,11 +1,8 @@
 #!/usr/bin/env bash
 # For each piece of advice: what micprof says of the slow and of the mended form, and what
 # `micprof diff` measures between them. Needs a quiet machine. Usage: tests/bench/mends.sh [BUILD]
-set -euo pipefail
-PATH=$(realpath "${1:-build}")/bin:$PATH
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work"
+# shellcheck source=tests/bench/scratch.bash
+source "$(dirname "$0")/scratch.bash"
 export OMP_WAIT_POLICY=passive
 
 advice() {

@@ -1,12 +1,9 @@
 #!/usr/bin/env bash
 # Two gathers back to back: how much of their timer samples goes to the one that misses the cache,
 # under micprof and under perf. Usage: tests/bench/pair.sh [BUILD]
-set -euo pipefail
-PATH=$(realpath "${1:-build}")/bin:$PATH
-missing_lines=$(grep -n 'missing = vec_gather' "$(dirname "$0")/../../kernels/loops/pair_loop.c" | cut -d : -f 1 | jq -sc .)
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work"
+# shellcheck source=tests/bench/scratch.bash
+source "$(dirname "$0")/scratch.bash"
+missing_lines=$(grep -n 'missing = vec_gather' "$root/kernels/loops/pair_loop.c" | cut -d : -f 1 | jq -sc .)
 
 # Percentages of the missing gather, the cached one, and the rest, from lines of "address weight".
 split_of() {

@@ -1,11 +1,8 @@
 #!/usr/bin/env bash
 # The class and the lines that known patterns get, with and without masks, beside the lines worked
 # out for them. Usage: tests/bench/patterns.sh [BUILD]
-set -euo pipefail
-PATH=$(realpath "${1:-build}")/bin:$PATH
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work"
+# shellcheck source=tests/bench/scratch.bash
+source "$(dirname "$0")/scratch.bash"
 
 # measure NAME LANES FORM SIZE PASSES RECORD_OPTION...
 measure() {
