@@ -54,6 +54,7 @@ capture() {
     contains "$output" "It uses zmm26 from the gather 2 instructions earlier, at spmv.c:367"
     contains "$output" "takes these 1,600,000 fills; at most 20,000 can be promoted code reads"
     contains "$(xargs <"$ROOT/README.md" -d '\n')" "$(grep '^It uses' <<<"$output")"
+    contains "$(<"$ROOT/README.md")" "$(sed -n '/ EVENTS /,/| vpshufd/p' <<<"$output")"
 }
 
 @test "with heavy code misses and no load in reach, no gather is blamed" {
