@@ -36,3 +36,19 @@ setup_file() {
         cmp "$result".{1,7}
     done
 }
+
+@test "so is every command's, on a program of many functions and images" {
+    perf record -q --no-bpf-event -N -e cpu-clock:u -F 5000 --sample-cpu -o gcc.perf -- \
+        gcc -O2 -D_GNU_SOURCE -I"$ROOT" -S "$ROOT/kernels/matrix_market.c"
+    perf_to_capture gcc.perf time.data
+    perf_to_capture --card gcc.perf misses.data
+    holds '(.rows | length > 50) and (.rows | map(.image) | unique | length > 2)' report time.data --by function
+    for threads in 1 7; do
+        for command in "report misses.data --format "{json,html} "report time.data --format callgrind" \
+            {annotate,gathers,"heatmap --by site","diff time.data"}" time.data --format json"; do
+            # shellcheck disable=SC2086 # it is several words
+            MICPROF_THREADS=$threads micprof $command
+        done >"all.$threads"
+    done
+    cmp all.{1,7}
+}
