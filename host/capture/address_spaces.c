@@ -8,6 +8,7 @@
 enum {
     PAGE_BITS = 12,
     ANSWER_BITS = 12,
+    SHORTCUT_BITS = 10,
     ANCESTOR_LIMIT = 256,
     CLOCK_SKEW_NS = 20000000, /* on a card, the clocks of two CPUs differ by up to a 10 ms tick */
 };
@@ -35,9 +36,18 @@ struct answer {
     uint32_t edition, searched, found; /* found counts from 1; 0 is none */
 };
 
+/* What a page held over a stretch of time, for as long as no change is added anywhere. */
+struct shortcut {
+    uint64_t page, first_time, further_ns, change_count;
+    const struct mapping *mapping;
+    int32_t pid;
+};
+
 struct address_spaces {
     struct numbering histories;
+    uint64_t change_count;
     struct answer answers[1 << ANSWER_BITS];
+    struct shortcut shortcuts[1 << SHORTCUT_BITS];
 };
 
 struct address_spaces *address_spaces_new(void)
@@ -91,6 +101,7 @@ static void add_change(struct address_spaces *spaces, int32_t pid, struct change
         history->sorted == history->changes->len && change.time >= history->latest_time;
     history->latest_time = MAX(history->latest_time, change.time);
     g_array_append_val(history->changes, change);
+    spaces->change_count++;
 }
 
 static int compare_times(const void *left, const void *right, G_GNUC_UNUSED void *context)
@@ -132,13 +143,17 @@ static bool decides(const struct change *change, uint64_t address)
     return change->kind != CHANGE_MAP || address - change->mapping.start < change->mapping.size;
 }
 
+static size_t slot_of(int32_t pid, uint64_t page, unsigned bits)
+{
+    return (page ^ (uint64_t)pid << 36) * 0x9e3779b97f4a7c15 >> (64 - bits);
+}
+
 static const struct change *last_deciding(struct address_spaces *spaces,
                                           const struct history *history, int32_t pid,
                                           uint32_t count, uint64_t address)
 {
     uint64_t page = address >> PAGE_BITS;
-    uint64_t hash = (page ^ (uint64_t)pid << 36) * 0x9e3779b97f4a7c15;
-    struct answer *answer = &spaces->answers[hash >> (64 - ANSWER_BITS)];
+    struct answer *answer = &spaces->answers[slot_of(pid, page, ANSWER_BITS)];
     if (answer->page != page || answer->pid != pid || answer->edition != history->edition ||
         answer->found > count)
         *answer = (struct answer){.page = page, .pid = pid, .edition = history->edition};
@@ -166,9 +181,20 @@ static const struct change *soon_deciding(const struct history *history, uint32_
     return NULL;
 }
 
-const struct mapping *address_spaces_find(struct address_spaces *spaces, int32_t pid, uint64_t time,
-                                          uint64_t address)
+/* The time between the changes on either side of a sample, in which it would have got the same. */
+static void bound(struct shortcut *shortcut, const struct history *history, uint32_t count)
 {
+    uint64_t last_time = count < history->sorted ? change_at(history, count)->time - 1 : UINT64_MAX;
+    shortcut->first_time = change_at(history, count - 1)->time;
+    shortcut->further_ns = last_time - shortcut->first_time;
+}
+
+/* Not inlined, so that the shortcut saves no registers. */
+G_GNUC_NO_INLINE static const struct mapping *search(struct address_spaces *spaces, int32_t pid,
+                                                     uint64_t time, uint64_t address,
+                                                     struct shortcut *shortcut)
+{
+    *shortcut = (struct shortcut){address >> PAGE_BITS, time, 0, spaces->change_count, NULL, pid};
     for (int ancestors = 0; ancestors < ANCESTOR_LIMIT; ancestors++) {
         uint32_t index = numbering_find(&spaces->histories, (uint32_t)pid);
         if (index == NUMBERING_NONE)
@@ -180,12 +206,26 @@ const struct mapping *address_spaces_find(struct address_spaces *spaces, int32_t
         const struct change *change = last_deciding(spaces, history, pid, count, address);
         if (!change || change->kind == CHANGE_EXEC)
             change = soon_deciding(history, count, time, address);
+        else if (!ancestors)
+            bound(shortcut, history, count);
         if (!change)
             break;
         if (change->kind == CHANGE_MAP)
-            return &change->mapping;
+            return shortcut->mapping = &change->mapping;
         pid = change->parent;
         time = change->time;
     }
     return NULL;
+}
+
+const struct mapping *address_spaces_find(struct address_spaces *spaces, int32_t pid, uint64_t time,
+                                          uint64_t address)
+{
+    uint64_t page = address >> PAGE_BITS;
+    struct shortcut *shortcut = &spaces->shortcuts[slot_of(pid, page, SHORTCUT_BITS)];
+    if (shortcut->page == page && shortcut->pid == pid &&
+        shortcut->change_count == spaces->change_count &&
+        time - shortcut->first_time <= shortcut->further_ns)
+        return shortcut->mapping;
+    return search(spaces, pid, time, address, shortcut);
 }

@@ -76,6 +76,19 @@ static void a_clock_that_lags_by_a_tick_still_finds_the_mapping(G_GNUC_UNUSED vo
     assert_null(address_spaces_find(spaces, 1, SECOND / 2, 5));
 }
 
+static void an_answer_holds_only_between_the_changes_around_it(G_GNUC_UNUSED void **state)
+{
+    AUTO(address_spaces) *spaces = address_spaces_new();
+    address_spaces_map(spaces, 1, SECOND, &(struct mapping){0, PAGE, 1});
+    assert_int_equal(address_spaces_find(spaces, 1, 3ULL * SECOND, 5)->offset, 1);
+    address_spaces_map(spaces, 1, 2ULL * SECOND, &(struct mapping){0, PAGE, 2});
+    for (int turn = 0; turn < 2; turn++) {
+        assert_int_equal(address_spaces_find(spaces, 1, 2ULL * SECOND, 5)->offset, 2);
+        assert_int_equal(address_spaces_find(spaces, 1, 2ULL * SECOND - 1, 5)->offset, 1);
+    }
+    assert_null(address_spaces_find(spaces, 1, SECOND / 2, 5));
+}
+
 static void a_long_history_may_arrive_backwards(G_GNUC_UNUSED void **state)
 {
     enum { MAPS = 200000 };
@@ -90,6 +103,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_order_of_arrival_does_not_matter),
+        cmocka_unit_test(an_answer_holds_only_between_the_changes_around_it),
         cmocka_unit_test(a_long_history_may_arrive_backwards),
         cmocka_unit_test(a_clock_that_lags_by_a_tick_still_finds_the_mapping),
     };
