@@ -224,8 +224,10 @@ uint64_t assembler_sample(struct assembler *assembler, const struct raw_sample *
     if (sample->tid != assembler->last_tid && sample->tid != NO_ID) {
         assembler->last_tid = sample->tid;
         struct thread *thread = numbering_at(&assembler->threads, (uint32_t)sample->tid);
-        if (!thread->is_sampled)
-            change_thread(assembler, sample->tid, sample->pid)->is_sampled = true;
+        bool is_known = thread->pid && thread->pid == sample->pid;
+        if (!thread->is_sampled && !is_known)
+            change_thread(assembler, sample->tid, sample->pid);
+        thread->is_sampled = true;
     }
     note_time(assembler, sample->time);
     uint64_t location = assembler_locate(assembler, sample->pid, sample->time, sample->address);
