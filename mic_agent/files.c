@@ -2,6 +2,7 @@
 
 #include "mic_agent/link.h"
 #include "mic_agent/offload.h"
+#include "mic_agent/pace.h"
 #include "mic_agent/text.h"
 #include "mic_agent/version.h"
 
@@ -20,10 +21,14 @@ static unsigned held_count;
 static long spare_descriptors;
 
 static struct {
-    bool active, owns_fd;
-    int fd, untaken_chunks;
+    enum { IDLE, SENDING, LENT } state;
+    bool is_paced, owns_fd;
+    int fd;
     const struct held_file *expected;
 } transfer;
+
+static struct pace pace;
+static bool has_stopped_pacing;
 
 void files_set_descriptors(long count)
 {
@@ -109,15 +114,15 @@ static void end_transfer(long error)
         error = ESTALE;
     if (transfer.owns_fd && transfer.fd >= 0)
         SYS(close, transfer.fd);
-    transfer.active = false;
+    transfer.state = IDLE;
     link_send_number(WIRE_FETCHED, error);
 }
 
-void files_fetch(int file, const char *path)
+void files_fetch(const struct wire_fetch *fetch, const char *path)
 {
-    transfer.active = true;
-    transfer.untaken_chunks = 0;
-    transfer.expected = file >= 0 && file < FILE_SLOTS ? &held[file] : NULL;
+    transfer.state = SENDING;
+    transfer.is_paced = fetch->manner != WIRE_MANNER_PLAIN;
+    transfer.expected = fetch->file >= 0 && fetch->file < FILE_SLOTS ? &held[fetch->file] : NULL;
     transfer.owns_fd = !transfer.expected || transfer.expected->fd == WIRE_NONE;
     transfer.fd = transfer.owns_fd ? sys_open_for_reading(path) : transfer.expected->fd;
 
@@ -126,28 +131,54 @@ void files_fetch(int file, const char *path)
         end_transfer(-transfer.fd);
     } else if (!version_of_fd(transfer.fd, &unused)) {
         end_transfer(EINVAL);
+    } else if (fetch->manner == WIRE_MANNER_LENT && link_lend(transfer.fd)) {
+        transfer.state = LENT;
     } else {
         SYS(lseek, transfer.fd, 0, 0);
-        files_send_chunk();
+        if (!transfer.is_paced)
+            files_send_chunk();
     }
 }
 
-bool files_may_send(bool is_recording)
+static bool is_pacing(void)
 {
-    return transfer.active && (!is_recording || transfer.untaken_chunks < WIRE_CHUNK_WINDOW);
+    return transfer.is_paced && !has_stopped_pacing;
 }
 
-void files_note_taken(void)
+static size_t next_chunk_size(void)
 {
-    transfer.untaken_chunks--;
+    return is_pacing() ? pace_allowance(&pace) : WIRE_CHUNK_SIZE;
+}
+
+bool files_may_send(void)
+{
+    return transfer.state == SENDING && next_chunk_size();
 }
 
 void files_send_chunk(void)
 {
-    long size = sys_read_fully(transfer.fd, link_begin(WIRE_CHUNK_SIZE), WIRE_CHUNK_SIZE);
-    transfer.untaken_chunks++;
+    size_t wanted = next_chunk_size();
+    long size = sys_read_fully(transfer.fd, link_begin(wanted), wanted);
     if (size > 0)
         link_end(WIRE_CHUNK, size);
-    if (size < WIRE_CHUNK_SIZE)
+    if (size > 0 && is_pacing())
+        pace_note_sent(&pace, size, sys_now_ns());
+    if (size < (long)wanted)
         end_transfer(size < 0 ? -size : 0);
+}
+
+void files_note_taken(void)
+{
+    pace_note_taken(&pace, sys_now_ns());
+}
+
+void files_note_returned(void)
+{
+    if (transfer.state == LENT)
+        end_transfer(0);
+}
+
+void files_stop_pacing(void)
+{
+    has_stopped_pacing = true;
 }

@@ -12,9 +12,13 @@ void files_set_descriptors(long count);
  * replaced, and tells the host of the mapping. */
 void files_report_map(struct wire_map *map, const char *path);
 
-/* Starts a transfer. A small file is queued whole, at once. */
-void files_fetch(int file, const char *path);
+/* Starts a transfer. A small file that is asked for plainly is queued whole, at once. */
+void files_fetch(const struct wire_fetch *fetch, const char *path);
 
-bool files_may_send(bool is_recording);
-void files_note_taken(void);
+bool files_may_send(void);
 void files_send_chunk(void);
+void files_note_taken(void);
+void files_note_returned(void);
+
+/* No more samples will come, so files may fill the link. */
+void files_stop_pacing(void);

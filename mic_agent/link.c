@@ -1,5 +1,7 @@
 #include "mic_agent/link.h"
 
+#include <linux/uio.h>
+
 #include "mic_agent/runtime.h"
 #include "mic_agent/sys.h"
 
@@ -105,6 +107,31 @@ void link_send(enum wire_type type, const void *head, size_t head_size, const ch
 void link_send_number(enum wire_type type, int value)
 {
     LINK_SEND(type, &(struct wire_number){value});
+}
+
+/* The kernel's headers leave these structs and numbers to the C library. */
+bool link_lend(int fd)
+{
+    enum { SOL_SOCKET = 1, SCM_RIGHTS = 1 };
+    struct rights {
+        size_t size;
+        int level, type, fd;
+    } rights = {offsetof(struct rights, fd) + sizeof fd, SOL_SOCKET, SCM_RIGHTS, fd};
+    struct iovec byte = {&fd, 1};
+    struct {
+        void *name;
+        int name_size;
+        struct iovec *pieces;
+        size_t piece_count;
+        struct rights *control;
+        size_t control_size;
+        int flags;
+    } message = {
+        .pieces = &byte, .piece_count = 1, .control = &rights, .control_size = sizeof rights};
+    if (SYS(sendmsg, from_host, &message) < 0)
+        return false;
+    link_send(WIRE_LENT, "", 0, "");
+    return true;
 }
 
 static bool fill_inbox(size_t size)

@@ -9,7 +9,7 @@
 
 enum { LINK_WATCHED = 2 };
 
-/* Takes over two descriptors, which may be the same, and queues the greeting. */
+/* Takes over two descriptors, and queues the greeting. */
 void link_open(int input, int output);
 
 /* Fills in what to poll. The first entry is ready when link_receive has work. */
@@ -31,6 +31,9 @@ void link_end(enum wire_type type, size_t size);
 void link_send(enum wire_type type, const void *head, size_t head_size, const char *tail);
 void link_send_number(enum wire_type type, int value);
 #define LINK_SEND(type, head) link_send(type, head, sizeof *(head), "")
+
+/* Passes a descriptor back over the link's input, a socket, and queues WIRE_LENT. */
+bool link_lend(int fd);
 
 /* Writes what the link takes now. */
 void link_flush(void);

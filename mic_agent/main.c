@@ -1,6 +1,6 @@
 /* The agent: does what the host asks until the host goes away.
  *
- *   agent LINK_DESCRIPTOR
+ *   agent INPUT OUTPUT     the descriptors of the link
  *   agent - JOURNAL        far from the host, with the link on standard input and output
  *   agent tidy JOURNAL     after that one was killed
  *   agent orphans PARENT   after a local one was killed, whose descendants went to the host */
@@ -93,10 +93,13 @@ static void obey(struct wire_header header, void *body, char **environment)
         copies_append(body, header.size);
         break;
     case WIRE_FETCH:
-        files_fetch(fetch->file, (char *)(fetch + 1));
+        files_fetch(fetch, (char *)(fetch + 1));
         break;
     case WIRE_CHUNK_TAKEN:
         files_note_taken();
+        break;
+    case WIRE_RETURNED:
+        files_note_returned();
         break;
     case WIRE_COUNTER:
         counters_plan(counter, (int32_t *)(counter + 1),
@@ -137,15 +140,14 @@ static void obey(struct wire_header header, void *body, char **environment)
 static void serve_once(int child_signals, char **environment)
 {
     /* A file's chunks go only into an empty queue, so samples never wait behind many. */
-    bool is_recording = recording_fd() >= 0;
-    if (files_may_send(is_recording) && !link_backlog())
+    if (files_may_send() && !link_backlog())
         files_send_chunk();
     link_flush();
 
     enum { CHILD, RINGS, LINK, STREAMS = LINK + LINK_WATCHED, COUNT = STREAMS + STREAM_COUNT };
     struct pollfd ready[COUNT] = {[CHILD] = {.fd = child_signals, .events = POLLIN},
                                   [RINGS] = {.fd = recording_fd(), .events = POLLIN}};
-    link_watch(ready + LINK, files_may_send(is_recording));
+    link_watch(ready + LINK, files_may_send());
     streams_watch(ready + STREAMS);
     if (link_is_up())
         SYS(poll, ready, COUNT, recording_timeout_ms());
@@ -194,8 +196,8 @@ static int number_of(const char *word)
 int main(int argc, char **argv, char **environment)
 {
     const char *mode = argc == 3 ? argv[1] : "";
-    if (argc == 2 && number_of(argv[1]) >= 0) {
-        serve(number_of(argv[1]), number_of(argv[1]), environment);
+    if (number_of(mode) >= 0 && number_of(argv[2]) >= 0) {
+        serve(number_of(mode), number_of(argv[2]), environment);
     } else if (text_equal(mode, "-")) {
         journal_open(argv[2]);
         streams_relay();

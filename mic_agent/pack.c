@@ -16,6 +16,8 @@ enum {
 
 /* For each remainder, the latest tick that holds a mapping, fork or exec. */
 static uint64_t ordered_ticks[ORDERED_TICKS];
+static uint64_t
+    latest_ordered_tick; /* spares later samples the table, which is seldom in a cache */
 
 static uint64_t addresses[PACKING_SLOTS];
 static uint64_t last_address;
@@ -34,6 +36,14 @@ void pack_keep_order_at(uint64_t time)
     uint64_t tick = time / PACKING_TICK_NS;
     if (ordered_ticks[tick % ORDERED_TICKS] < tick)
         ordered_ticks[tick % ORDERED_TICKS] = tick;
+    if (latest_ordered_tick < tick)
+        latest_ordered_tick = tick;
+}
+
+/* A later tick in the table may have displaced this one, so that counts too. */
+static bool keeps_order_at(uint64_t tick)
+{
+    return tick <= latest_ordered_tick && ordered_ticks[tick % ORDERED_TICKS] >= tick;
 }
 
 static void put_operation(struct packer *packer, enum packing_operation operation, uint64_t operand)
@@ -58,9 +68,7 @@ static uint32_t put_time(struct packer *packer, uint64_t time)
     uint64_t tick = time / PACKING_TICK_NS;
     uint64_t step = tick - packer->tick;
     packer->tick = tick;
-
-    /* A later tick in the table may have displaced this one, so that counts too. */
-    if (step > PACKING_STEP_MASK || ordered_ticks[tick % ORDERED_TICKS] >= tick) {
+    if (step > PACKING_STEP_MASK || keeps_order_at(tick)) {
         put_operation(packer, PACKING_TIME, varint_fold(time - packer->time));
         packer->time = time;
         return 0;

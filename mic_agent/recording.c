@@ -4,12 +4,14 @@
 #include <linux/resource.h>
 
 #include "mic_agent/child.h"
+#include "mic_agent/files.h"
 #include "mic_agent/link.h"
 #include "mic_agent/modelling.h"
 #include "mic_agent/newcomers.h"
 #include "mic_agent/proc.h"
 #include "mic_agent/rings.h"
 #include "mic_agent/sampling.h"
+#include "mic_agent/sideband.h"
 #include "mic_agent/streams.h"
 #include "mic_agent/sys.h"
 #include "mic_agent/tracers.h"
@@ -17,6 +19,7 @@
 enum {
     FIRST_ROUND_MS = 6, /* soon, to open the files of a short-lived program while they exist */
     ROUND_MS = 100,
+    RESTING_ROUND_MS = 200, /* a killed recording may lose 250 */
     COUNTING_TURN_MS = 20,
     TURN_TO_CHANGE_RATIO = 4,
     AGENT_NICENESS = -10,
@@ -145,6 +148,15 @@ static void end_interval(uint64_t now)
     reading_due_ns = now + interval_ns - (now - start_ns) % interval_ns;
 }
 
+/* Waking up is most of what the agent costs. But where tasks start and files are mapped, more are
+ * likely to follow, and those must be seen soon. */
+static uint64_t longest_round_ms(void)
+{
+    if (settings.turns > 1)
+        return settings.only_counts ? COUNTING_TURN_MS : ROUND_MS;
+    return settings.may_rest && !sideband_take_news() ? RESTING_ROUND_MS : ROUND_MS;
+}
+
 void recording_advance(bool was_woken)
 {
     if (epoll_fd < 0)
@@ -164,7 +176,7 @@ void recording_advance(bool was_woken)
     if (!is_due)
         return;
 
-    uint64_t longest_ms = settings.only_counts && settings.turns > 1 ? COUNTING_TURN_MS : ROUND_MS;
+    uint64_t longest_ms = longest_round_ms();
     round_ms = round_ms * 4 < longest_ms ? round_ms * 4 : longest_ms;
     due_ns = now + round_ms * NS_PER_MS;
     if (!modelling_is_on())
@@ -180,5 +192,6 @@ void recording_finish(int wait_status)
     epoll_fd = -1;
     run_round(sys_now_ns(), true);
     streams_finish();
+    files_stop_pacing();
     link_send_number(WIRE_DONE, wait_status);
 }

@@ -41,6 +41,8 @@ union record {
     uint64_t words[(UINT16_MAX + 1) / 8];
 };
 
+static bool has_news;
+
 static void report_map(const union record *record, uint64_t header, uint64_t time)
 {
     struct wire_map map = {.time = time,
@@ -109,6 +111,7 @@ static void report_record(struct ring *ring, uint64_t header, uint64_t sample_ty
     uint64_t time = time_of(ring, ring->scanned, sample_type);
     if (is_about_a_process(header) && followed_filters() && !followed_has(record.task.pid))
         return;
+    has_news = true;
 
     struct wire_loss loss = {.cpu = ring->cpu, .throttled_event = WIRE_NONE};
     switch (record_type(header)) {
@@ -157,14 +160,33 @@ bool sideband_follow_children(const struct ring *ring)
     return grew;
 }
 
+/* Gives the last sample of those that follow one another from `at`. They are all of one size, so no
+ * load waits for the one before, and the misses on a ring that has left the cache overlap. */
+static uint64_t last_of_samples(const struct ring *ring, uint64_t at)
+{
+    uint64_t size = record_size(ring_word(ring, at));
+    while (at + size < ring->head && record_type(ring_word(ring, at + size)) == PERF_RECORD_SAMPLE)
+        at += size;
+    return at;
+}
+
+bool sideband_take_news(void)
+{
+    bool had_news = has_news;
+    has_news = false;
+    return had_news;
+}
+
 void sideband_scan(struct ring *ring, uint64_t sample_type)
 {
     uint64_t last = ring->head;
     while (ring->scanned < ring->head) {
         uint64_t header = ring_word(ring, last = ring->scanned);
-        if (record_type(header) != PERF_RECORD_SAMPLE)
+        if (record_type(header) == PERF_RECORD_SAMPLE)
+            last = last_of_samples(ring, last);
+        else
             report_record(ring, header, sample_type);
-        ring->scanned += record_size(header);
+        ring->scanned = last + record_size(header);
     }
 
     /* The kernel's own word of the loss may come too late, or never. */

@@ -9,3 +9,6 @@
 bool sideband_follow_children(const struct ring *ring);
 
 void sideband_scan(struct ring *ring, uint64_t sample_type);
+
+/* Whether a scan has met any such record since the last call. */
+bool sideband_take_news(void);

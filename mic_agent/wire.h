@@ -10,7 +10,7 @@
 #include "mic_agent/wire_bursts.h"
 
 /* Host and agent ship together, so any change to this file changes the greeting. */
-#define WIRE_GREETING "micprof agent 10\n"
+#define WIRE_GREETING "micprof agent 11\n"
 
 enum {
     WIRE_MESSAGE_LIMIT = 4 << 20, /* bytes after the header; twice Linux's usual argument space */
@@ -24,8 +24,7 @@ enum {
     WIRE_SPARE_DESCRIPTORS = 24,   /* the fewest that the agent needs beside its counters */
     WIRE_OUTPUT_WINDOW = 4 << 20,  /* bytes of a stream that may be sent and not yet taken */
     WIRE_INPUT_WINDOW = 256 << 10, /* few, since signals queue behind them */
-    WIRE_CHUNK_SIZE = 128 << 10,   /* of all but a file's last */
-    WIRE_CHUNK_WINDOW = 4, /* not yet taken, during a recording: samples queue behind them */
+    WIRE_CHUNK_SIZE = 128 << 10,   /* at most */
     WIRE_NONE = -1,
 };
 
@@ -35,24 +34,25 @@ struct wire_header {
 
 enum wire_type {
     /* From the host. A question, marked ?, gets a WIRE_ANSWER: unless said, an error or 0. */
-    WIRE_PROBE = 1,   /* ? wire_probe */
-    WIRE_ACCESS,      /* ? a path: is something there? */
-    WIRE_MODE,        /* ? a path; the answer is its st_mode, or a negated error */
-    WIRE_FIND,        /* ? a program's name; the answer is a process of that name, or 0 */
-    WIRE_CREATE,      /* ? wire_number: a new file's or folder's mode; its path */
-    WIRE_APPEND,      /* bytes for that file */
-    WIRE_CLOSE,       /* ? it is whole */
-    WIRE_TIDY,        /* ? remove what was created, if unchanged; the answer is how many stay */
-    WIRE_MODEL,       /* ? model_settings, the tool's path: the command is to run on the model */
-    WIRE_FETCH,       /* wire_fetch, a path; answered by WIRE_CHUNKs, then WIRE_FETCHED */
-    WIRE_COUNTER,     /* wire_counter, then an int32_t for each of its CPUs, or one WIRE_NONE */
-    WIRE_COMMAND,     /* wire_command, then NUL-ended words: its folder, variables and arguments */
-    WIRE_START,       /* wire_start; answered by WIRE_STARTED or WIRE_FAILED */
-    WIRE_SIGNAL,      /* wire_number: pass it to the command or, with none, stop recording */
-    WIRE_VERDICT,     /* wire_verdict, in answer to WIRE_OFFLOADED */
-    WIRE_REHEARSE,    /* wire_number: a process, or 0 for the command; answered by WIRE_BURST */
-    WIRE_VISIT,       /* wire_visit; answered by WIRE_BURST, unless the recording ends first */
-    WIRE_CHUNK_TAKEN, /* one of full size, during a recording */
+    WIRE_PROBE = 1, /* ? wire_probe */
+    WIRE_ACCESS,    /* ? a path: is something there? */
+    WIRE_MODE,      /* ? a path; the answer is its st_mode, or a negated error */
+    WIRE_FIND,      /* ? a program's name; the answer is a process of that name, or 0 */
+    WIRE_CREATE,    /* ? wire_number: a new file's or folder's mode; its path */
+    WIRE_APPEND,    /* bytes for that file */
+    WIRE_CLOSE,     /* ? it is whole */
+    WIRE_TIDY,      /* ? remove what was created, if unchanged; the answer is how many stay */
+    WIRE_MODEL,     /* ? model_settings, the tool's path: the command is to run on the model */
+    WIRE_FETCH,    /* wire_fetch, a path; answered by WIRE_CHUNKs or WIRE_LENT, then WIRE_FETCHED */
+    WIRE_COUNTER,  /* wire_counter, then an int32_t for each of its CPUs, or one WIRE_NONE */
+    WIRE_COMMAND,  /* wire_command, then NUL-ended words: its folder, variables and arguments */
+    WIRE_START,    /* wire_start; answered by WIRE_STARTED or WIRE_FAILED */
+    WIRE_SIGNAL,   /* wire_number: pass it to the command or, with none, stop recording */
+    WIRE_VERDICT,  /* wire_verdict, in answer to WIRE_OFFLOADED */
+    WIRE_REHEARSE, /* wire_number: a process, or 0 for the command; answered by WIRE_BURST */
+    WIRE_VISIT,    /* wire_visit; answered by WIRE_BURST, unless the recording ends first */
+    WIRE_CHUNK_TAKEN, /* for each one of a file that was not asked for plainly */
+    WIRE_RETURNED,    /* the file that was lent has been read */
 
     /* From both, for a command whose standard streams are relayed */
     WIRE_STREAM = 48, /* wire_number: 0, 1 or 2; its next bytes, or none at its end */
@@ -82,6 +82,7 @@ enum wire_type {
     WIRE_SHAPE,      /* wire_shape, a struct shape */
     WIRE_OBSTACLE,   /* wire_obstacle, a path */
     WIRE_DONE,       /* wire_number: the command's wait status. The counters have stopped. */
+    WIRE_LENT,       /* the file's descriptor waits on the socket that the host writes to */
 };
 
 struct wire_number {
@@ -105,9 +106,16 @@ struct wire_probe {
     int32_t cpu;
 };
 
+enum wire_manner {
+    WIRE_MANNER_PLAIN,
+    WIRE_MANNER_PACED, /* so that samples wait behind little of it */
+    WIRE_MANNER_LENT,  /* a host on the same machine reads it for itself */
+};
+
 /* A large file must have ended before the next one is asked for. */
 struct wire_fetch {
     int32_t file; /* from wire_map, or WIRE_NONE for whatever is at the path now */
+    uint32_t manner;
 };
 
 enum wire_role {
@@ -161,6 +169,7 @@ struct wire_start {
     uint32_t has_tracker; /* mappings are reported by a counter that takes no turns */
     uint32_t only_counts; /* no mappings are wanted, and turns are short */
     uint32_t interval_ms; /* between readings of all counters; 0 for none before the end */
+    uint32_t may_rest;    /* the link takes no time, so rounds may be fewer while nothing starts */
 };
 
 struct wire_started {

@@ -9,7 +9,8 @@ $(UNIT_TESTS) $(TEST_TOOLS): $(BUILD)/%: $(BUILD)/obj/%.o $(HOST_ARCHIVE)
 	@mkdir -p $(@D)
 	$(CC) $(SANITIZERS) $(LDFLAGS) $(filter %.o,$^) $(HOST_ARCHIVE) $(HOST_LIBS) -lcmocka -o $@
 
-# This one drives the agent's own packing code.
+# These drive the agent's own code.
+$(BUILD)/tests/unit/pace_test: $(BUILD)/obj/mic_agent/pace.o
 $(BUILD)/tests/unit/packing_test: $(BUILD)/obj/mic_agent/pack.o $(BUILD)/obj/mic_agent/followed.o
 
 # Programs to profile. Sanitizers would add page faults of their own.

@@ -23,26 +23,42 @@ static struct channel *channel_new(const char *name, const struct signals *signa
                                 .name = g_strdup(name),
                                 .inbox = g_byte_array_sized_new(READ_SIZE),
                                 .fd = ends[0],
+                                .input = ends[0],
                                 .complaints = -1,
                                 .outbox = g_byte_array_new()};
     return channel;
 }
 
 /* Not posix_spawn, which leaves glibc's two private signals ignored in the child. */
+static pid_t start_agent(const char *agent, int input, int output, const struct signals *signals)
+{
+    g_autofree char *input_word = g_strdup_printf("%d", input);
+    g_autofree char *output_word = g_strdup_printf("%d", output);
+    pid_t child = fork();
+    if (child != 0)
+        return child;
+    fcntl(input, F_SETFD, 0);
+    fcntl(output, F_SETFD, 0);
+    sigprocmask(SIG_SETMASK, &signals->inherited_mask, NULL);
+    execl(agent, agent, input_word, output_word, NULL);
+    _exit(127);
+}
+
 struct channel *channel_to_agent(const char *agent, const struct signals *signals, GError **error)
 {
     int far_end = -1;
     AUTO(channel) *channel = access(agent, X_OK) ? NULL : channel_new(NULL, signals, &far_end);
-    char descriptor[16];
-    g_snprintf(descriptor, sizeof descriptor, "%d", far_end);
-    if (channel && (channel->child = fork()) == 0) {
-        fcntl(far_end, F_SETFD, 0);
-        sigprocmask(SIG_SETMASK, &signals->inherited_mask, NULL);
-        execl(agent, agent, descriptor, NULL);
-        _exit(127);
+    int pipe_ends[2];
+    bool has_pipe = channel && pipe2(pipe_ends, O_CLOEXEC) == 0;
+    if (has_pipe) {
+        channel->input = pipe_ends[0];
+        fcntl(channel->input, F_SETPIPE_SZ, READ_SIZE);
+        channel->child = start_agent(agent, far_end, pipe_ends[1], signals);
     }
-    bool started = (channel && channel->child > 0) ||
+    bool started = (has_pipe && channel->child > 0) ||
                    error_fail(error, "cannot start the agent %s: %s", agent, g_strerror(errno));
+    if (has_pipe)
+        close(pipe_ends[1]);
     if (channel)
         close(far_end);
     return started ? g_steal_pointer(&channel) : NULL;
@@ -113,11 +129,13 @@ static int close_shell(struct channel *channel)
 int channel_close(struct channel *channel)
 {
     int status = channel->child > 0 && channel->name ? close_shell(channel) : 0;
+    if (channel->input != channel->fd)
+        close(channel->input);
     if (channel->fd >= 0)
         close(channel->fd);
     if (channel->child > 0 && !channel->name)
         waitpid(channel->child, &status, 0);
-    channel->child = channel->fd = -1;
+    channel->child = channel->fd = channel->input = -1;
     return status;
 }
 
@@ -153,10 +171,26 @@ size_t channel_backlog(const struct channel *channel)
     return channel->outbox->len;
 }
 
+int channel_borrow(struct channel *channel)
+{
+    char byte;
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+    struct msghdr message = {.msg_iov = &(struct iovec){&byte, 1},
+                             .msg_iovlen = 1,
+                             .msg_control = control,
+                             .msg_controllen = sizeof control};
+    int fd = -1;
+    if (recvmsg(channel->fd, &message, MSG_DONTWAIT | MSG_CMSG_CLOEXEC) == 1 &&
+        CMSG_FIRSTHDR(&message))
+        memcpy(&fd, CMSG_DATA((struct cmsghdr *)control), sizeof fd);
+    return fd;
+}
+
 void channel_watch(const struct channel *channel, struct pollfd ready[CHANNEL_WATCHED])
 {
-    ready[0] = (struct pollfd){channel->fd, channel->outbox->len ? POLLIN | POLLOUT : POLLIN, 0};
+    ready[0] = (struct pollfd){channel->input, POLLIN, 0};
     ready[1] = (struct pollfd){channel->complaints, POLLIN, 0};
+    ready[2] = (struct pollfd){channel->outbox->len ? channel->fd : -1, POLLOUT, 0};
 }
 
 bool channel_serve(struct channel *channel, const struct pollfd ready[CHANNEL_WATCHED],
@@ -164,14 +198,14 @@ bool channel_serve(struct channel *channel, const struct pollfd ready[CHANNEL_WA
 {
     if (ready[1].revents)
         pass_on_complaints(channel);
-    if (ready[0].revents & POLLOUT)
+    if (ready[2].revents)
         flush(channel);
-    if (!(ready[0].revents & ~POLLOUT))
+    if (!ready[0].revents)
         return true;
 
     size_t kept = channel->inbox->len;
     g_byte_array_set_size(channel->inbox, kept + READ_SIZE);
-    ssize_t count = read(channel->fd, channel->inbox->data + kept, READ_SIZE);
+    ssize_t count = read(channel->input, channel->inbox->data + kept, READ_SIZE);
     g_byte_array_set_size(channel->inbox, kept + MAX(count, 0));
     channel->heard_us = g_get_monotonic_time();
     if (count > 0)

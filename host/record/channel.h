@@ -8,7 +8,7 @@
 
 #include "host/record/signals.h"
 
-enum { CHANNEL_WATCHED = 2 };
+enum { CHANNEL_WATCHED = 3 };
 
 struct channel {
     const struct signals *signals;
@@ -21,7 +21,8 @@ struct channel {
     bool is_broken;      /* the far end has closed it */
 
     pid_t child;
-    int fd;
+    int fd;         /* a socket, to write to */
+    int input;      /* the same, or from a local agent a pipe, which costs it less */
     int complaints; /* a remote shell's standard error, or -1 */
     GByteArray *outbox;
 };
@@ -41,6 +42,9 @@ DEFINE_AUTO(channel)
 /* Queues bytes and never waits. A channel that has broken shows at the next read. */
 void channel_send(struct channel *channel, const void *bytes, size_t size);
 size_t channel_backlog(const struct channel *channel);
+
+/* The descriptor that a local agent has passed with WIRE_LENT, or -1. */
+int channel_borrow(struct channel *channel);
 
 /* For the caller's own poll. channel_serve fails when the channel has closed. */
 void channel_watch(const struct channel *channel, struct pollfd ready[CHANNEL_WATCHED]);

@@ -1,5 +1,8 @@
 #include "host/record/fetcher.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "host/base/file.h"
 #include "host/binary/debug_files.h"
 
@@ -18,6 +21,7 @@ struct job {
 
 struct fetcher {
     struct session *session;
+    enum wire_manner manner;
     struct writer *writer;
     struct indices *indices;
     const struct origins *origins;
@@ -25,15 +29,18 @@ struct fetcher {
     size_t kept_bytes;                    /* the binaries of the latter */
 
     struct job *job;     /* being served, or NULL */
-    const char *path;    /* of the file or candidate that was asked for */
     GByteArray *content; /* NULL once it has turned out to be of no use */
+    size_t stored;       /* of it, in the capture */
+    int fd;              /* of a file that is at hand or lent, while it is being read; or -1 */
 };
 
-struct fetcher *fetcher_new(struct session *session, struct writer *writer,
+struct fetcher *fetcher_new(struct target *target, struct writer *writer,
                             const struct origins *origins, struct indices *indices)
 {
     struct fetcher *fetcher = g_new0(struct fetcher, 1);
-    fetcher->session = session;
+    fetcher->session = target->session;
+    fetcher->manner = target->is_plainly_local ? WIRE_MANNER_LENT : WIRE_MANNER_PACED;
+    fetcher->fd = -1;
     fetcher->writer = writer;
     fetcher->indices = indices;
     fetcher->origins = origins;
@@ -53,6 +60,8 @@ void fetcher_free(struct fetcher *fetcher)
 {
     if (!fetcher)
         return;
+    if (fetcher->fd >= 0)
+        close(fetcher->fd);
     g_clear_pointer(&fetcher->job, free_job);
     g_clear_pointer(&fetcher->content, g_byte_array_unref);
     g_queue_clear_full(&fetcher->for_binaries, free_job);
@@ -70,11 +79,15 @@ static void request_next(struct fetcher *fetcher)
     if (!wants_binary)
         fetcher->kept_bytes -= g_bytes_get_size(job->parts[IMAGE_BINARY]);
     fetcher->content = g_byte_array_new();
-    fetcher->path = wants_binary ? job->file->path : *job->next_candidate++;
-    if (job->is_at_hand)
+    fetcher->stored = 0;
+    const char *path = wants_binary ? job->file->path : *job->next_candidate++;
+    if (job->is_at_hand) {
+        if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+            fetcher->fd = open(path, O_RDONLY | O_CLOEXEC);
         return;
-    struct wire_fetch fetch = {wants_binary ? job->file->handle : WIRE_NONE};
-    const char *path = origins_remote_path(fetcher->origins, fetcher->path);
+    }
+    struct wire_fetch fetch = {wants_binary ? job->file->handle : WIRE_NONE, fetcher->manner};
+    path = origins_remote_path(fetcher->origins, path);
     session_send(fetcher->session, WIRE_FETCH, &fetch, sizeof fetch, path, strlen(path));
 }
 
@@ -93,6 +106,14 @@ static bool find_candidate(struct job *job)
     return true;
 }
 
+static void store_rest(struct fetcher *fetcher)
+{
+    GByteArray *content = fetcher->content;
+    writer_chunk(fetcher->writer, content->data + fetcher->stored, content->len - fetcher->stored);
+    fetcher->stored = content->len;
+}
+
+/* Small chunks are gathered, since they would compress badly. */
 static void take_chunk(struct fetcher *fetcher, const uint8_t *bytes, size_t size)
 {
     GByteArray *content = fetcher->content;
@@ -104,7 +125,8 @@ static void take_chunk(struct fetcher *fetcher, const uint8_t *bytes, size_t siz
         return;
     }
     g_byte_array_append(content, bytes, size);
-    writer_chunk(fetcher->writer, bytes, size);
+    if (content->len - fetcher->stored >= WIRE_CHUNK_SIZE)
+        store_rest(fetcher);
 }
 
 static bool is_wanted(const struct job *job, GBytes *content)
@@ -118,6 +140,8 @@ static bool is_wanted(const struct job *job, GBytes *content)
 static void take_end(struct fetcher *fetcher, int error)
 {
     struct job *job = fetcher->job;
+    if (fetcher->content && fetcher->content->len)
+        store_rest(fetcher);
     g_autoptr(GBytes) content =
         fetcher->content ? g_byte_array_free_to_bytes(g_steal_pointer(&fetcher->content)) : NULL;
     if (!error && content && g_bytes_get_size(content) && is_wanted(job, content))
@@ -134,14 +158,38 @@ static void take_end(struct fetcher *fetcher, int error)
     request_next(fetcher);
 }
 
-static void read_those_at_hand(struct fetcher *fetcher)
+static bool is_reading(const struct fetcher *fetcher)
 {
-    while (fetcher->job && fetcher->job->is_at_hand) {
-        g_autoptr(GBytes) content = file_map(fetcher->path, NULL);
-        if (content)
-            take_chunk(fetcher, g_bytes_get_data(content, NULL), g_bytes_get_size(content));
-        take_end(fetcher, 0);
+    return fetcher->job && (fetcher->job->is_at_hand || fetcher->fd >= 0);
+}
+
+/* False at the file's end. */
+static bool read_piece(struct fetcher *fetcher)
+{
+    g_autofree uint8_t *piece = g_malloc(WIRE_CHUNK_SIZE);
+    ssize_t size = pread(fetcher->fd, piece, WIRE_CHUNK_SIZE, fetcher->content->len);
+    if (size < 0)
+        g_clear_pointer(&fetcher->content, g_byte_array_unref);
+    if (size > 0)
+        take_chunk(fetcher, piece, size);
+    return size > 0 && fetcher->content;
+}
+
+bool fetcher_read_on(struct fetcher *fetcher)
+{
+    if (!is_reading(fetcher))
+        return false;
+    if (fetcher->fd >= 0) {
+        if (read_piece(fetcher))
+            return true;
+        close(fetcher->fd);
+        fetcher->fd = -1;
     }
+    if (fetcher->job->is_at_hand)
+        take_end(fetcher, 0);
+    else /* the agent then says whether it has stayed the same */
+        session_send(fetcher->session, WIRE_RETURNED, NULL, 0, NULL, 0);
+    return is_reading(fetcher);
 }
 
 void fetcher_add(struct fetcher *fetcher, const struct mapped_file *file)
@@ -155,21 +203,24 @@ void fetcher_add(struct fetcher *fetcher, const struct mapped_file *file)
     (is_at_hand ? g_queue_push_head : g_queue_push_tail)(&fetcher->for_binaries, job);
     if (!fetcher->job)
         request_next(fetcher);
-    read_those_at_hand(fetcher);
 }
 
 bool fetcher_receive(struct fetcher *fetcher, struct message *message)
 {
     struct wire_number error;
-    if (!fetcher->job)
+    if (!fetcher->job || is_reading(fetcher))
         return false;
-    if (message->type == WIRE_CHUNK && cursor_left(&message->body) == WIRE_CHUNK_SIZE)
+    if (message->type == WIRE_LENT) {
+        if (fetcher->manner == WIRE_MANNER_LENT && fetcher->content)
+            fetcher->fd = channel_borrow(fetcher->session->channel);
+        return fetcher->fd >= 0;
+    }
+    if (message->type == WIRE_CHUNK) {
         session_send(fetcher->session, WIRE_CHUNK_TAKEN, NULL, 0, NULL, 0);
-    if (message->type == WIRE_CHUNK)
         take_chunk(fetcher, message->body.at, cursor_left(&message->body));
-    else if (MESSAGE_TAKE(message, error))
+    } else if (MESSAGE_TAKE(message, error)) {
         take_end(fetcher, error.value);
-    read_those_at_hand(fetcher);
+    }
     return !message->body.failed;
 }
 

@@ -102,7 +102,7 @@ static bool check_patience(struct follower *follower, GError **error)
            give_up(parties->target->session, error);
 }
 
-static bool serve_once(struct follower *follower, GError **error)
+static bool serve_once(struct follower *follower, bool has_work, GError **error)
 {
     const struct parties *parties = &follower->parties;
     struct channel *link = parties->target->session->channel;
@@ -117,7 +117,7 @@ static bool serve_once(struct follower *follower, GError **error)
         channel_watch(host, ready + HOST);
     if (follower->relay)
         relay_watch(follower->relay, ready + RELAY);
-    poll(ready, G_N_ELEMENTS(ready), follower->stopped_us ? CHECK_MS : -1);
+    poll(ready, G_N_ELEMENTS(ready), has_work ? 0 : follower->stopped_us ? CHECK_MS : -1);
 
     if (follower->relay)
         relay_serve(follower->relay, ready + RELAY);
@@ -155,6 +155,7 @@ static bool serve(struct follower *follower, GError **error)
 {
     const struct parties *parties = &follower->parties;
     const struct progress *progress = parties->listener.progress;
+    bool has_work;
     do {
         struct message message;
         while (!progress->is_finished && session_take(parties->target->session, &message)) {
@@ -163,6 +164,7 @@ static bool serve(struct follower *follower, GError **error)
             if (!take(follower, &message))
                 return session_fail_nonsense(error);
         }
+        has_work = parties->listener.work && parties->listener.work(parties->listener.context);
         if (is_offloading(parties))
             consume_offloader(parties);
         heed_write_error(follower);
@@ -170,7 +172,7 @@ static bool serve(struct follower *follower, GError **error)
             parties->observer->advanced(progress, parties->observer->context);
         if (progress->is_finished)
             return true;
-    } while (serve_once(follower, error));
+    } while (serve_once(follower, has_work, error));
     return false;
 }
 

@@ -17,6 +17,9 @@ struct listener {
     void (*notice)(void *context, const char *text);      /* to be kept with the results */
     struct progress *progress;
     void *context;
+
+    /* Unless NULL: does a little work that waits for no message. False once there is none left. */
+    bool (*work)(void *context);
 };
 
 struct parties {

@@ -170,8 +170,10 @@ bool plan_start(struct plan *plan, struct target *target, const struct request *
         request->ring_pages
             ?: method_ring_pages(target, request, run, plan->method, plan->has_tracker);
 
-    struct wire_start start = {
-        .ring_pages = plan->ring_pages, .turns = plan->turns, .has_tracker = plan->has_tracker};
+    struct wire_start start = {.ring_pages = plan->ring_pages,
+                               .turns = plan->turns,
+                               .has_tracker = plan->has_tracker,
+                               .may_rest = target->is_plainly_local && !request->reads_indices};
     int32_t home_core = orders_complete_start(&planner.orders, &start);
     struct wire_started started;
     if (!start_agent(target, request, choice->events, &start, &started, error))

@@ -62,8 +62,7 @@ static bool record_on(const struct recording *recording, struct target *target, 
         return false;
     observer->started(run, observer->context);
 
-    AUTO(recorder) *recorder =
-        recorder_new(target->session, run, &plan, origins, recording->output->fd);
+    AUTO(recorder) *recorder = recorder_new(target, run, &plan, origins, recording->output->fd);
     return write_capture(
         recording,
         (struct parties){target, request, offloader, recorder_listener(recorder), observer}, error);

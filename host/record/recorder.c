@@ -25,15 +25,16 @@ static void fetch_file(const struct mapped_file *file, void *fetcher)
     fetcher_add(fetcher, file);
 }
 
-struct recorder *recorder_new(struct session *session, const struct run *run,
-                              const struct plan *plan, struct origins *origins, int fd)
+struct recorder *recorder_new(struct target *target, const struct run *run, const struct plan *plan,
+                              struct origins *origins, int fd)
 {
     struct recorder *recorder = g_new0(struct recorder, 1);
     recorder->origins = origins;
     recorder->run = run;
     recorder->writer = writer_new(fd, run);
-    recorder->indices = plan->reads_indices ? indices_new(session, run, recorder->writer) : NULL;
-    recorder->fetcher = fetcher_new(session, recorder->writer, origins, recorder->indices);
+    if (plan->reads_indices)
+        recorder->indices = indices_new(target->session, run, recorder->writer);
+    recorder->fetcher = fetcher_new(target, recorder->writer, origins, recorder->indices);
     recorder->assembler = assembler_new(recorder->writer, fetch_file, recorder->fetcher);
     recorder->totals = totals_new(run, plan->sharers);
     writer_flush(recorder->writer);
@@ -142,6 +143,7 @@ static bool take_message(struct recorder *recorder, struct message *message)
     case WIRE_RESCAN:
         return take_task_change(recorder, message);
     case WIRE_CHUNK:
+    case WIRE_LENT:
     case WIRE_FETCHED:
         return fetcher_receive(recorder->fetcher, message);
     case WIRE_BURST:
@@ -176,17 +178,30 @@ static bool take_message(struct recorder *recorder, struct message *message)
     return !body->failed;
 }
 
-static bool take(void *context, struct message *message)
+static void finish_if_due(struct recorder *recorder)
 {
-    struct recorder *recorder = context;
+    struct progress *progress = &recorder->progress;
+    if (!progress->has_ended || progress->is_finished || !fetcher_is_idle(recorder->fetcher))
+        return;
+    writer_end(recorder->writer, progress->elapsed_ns, progress->wait_status);
+    flush(recorder);
+    progress->is_finished = true;
+}
+
+static bool take(void *recorder, struct message *message)
+{
     if (!take_message(recorder, message))
         return false;
-    if (recorder->progress.has_ended && fetcher_is_idle(recorder->fetcher)) {
-        writer_end(recorder->writer, recorder->progress.elapsed_ns, recorder->progress.wait_status);
-        flush(recorder);
-        recorder->progress.is_finished = true;
-    }
+    finish_if_due(recorder);
     return true;
+}
+
+static bool work(void *context)
+{
+    struct recorder *recorder = context;
+    bool has_more = fetcher_read_on(recorder->fetcher);
+    finish_if_due(recorder);
+    return has_more;
 }
 
 static void notice(void *context, const char *text)
@@ -197,5 +212,5 @@ static void notice(void *context, const char *text)
 
 struct listener recorder_listener(struct recorder *recorder)
 {
-    return (struct listener){take, notice, &recorder->progress, recorder};
+    return (struct listener){take, notice, &recorder->progress, recorder, work};
 }

@@ -8,8 +8,8 @@
 struct recorder;
 
 /* Borrows all. */
-struct recorder *recorder_new(struct session *session, const struct run *run,
-                              const struct plan *plan, struct origins *origins, int fd);
+struct recorder *recorder_new(struct target *target, const struct run *run, const struct plan *plan,
+                              struct origins *origins, int fd);
 
 /* Writes what is still pending. A recording that has not finished stays marked as incomplete. */
 void recorder_free(struct recorder *recorder);

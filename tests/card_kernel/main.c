@@ -16,8 +16,8 @@ int main(int argc, char **argv)
     card_boot(scenario);
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         descriptors_inherit(fd);
-    if (argc > 1)
-        descriptors_inherit((int)strtol(argv[1], NULL, 10));
+    for (int i = 1; i < argc; i++)
+        descriptors_inherit((int)strtol(argv[i], NULL, 10));
 
     int status = agent_main(argc, argv, environ);
     truth_write();

@@ -50,7 +50,7 @@ make_talk() {
 
 # has_counters LEAST: the agent has that many open.
 has_counters() {
-    (($(find "/proc/$(pgrep -f "^$public/.*agent[^ ]* (- .*|[0-9]+)$" | head -n 1)/fd" -lname '*perf_event*' | wc -l) >= $1))
+    (($(find "/proc/$(pgrep -f "^$public/.*agent[^ ]* (- .*|[0-9]+ [0-9]+)$" | head -n 1)/fd" -lname '*perf_event*' | wc -l) >= $1))
 }
 
 # is_sampling_workers COUNTERS: so many are open or, for 0, whole CPUs have shown the workers.

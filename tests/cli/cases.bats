@@ -57,8 +57,8 @@ record_card() {
 
 @test "the limit on descriptors is raised for the agent alone" {
     check() {
-        limits=(prlimit --nofile=12:1024)
-        equal "$(micprof record -q -e page-faults,cpu-clock,minor-faults -- sh -c 'ulimit -Sn')" 12
+        limits=(prlimit --nofile=13:1024)
+        equal "$(micprof record -q -e page-faults,cpu-clock,minor-faults -- sh -c 'ulimit -Sn')" 13
         limits=()
         record_card "--group prefetch" "soft-descriptors 100" "lasts 0.01"
         is_true '.most_descriptors > 900 and .command.descriptors == 100'

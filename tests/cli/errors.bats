@@ -43,7 +43,7 @@ load common
 
 @test "too few descriptors: the soft limit is raised, and the hard one is named" {
     enter_public_folder
-    as_user prlimit --nofile=12:4096 bin/micprof record -q -e page-faults,cpu-clock,minor-faults -- true
+    as_user prlimit --nofile=13:4096 bin/micprof record -q -e page-faults,cpu-clock,minor-faults -- true
     refuses 1 "file descriptors, and the hard limit (ulimit -Hn) is 20" \
         as_user prlimit --nofile=20 bin/micprof record -- true
     lacks "${stderr:-}" -C

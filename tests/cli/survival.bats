@@ -13,11 +13,27 @@ setup() {
     cp "$PROGRAMS/relay" .
 }
 
+teardown() {
+    stop_server
+}
+
 # Leaves its own id, the agent's, and those of a grandchild and an orphan in `pids`. Then it faults,
 # and adds a byte to `rounds` for every 200 times.
 WORK='cd "$0"; echo $$ $PPID >pids
     if [ "$1" ]; then (sleep 100 & echo $! >>pids; wait) & (sleep 100 & echo $! >>pids); fi
     until [ -e stop ]; do ./relay 200; echo >>rounds; sleep 0.01; done'
+
+touches() {
+    touches_by_image | jq '.relay // 0'
+}
+
+# The work becomes one process, whose samples count even if its code has not arrived.
+work_steadily() {
+    cp "$PROGRAMS/ticker" .
+    WORK='cd "$0"; echo $$ $PPID >pids; exec ./ticker >rounds'
+    # shellcheck disable=SC2317 # survives calls it
+    touches() { json '[.rows[] | select(.image // "" | endswith("/ticker")).samples] | add // 0' report; }
+}
 
 # interrupt host|agent|program|disk [OPTION...]. Sets $due to the faults that were a quarter of a
 # second old by then, and $status to micprof's.
@@ -55,7 +71,7 @@ survives() {
         for pid in $(<pids); do eventually has_ended "$pid"; done
         eventually is_tidy
         holds '(.complete | not) and .lost == 0 and any(.warnings[]; contains("is incomplete"))' report
-        samples=$(touches_by_image | jq '.relay // 0')
+        samples=$(touches)
         ((samples <= 200 * ($(stat -c %s rounds) + 1)))
         ((samples < due)) || return 0
         echo "try $try: $samples samples of $due"
@@ -66,6 +82,18 @@ survives() {
 @test "a killed host keeps all but a quarter second, and leaves nothing running" {
     survives host 137
     survives host 137 "${on[@]}" --copy relay
+}
+
+@test "that holds on a slow link too, while binaries are being copied" {
+    start_server dropbear
+    through_link 500000
+    work_steadily
+    survives host 137 "${on[@]}"
+}
+
+@test "and where nothing starts, so that rounds are at their fewest" {
+    work_steadily
+    survives host 137
 }
 
 @test "so does a killed agent, whose copies go too" {

@@ -38,6 +38,7 @@ struct channel *__wrap_remote_connect(const struct endpoint *endpoint,
                               .fd = open("/dev/null", O_RDONLY),
                               .complaints = -1,
                               .outbox = g_byte_array_new()};
+    channel.input = channel.fd;
     return g_memdup2(&channel, sizeof channel);
 }
 
