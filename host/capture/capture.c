@@ -192,9 +192,14 @@ static struct capture *parse(GBytes *bytes, bool is_mapped, GError **error)
     if (!frames_open(&reader, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error))
         return NULL;
     struct run *run = NULL;
+    const char *excess = NULL;
     bool has_frame = frames_next(&reader, &frame);
     if (has_frame && frame.type == FRAME_RUN)
-        run = run_decode(frame.payload);
+        run = run_decode(frame.payload, &excess);
+    if (excess) {
+        error_fail(error, "the capture has %s, the limit", excess);
+        return NULL;
+    }
     if (!run) {
         error_fail(error, "the capture is %s its description of the run, so nothing can be read",
                    has_frame || reader.damage.bytes ? "damaged in" : "cut off inside");

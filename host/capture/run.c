@@ -87,18 +87,35 @@ static void encode_topology(const struct topology *topology, GByteArray *out)
         bytes_add_number(out, topology->cache_sizes[level]);
 }
 
-static void decode_topology(struct cursor *payload, struct topology *topology)
+G_STATIC_ASSERT(WIRE_CPU_LIMIT == 8192 && WIRE_EVENT_LIMIT == 16); /* as they are worded below */
+
+static uint64_t refuse(struct cursor *payload, const char *what, const char **excess)
 {
-    uint64_t count = cursor_number_below(payload, WIRE_CPU_LIMIT + 1);
+    if (!payload->failed)
+        *excess = what;
+    return cursor_fail(payload);
+}
+
+static uint64_t take_up_to(struct cursor *payload, uint64_t limit, const char *what,
+                           const char **excess)
+{
+    uint64_t number = cursor_number(payload);
+    return number <= limit ? number : refuse(payload, what, excess);
+}
+
+static void decode_topology(struct cursor *payload, struct topology *topology, const char **excess)
+{
+    uint64_t count = take_up_to(payload, WIRE_CPU_LIMIT, "over 8,192 CPUs", excess);
     for (uint64_t i = 0, least = 0; i < count && !payload->failed; i++) {
-        uint64_t number = cursor_number_below(payload, WIRE_CPU_LIMIT);
+        uint64_t number =
+            take_up_to(payload, WIRE_CPU_LIMIT - 1, "a CPU number over 8,191", excess);
         if (number < least)
             cursor_fail(payload);
         least = number + 1;
         topology_add_cpu(topology, number, cursor_number_below(payload, count));
     }
     if (topology_is_lopsided(topology))
-        cursor_fail(payload);
+        refuse(payload, "over 65,536 for its cores times the threads of the largest", excess);
     for (int level = 0; level < TOPOLOGY_CACHE_LEVELS; level++)
         topology->cache_sizes[level] = cursor_number(payload);
 }
@@ -156,7 +173,7 @@ void run_encode(const struct run *run, GByteArray *out)
     bytes_add_number(out, run->machine_id);
 }
 
-struct run *run_decode(struct cursor payload)
+struct run *run_decode(struct cursor payload, const char **excess)
 {
     enum { NOTICE_LIMIT = 256 };
     AUTO(run) *run = run_new();
@@ -170,8 +187,8 @@ struct run *run_decode(struct cursor payload)
     run->omits_cpus = cursor_number(&payload);
     for (uint64_t left = cursor_number_below(&payload, NOTICE_LIMIT); left; left--)
         g_ptr_array_add(run->notices, (char *)cursor_string(&payload, run->strings));
-    decode_topology(&payload, run->topology);
-    run->event_count = cursor_number_below(&payload, WIRE_EVENT_LIMIT + 1);
+    decode_topology(&payload, run->topology, excess);
+    run->event_count = take_up_to(&payload, WIRE_EVENT_LIMIT, "over 16 events", excess);
     for (unsigned i = 0; i < run->event_count; i++)
         decode_event(&payload, run->strings, &run->events[i]);
     run->counts_others = cursor_number(&payload);

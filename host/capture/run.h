@@ -66,5 +66,6 @@ static inline bool run_is_of_same_job(const struct run *a, const struct run *b)
 
 void run_encode(const struct run *run, GByteArray *out);
 
-/* NULL if the bytes make no sense. */
-struct run *run_decode(struct cursor payload);
+/* NULL if the bytes make no sense. If that is for a limit, `excess` says what there is too much of;
+ * otherwise it is left as it was. */
+struct run *run_decode(struct cursor payload, const char **excess);

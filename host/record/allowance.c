@@ -25,7 +25,7 @@ bool allowance_take(struct allowance *used, const struct message *message, GErro
     bool is_change =
         type == WIRE_MAP || type == WIRE_FORK || type == WIRE_EXIT || type == WIRE_NAME;
     if (is_change && !has_sound_ids(type, message->body))
-        return session_fail_nonsense(error);
+        return session_fail_on(&(struct message){.excess = ALLOWANCE_ID_EXCESS}, error);
     used->changes += is_change;
     if (type == WIRE_MAP || type == WIRE_ORIGINS)
         used->path_bytes += type == WIRE_MAP ? size - MIN(size, sizeof(struct wire_map)) : size;

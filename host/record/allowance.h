@@ -9,6 +9,8 @@ enum {
     ALLOWANCE_PATH_BYTES = 1 << 29,
 };
 
+#define ALLOWANCE_ID_EXCESS "an id of a process or thread that is not within 0 to 4,194,304"
+
 /* What has been used. Start it zeroed. */
 struct allowance {
     uint64_t changes, path_bytes;

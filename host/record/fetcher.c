@@ -1,6 +1,7 @@
 #include "host/record/fetcher.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "host/base/file.h"
@@ -29,6 +30,7 @@ struct fetcher {
     size_t kept_bytes;                    /* the binaries of the latter */
 
     struct job *job;     /* being served, or NULL */
+    const char *path;    /* of the file or candidate that was asked for */
     GByteArray *content; /* NULL once it has turned out to be of no use */
     size_t stored;       /* of it, in the capture */
     int fd;              /* of a file that is at hand or lent, while it is being read; or -1 */
@@ -80,7 +82,7 @@ static void request_next(struct fetcher *fetcher)
         fetcher->kept_bytes -= g_bytes_get_size(job->parts[IMAGE_BINARY]);
     fetcher->content = g_byte_array_new();
     fetcher->stored = 0;
-    const char *path = wants_binary ? job->file->path : *job->next_candidate++;
+    const char *path = fetcher->path = wants_binary ? job->file->path : *job->next_candidate++;
     if (job->is_at_hand) {
         if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
             fetcher->fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -113,17 +115,25 @@ static void store_rest(struct fetcher *fetcher)
     fetcher->stored = content->len;
 }
 
+static void check_size(struct fetcher *fetcher, uint64_t size)
+{
+    if (size <= IMAGE_SIZE_LIMIT || !fetcher->content)
+        return;
+    writer_notice(fetcher->writer, "%s was left out: it has 2 GiB or more, the limit.",
+                  fetcher->path);
+    g_clear_pointer(&fetcher->content, g_byte_array_unref);
+}
+
 /* Small chunks are gathered, since they would compress badly. */
 static void take_chunk(struct fetcher *fetcher, const uint8_t *bytes, size_t size)
 {
+    if (fetcher->content && !fetcher->content->len && !file_begins_elf(bytes, size))
+        g_clear_pointer(&fetcher->content, g_byte_array_unref);
+    if (fetcher->content)
+        check_size(fetcher, fetcher->content->len + size);
     GByteArray *content = fetcher->content;
     if (!content)
         return;
-    bool is_elf = content->len || file_begins_elf(bytes, size);
-    if (!is_elf || size > IMAGE_SIZE_LIMIT - content->len) {
-        g_clear_pointer(&fetcher->content, g_byte_array_unref);
-        return;
-    }
     g_byte_array_append(content, bytes, size);
     if (content->len - fetcher->stored >= WIRE_CHUNK_SIZE)
         store_rest(fetcher);
@@ -172,6 +182,9 @@ static bool read_piece(struct fetcher *fetcher)
         g_clear_pointer(&fetcher->content, g_byte_array_unref);
     if (size > 0)
         take_chunk(fetcher, piece, size);
+    struct stat status;
+    if (fstat(fetcher->fd, &status) == 0)
+        check_size(fetcher, status.st_size);
     return size > 0 && fetcher->content;
 }
 

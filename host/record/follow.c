@@ -162,7 +162,7 @@ static bool serve(struct follower *follower, GError **error)
             if (!allowance_take(&follower->allowance, &message, error))
                 return false;
             if (!take(follower, &message))
-                return session_fail_nonsense(error);
+                return session_fail_on(&message, error);
         }
         has_work = parties->listener.work && parties->listener.work(parties->listener.context);
         if (is_offloading(parties))

@@ -135,7 +135,10 @@ static bool take_message(struct recorder *recorder, struct message *message)
     struct wire_number status;
     switch (message->type) {
     case WIRE_SAMPLES:
-        return unpack_samples(&recorder->unpacker, *body, recorder->run, take_sample, recorder);
+        if (unpack_samples(&recorder->unpacker, *body, recorder->run, take_sample, recorder))
+            return true;
+        message->excess = recorder->unpacker.excess;
+        return false;
     case WIRE_MAP:
     case WIRE_FORK:
     case WIRE_EXIT:

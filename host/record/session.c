@@ -6,10 +6,17 @@
 #include "host/record/remote.h"
 
 enum { PATIENCE_MS = 10000 };
+G_STATIC_ASSERT(WIRE_MESSAGE_LIMIT == 4 << 20); /* as session_take words it */
 
 bool session_fail_nonsense(GError **error)
 {
     return error_fail(error, "the agent sent something that this micprof does not understand");
+}
+
+bool session_fail_on(const struct message *message, GError **error)
+{
+    return message->excess ? error_fail(error, "the agent sent %s, the limit", message->excess)
+                           : session_fail_nonsense(error);
 }
 
 static bool greet(struct session *session, const char *agent, GError **error)
@@ -93,7 +100,7 @@ bool session_take(struct session *session, struct message *message)
     struct wire_header header;
     bool has_header = cursor_copy(&rest, &header, sizeof header);
     if (has_header && header.size > WIRE_MESSAGE_LIMIT) {
-        *message = (struct message){0}; /* of no known type */
+        *message = (struct message){.excess = "a message of over 4 MiB"}; /* of no known type */
         return true;
     }
     if (!has_header || header.size > cursor_left(&rest)) {
@@ -111,7 +118,7 @@ bool session_wait(struct session *session, struct message *message, GError **err
     while (!session_take(session, message))
         if (!channel_wait(session->channel, error))
             return false;
-    return true;
+    return !message->excess || session_fail_on(message, error);
 }
 
 int session_ask(struct session *session, enum wire_type type, const void *head, size_t head_size,

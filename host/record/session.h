@@ -21,6 +21,7 @@ struct session {
 struct message {
     enum wire_type type;
     struct cursor body; /* lasts until session_take has nothing more */
+    const char *excess; /* where it was refused for a limit: what it had too much of */
 };
 
 /* Copies the start of the body into a struct, and gives whether it was there. */
@@ -50,6 +51,9 @@ bool session_wait(struct session *session, struct message *message, GError **err
 /* Sends a question and waits for its answer. -EPIPE if none comes. */
 int session_ask(struct session *session, enum wire_type type, const void *head, size_t head_size,
                 const char *text);
+
+/* For a message that was refused: names its excess, if it has one. Gives false. */
+bool session_fail_on(const struct message *message, GError **error);
 
 /* For an agent that breaks the protocol. Gives false. */
 bool session_fail_nonsense(GError **error);

@@ -12,8 +12,10 @@ static void apply_operation(struct unpacker *unpacker, struct cursor *body,
     case PACKING_THREAD:
         sample->pid = (int32_t)operand;
         sample->tid = (int32_t)cursor_number(body);
-        if (!allowance_is_id(sample->pid) || !allowance_is_id(sample->tid))
+        if (!allowance_is_id(sample->pid) || !allowance_is_id(sample->tid)) {
+            unpacker->excess = ALLOWANCE_ID_EXCESS;
             cursor_fail(body);
+        }
         break;
     case PACKING_TIME:
         sample->time += varint_unfold(operand);

@@ -9,6 +9,7 @@ struct unpacker {
     uint64_t addresses[PACKING_SLOTS];
     uint64_t last_address;
     unsigned last_slot;
+    const char *excess; /* for the message, once one has been refused for a limit */
 };
 
 /* Visits each sample of a WIRE_SAMPLES message. False if the bytes make no sense. */

@@ -56,6 +56,12 @@ static void add_sum(struct slot_sum *sum, struct slot_sum more)
     sum->running_ns += more.running_ns;
 }
 
+const char *ledger_excess(const struct ledger *ledger)
+{
+    bool is_full = g_hash_table_size(ledger->buckets) == BUCKET_LIMIT;
+    return is_full ? "over 4,194,304 pairs of a thread and a CPU" : NULL;
+}
+
 bool ledger_add(struct ledger *ledger, unsigned run, const struct wire_total *reading)
 {
     int slot_count = (int)ledger->agenda->slots->len;
@@ -65,7 +71,7 @@ bool ledger_add(struct ledger *ledger, unsigned run, const struct wire_total *re
     struct bucket key = {.tid = reading->tid, .cpu = reading->cpu};
     struct bucket *bucket = g_hash_table_lookup(ledger->buckets, &key);
     if (!bucket) {
-        if (g_hash_table_size(ledger->buckets) == BUCKET_LIMIT)
+        if (ledger_excess(ledger))
             return false;
         bucket = g_malloc0(sizeof *bucket + ledger->width * sizeof *bucket->sums);
         bucket->key = key.key;

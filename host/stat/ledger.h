@@ -42,6 +42,9 @@ DEFINE_AUTO(ledger)
 /* The reading's event is a slot, or WIRE_NONE for time. False for an unknown slot or CPU, and past
  * the limit on pairs of a thread and a CPU. */
 bool ledger_add(struct ledger *ledger, unsigned run, const struct wire_total *reading);
+
+/* That limit in words, once the ledger has reached it; or NULL. */
+const char *ledger_excess(const struct ledger *ledger);
 void ledger_clear(struct ledger *ledger);
 
 /* struct unit_sum, by rising id. Every CPU or core has one, even if nothing ran there. */

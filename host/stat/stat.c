@@ -36,14 +36,20 @@ static void end_interval(struct counting *counting, uint64_t end_ns)
     }
 }
 
-static bool take_total(struct counting *counting, struct wire_total total)
+static bool take_total(struct counting *counting, struct message *message)
 {
+    struct wire_total total;
+    if (!MESSAGE_TAKE(message, total))
+        return false;
+
     /* Where no id is needed, the ledger does not grow with the threads. */
     if (counting->job->by != PER_THREAD && !counting->layout.guesses_cpus &&
         !counting->layout.has_family)
         total.tid = WIRE_NONE;
-    return ledger_add(counting->whole, counting->run, &total) &&
-           (!counting->interval || ledger_add(counting->interval, counting->run, &total));
+    if (ledger_add(counting->whole, counting->run, &total))
+        return !counting->interval || ledger_add(counting->interval, counting->run, &total);
+    message->excess = ledger_excess(counting->whole);
+    return false;
 }
 
 static bool take(void *context, struct message *message)
@@ -51,14 +57,13 @@ static bool take(void *context, struct message *message)
     struct counting *counting = context;
     struct progress *progress = counting->progress;
     union {
-        struct wire_total total;
         struct wire_round round;
         struct wire_late late;
         struct wire_name name;
         struct wire_number status;
     } body;
     if (message->type == WIRE_TOTAL)
-        return MESSAGE_TAKE(message, body.total) && take_total(counting, body.total);
+        return take_total(counting, message);
     if ((message->type == WIRE_ROUND || message->type == WIRE_INTERVAL) &&
         MESSAGE_TAKE(message, body.round)) {
         progress->elapsed_ns = MAX(progress->elapsed_ns, body.round.elapsed_ns);

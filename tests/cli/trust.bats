@@ -133,5 +133,5 @@ files() {
 @test "an agent's ids are those that Linux can have" {
     run -0 with_agent "thread 4194304" -- record
     run -1 with_agent "thread 4194305" -- record
-    contains "$output" "is incomplete: the agent sent something"
+    contains "$output" "is incomplete: the agent sent an id of a process or thread that is not within 0 to 4,194,304"
 }

@@ -16,7 +16,7 @@
 /* Without what differs from one build to the next. */
 static void loosen_run(struct cursor payload, GByteArray *body)
 {
-    AUTO(run) *run = run_decode(payload);
+    AUTO(run) *run = run_decode(payload, &(const char *){NULL});
     run->started_us = 1;
     run->environment = "OMP_NUM_THREADS=3";
     run_encode(run, body);

@@ -42,12 +42,15 @@ END
     refuses 1 "pairs of a thread and an address or a time, the limit" capped heatmap pairs.data --by site
 }
 
-@test "too many CPUs or events count as damage" {
-    for bomb in "cpus 8193" "cpus 8192" "events 17"; do
-        # shellcheck disable=SC2086 # a kind and a count
-        make_bomb $bomb micprof.data
-        refuses 1 "damaged in its description of the run" capped heatmap
-    done
+@test "too many CPUs or events are refused by name" {
+    refused() {
+        make_bomb "$1" "$2" micprof.data
+        refuses 1 "the capture has $3, the limit" capped heatmap
+    }
+    refused cpus 8193 "over 8,192 CPUs"
+    refused cpus 8192 "over 65,536 for its cores times the threads of the largest"
+    refused cpu 8192 "a CPU number over 8,191"
+    refused events 17 "over 16 events"
     make_bomb cpus 256 micprof.data
     run -0 capped heatmap
     make_bomb events 16 micprof.data
@@ -78,4 +81,22 @@ flood() {
 
 @test "an agent cannot send mappings without end" {
     flood "map /app 1000000000" "the run has over 8,388,608 mappings"
+}
+
+@test "nor a message of any size, nor any id" {
+    flood "message $((4 << 20 | 1))" "the agent sent a message of over 4 MiB, the limit"
+    flood "exit 4194305" "the agent sent an id of a process or thread that is not within 0 to 4,194,304"
+}
+
+@test "nor counts of threads without end" {
+    echo "totals 1000000000" >script
+    run -1 capped stat --by thread --on far --rsh "stand_in script" -e cpu-clock -- app
+    contains "$output" "the agent sent over 4,194,304 pairs of a thread and a CPU, the limit"
+}
+
+@test "a program of 2 GiB is left out at once, with a notice" {
+    cp "$PROGRAMS/relay" .
+    truncate -s 2G relay
+    capped record -q -e page-faults -c 1 -- ./relay 100
+    contains "$(capped report)" "relay was left out: it has 2 GiB or more, the limit"
 }

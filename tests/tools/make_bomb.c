@@ -7,6 +7,7 @@
  *   addresses  COUNT addresses, which blocks list but do not use
  *   pairs      COUNT pairs of one of 32,768 threads and one of a few addresses
  *   cpus       COUNT CPUs, half of them on one core
+ *   cpu        one CPU, whose number is COUNT
  *   events     says that it has COUNT events
  *   ticks      two samples, COUNT ticks apart
  *   path       1,000 threads and addresses in an image whose path has COUNT bytes
@@ -111,7 +112,8 @@ int main(int argc, char **argv)
     AUTO(run) *run = run_new();
     run->events[run->event_count++] = (struct run_event){"cycles", .sampled = true, .period = 1};
     for (uint32_t cpu = 0; cpu < (strcmp(kind, "cpus") == 0 ? count : 1); cpu++)
-        topology_add_cpu(run->topology, cpu, cpu % 2 ? cpu / 2 : 0);
+        topology_add_cpu(run->topology, strcmp(kind, "cpu") == 0 ? count : cpu,
+                         cpu % 2 ? cpu / 2 : 0);
     AUTO(writer) *writer = writer_new(fd, run);
     add_sample(writer, NO_IMAGE, 0, 1);
     if (strcmp(kind, "ticks") == 0)

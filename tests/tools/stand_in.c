@@ -13,6 +13,9 @@
  *   map PATH COUNT     maps it so many times, with one sample
  *   files COUNT        maps as many files, each with a sample
  *   thread TID         a sample of it
+ *   exit TID           its end
+ *   message SIZE       the header of one so long
+ *   totals COUNT       readings for so many pairs of a thread and a CPU
  *   origins TEXT       the offload daemon's table
  *   padding COUNT      as many mappings with the longest tail that a message can have
  *   counts             readings of all counters, and of all else that may come with them
@@ -264,6 +267,10 @@ static void play_many(char **words, uint64_t count)
                 sizeof padding);
             continue;
         }
+        if (strcmp(words[0], "totals") == 0) {
+            SAY(WIRE_TOTAL, wire_total, 1, 1, 1, 0, i % CPUS, i / CPUS + 1);
+            continue;
+        }
         bool is_new = strcmp(words[0], "files") == 0;
         send_map(is_new ? "/file" : words[1], is_new ? (int32_t)i : 2);
         if (is_new || i == 0)
@@ -275,10 +282,15 @@ static void play(char **words)
 {
     if (strcmp(words[0], "program") == 0)
         play_program(words);
-    else if (g_strv_contains((const char *[]){"map", "files", "padding", NULL}, words[0]))
+    else if (g_strv_contains((const char *[]){"map", "files", "padding", "totals", NULL}, words[0]))
         play_many(words, strtoull(words[g_strv_length(words) - 1], NULL, 0));
     else if (strcmp(words[0], "thread") == 0)
         send_samples((int)strtol(words[1], NULL, 0), &(uint64_t){0x1000}, 1);
+    else if (strcmp(words[0], "exit") == 0)
+        SAY(WIRE_EXIT, wire_exit, now_ns, PID, (int)strtol(words[1], NULL, 0));
+    else if (strcmp(words[0], "message") == 0)
+        fwrite(&(struct wire_header){WIRE_SAMPLES, strtoul(words[1], NULL, 0)},
+               sizeof(struct wire_header), 1, stdout);
     else if (strcmp(words[0], "origins") == 0)
         say(WIRE_ORIGINS, "", 0, words[1], strlen(words[1]));
     else if (strcmp(words[0], "counts") == 0)
