@@ -8,7 +8,8 @@ from running import PERF_RECORD, median_cost
 from tables import Table, amount, duration, figure
 
 FILE_HEADER_SIZE, FRAME_HEADER_SIZE, FRAME_CHUNK = 16, 12, 5
-TURNS = 5
+TURNS = 15
+OUTLIERS = 3  # on each side: the rest of 15 values spans their true median with a chance of 96%
 
 
 def recorders(*options):
@@ -80,20 +81,34 @@ def agent(bench):
             "Agent CPU a sample", "perf's is 2 times as much", 2, case, perf / ours), cells[3])
 
 
+def turns_of(bench, command, profilers):
+    """The elapsed times under each. The order rotates, so that none always follows another."""
+    runs = [[] for _ in profilers]
+    for turn in range(TURNS):
+        for step in range(len(profilers)):
+            index = (turn + step) % len(profilers)
+            runs[index].append(bench.runner.cost(command, profilers[index]).elapsed)
+    return runs
+
+
+def ratios(these, those):
+    return sorted(this / that for this, that in zip(these, those))
+
+
 def slowdown(bench):
-    table = Table("The program's slowdown", "Rate", "Under perf", "Under micprof", "Ratio",
-                  "Spread of plain runs")
-    command = ["micprof-kernel", "force"]
-    for hertz in 1000, 4000:
-        (_, perf), _, (_, ours) = timer(hertz)
-        plain, *profiled = zip(*([bench.runner.cost(command, under).elapsed
-                                  for under in ((), perf, ours)] for _ in range(TURNS)))
-        usual = statistics.median(plain)
-        perf, ours = map(statistics.median, profiled)
-        spread = (max(plain) - min(plain)) / usual
-        table.row(f"{hertz // 1000} kHz", f"{perf / usual - 1:.1%}", f"{ours / usual - 1:.1%}",
-                  bench.targets.note("The program's time", "under perf, 1 times as long", 1,
-                                     f"{hertz // 1000} kHz", perf / ours), f"{spread:.1%}")
+    table = Table("The program's slowdown", "Program", "Rate", "Under perf", "Under micprof",
+                  "Ratio", "Its 96% interval")
+    for name, command in ("force", ["micprof-kernel", "force"]), ("steady", ["steady", 1000]):
+        for hertz in 1000, 4000:
+            (_, perf), _, (_, ours) = timer(hertz)
+            plain, *profiled = turns_of(bench, command, ((), perf, ours))
+            paired = ratios(*profiled)
+            rate = f"{hertz // 1000} kHz"
+            table.row(name, rate,
+                      *(f"{statistics.median(ratios(runs, plain)) - 1:.1%}" for runs in profiled),
+                      bench.targets.note("The program's time", "under perf, 1 times as long", 1,
+                                         f"{name} at {rate}", statistics.median(paired)),
+                      f"{paired[OUTLIERS]:.3f} to {paired[-1 - OUTLIERS]:.3f}")
 
 
 def start(bench):
