@@ -6,18 +6,19 @@
 #include "mic_agent/text.h"
 #include "mic_agent/version.h"
 
-enum { FILE_SLOTS = 1 << 14 };
+enum { FILE_SLOTS = 1 << 14, FILE_LIMIT = FILE_SLOTS * 3 / 4 };
 
 static const char deleted_mark[] = " (deleted)";
 
 struct held_file {
     struct version version;
     int fd; /* WIRE_NONE if descriptors were short */
-    bool used;
 };
 
-static struct held_file held[FILE_SLOTS];
-static unsigned held_count;
+/* In the order that they came, since each page that is touched costs a fault. */
+static struct held_file held[FILE_LIMIT];
+static int held_count;
+static uint16_t slots[FILE_SLOTS]; /* a file's number plus 1, or 0 */
 static long spare_descriptors;
 
 static struct {
@@ -42,10 +43,10 @@ static int hold(const char *path)
         return WIRE_NONE;
 
     unsigned slot = (version.inode ^ version.modified_ns) * 0x9e3779b97f4a7c15 >> 50;
-    for (; held[slot].used; slot = (slot + 1) % FILE_SLOTS)
-        if (version_equal(&held[slot].version, &version))
-            return (int)slot;
-    if (held_count >= FILE_SLOTS * 3 / 4)
+    for (; slots[slot]; slot = (slot + 1) % FILE_SLOTS)
+        if (version_equal(&held[slots[slot] - 1].version, &version))
+            return slots[slot] - 1;
+    if (held_count == FILE_LIMIT)
         return WIRE_NONE;
 
     long fd = sys_open_for_reading(path);
@@ -55,9 +56,9 @@ static int hold(const char *path)
         SYS(close, fd);
         fd = WIRE_NONE;
     }
-    held[slot] = (struct held_file){version, (int)fd, true};
-    held_count++;
-    return (int)slot;
+    held[held_count] = (struct held_file){version, (int)fd};
+    slots[slot] = held_count + 1;
+    return held_count++;
 }
 
 /* Follows a link in /proc, if it is about `path`. It reaches even a deleted file. */
@@ -122,7 +123,7 @@ void files_fetch(const struct wire_fetch *fetch, const char *path)
 {
     transfer.state = SENDING;
     transfer.is_paced = fetch->manner != WIRE_MANNER_PLAIN;
-    transfer.expected = fetch->file >= 0 && fetch->file < FILE_SLOTS ? &held[fetch->file] : NULL;
+    transfer.expected = fetch->file >= 0 && fetch->file < held_count ? &held[fetch->file] : NULL;
     transfer.owns_fd = !transfer.expected || transfer.expected->fd == WIRE_NONE;
     transfer.fd = transfer.owns_fd ? sys_open_for_reading(path) : transfer.expected->fd;
 

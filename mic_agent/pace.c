@@ -1,13 +1,9 @@
 #include "mic_agent/pace.h"
 
+#include "mic_agent/runtime.h"
 #include "mic_agent/wire.h"
 
 enum { LEAST_WINDOW = PACE_CHUNKS * 256, MOST_WINDOW = PACE_CHUNKS * WIRE_CHUNK_SIZE };
-
-static uint64_t least(uint64_t one, uint64_t other)
-{
-    return one < other ? one : other;
-}
 
 static uint64_t window_of(const struct pace *pace)
 {

@@ -52,9 +52,14 @@ static void put_operation(struct packer *packer, enum packing_operation operatio
     packer->out = varint_put(packer->out, operand);
 }
 
+static uint16_t *hint_of(uint64_t address)
+{
+    return &slot_hints[(uint16_t)(address ^ address >> 16 ^ address >> 32)];
+}
+
 static uint32_t put_address(struct packer *packer, uint64_t address)
 {
-    uint16_t *slot = &slot_hints[(uint16_t)(address ^ address >> 16 ^ address >> 32)];
+    uint16_t *slot = hint_of(address);
     if (addresses[*slot] != address) {
         put_operation(packer, PACKING_ADDRESS, varint_fold(address - last_address));
         *slot = last_slot = (last_slot + 1) % PACKING_SLOTS;
@@ -78,11 +83,24 @@ static uint32_t put_time(struct packer *packer, uint64_t time)
     return (uint32_t)step;
 }
 
+static bool is_of_guest(uint64_t header)
+{
+    return (record_misc(header) & PERF_RECORD_MISC_CPUMODE_MASK) > PERF_RECORD_MISC_USER;
+}
+
+static uint8_t *put_word(uint8_t *out, uint32_t event, uint32_t step, uint32_t slot)
+{
+    uint32_t word =
+        event << PACKING_EVENT_SHIFT | step << PACKING_STEP_SHIFT | slot << PACKING_SLOT_SHIFT;
+    __builtin_memcpy(out, &word, sizeof word);
+    return out + PACKING_SAMPLE_SIZE;
+}
+
 static void put_sample(struct packer *packer, struct ring *ring, uint64_t header,
                        uint64_t sample_type)
 {
     uint64_t address = ring_word(ring, ring->tail + SAMPLE_ADDRESS);
-    if ((record_misc(header) & PERF_RECORD_MISC_CPUMODE_MASK) > PERF_RECORD_MISC_USER)
+    if (is_of_guest(header))
         address = UINT64_MAX; /* a guest's address means nothing in this process */
 
     uint64_t thread = ring_word(ring, ring->tail + SAMPLE_THREAD);
@@ -109,11 +127,47 @@ static void put_sample(struct packer *packer, struct ring *ring, uint64_t header
         packer->period = period;
     }
 
-    uint32_t word = event << PACKING_EVENT_SHIFT;
-    word |= put_time(packer, ring_word(ring, ring->tail + SAMPLE_TIME)) << PACKING_STEP_SHIFT;
-    word |= put_address(packer, address) << PACKING_SLOT_SHIFT;
-    __builtin_memcpy(packer->out, &word, sizeof word);
-    packer->out += PACKING_SAMPLE_SIZE;
+    uint32_t step = put_time(packer, ring_word(ring, ring->tail + SAMPLE_TIME));
+    uint32_t slot = put_address(packer, address);
+    packer->out = put_word(packer->out, event, step, slot);
+}
+
+/* Most samples are like the one before and need no operation. With no field past the time, these
+ * take half as long here. Not inlined, so that all stays in registers. */
+__attribute__((noinline)) static size_t put_alike(struct packer *packer, const uint64_t *words,
+                                                  size_t limit, uint64_t header)
+{
+    uint8_t *out = packer->out;
+    uint64_t last_tick = packer->tick, thread = packer->thread;
+    const uint64_t *sample = words, *end = words + limit * (SAMPLE_REST / 8);
+    for (; sample < end && *sample == header; sample += SAMPLE_REST / 8) {
+        uint64_t address = sample[SAMPLE_ADDRESS / 8];
+        uint64_t tick = sample[SAMPLE_TIME / 8] / PACKING_TICK_NS;
+        uint16_t slot = *hint_of(address);
+        if (sample[SAMPLE_THREAD / 8] != thread || tick - last_tick > PACKING_STEP_MASK ||
+            addresses[slot] != address)
+            break;
+        out = put_word(out, 0, tick - last_tick, slot);
+        last_tick = tick;
+    }
+    if (last_tick != packer->tick)
+        packer->time = last_tick * PACKING_TICK_NS;
+    packer->tick = last_tick;
+    packer->out = out;
+    return (sample - words) * 8;
+}
+
+/* Goes on from a sample that has just been put, up to the end of the ring's memory. */
+static void put_followers(struct packer *packer, struct ring *ring, uint64_t header,
+                          const uint8_t *out_end)
+{
+    if (record_size(header) != SAMPLE_REST || is_of_guest(header) ||
+        packer->tick <= latest_ordered_tick || packer->out >= out_end)
+        return;
+    uint64_t offset = ring->tail & ring->mask;
+    uint64_t bytes = least(ring->horizon - ring->tail, ring->mask + 1 - offset);
+    size_t limit = least(bytes / SAMPLE_REST, (out_end - packer->out) / PACKING_SAMPLE_SIZE);
+    ring->tail += put_alike(packer, (const uint64_t *)(ring->data + offset), limit, header);
 }
 
 static bool is_wanted_sample(const struct ring *ring, uint64_t header, bool filters)
@@ -133,9 +187,12 @@ static void send_message(struct ring *ring, uint64_t sample_type)
     bool filters = followed_filters();
     while (view.tail < view.horizon && packer.out < start + MESSAGE_SIZE) {
         uint64_t header = ring_word(&view, view.tail);
-        if (is_wanted_sample(&view, header, filters))
+        bool is_wanted = is_wanted_sample(&view, header, filters);
+        if (is_wanted)
             put_sample(&packer, &view, header, sample_type);
         view.tail += record_size(header);
+        if (is_wanted)
+            put_followers(&packer, &view, header, start + MESSAGE_SIZE);
     }
     *ring = view;
     if (packer.out > start + sizeof cpu)

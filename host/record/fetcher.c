@@ -71,6 +71,28 @@ void fetcher_free(struct fetcher *fetcher)
     g_free(fetcher);
 }
 
+static void check_size(struct fetcher *fetcher, uint64_t size)
+{
+    if (size <= IMAGE_SIZE_LIMIT || !fetcher->content)
+        return;
+    writer_notice(fetcher->writer, "%s was left out: it has 2 GiB or more, the limit.",
+                  fetcher->path);
+    g_clear_pointer(&fetcher->content, g_byte_array_unref);
+}
+
+static void begin_reading(struct fetcher *fetcher, int fd)
+{
+    struct stat status;
+    fetcher->fd = fd;
+    if (fd < 0 || fstat(fd, &status) < 0)
+        return;
+    check_size(fetcher, status.st_size);
+    if (fetcher->content) { /* so that it is never moved */
+        g_byte_array_unref(fetcher->content);
+        fetcher->content = g_byte_array_sized_new(status.st_size);
+    }
+}
+
 static void request_next(struct fetcher *fetcher)
 {
     bool wants_binary = fetcher->for_binaries.length && fetcher->kept_bytes < KEPT_BYTES_LIMIT;
@@ -85,7 +107,7 @@ static void request_next(struct fetcher *fetcher)
     const char *path = fetcher->path = wants_binary ? job->file->path : *job->next_candidate++;
     if (job->is_at_hand) {
         if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
-            fetcher->fd = open(path, O_RDONLY | O_CLOEXEC);
+            begin_reading(fetcher, open(path, O_RDONLY | O_CLOEXEC));
         return;
     }
     struct wire_fetch fetch = {wants_binary ? job->file->handle : WIRE_NONE, fetcher->manner};
@@ -113,15 +135,6 @@ static void store_rest(struct fetcher *fetcher)
     GByteArray *content = fetcher->content;
     writer_chunk(fetcher->writer, content->data + fetcher->stored, content->len - fetcher->stored);
     fetcher->stored = content->len;
-}
-
-static void check_size(struct fetcher *fetcher, uint64_t size)
-{
-    if (size <= IMAGE_SIZE_LIMIT || !fetcher->content)
-        return;
-    writer_notice(fetcher->writer, "%s was left out: it has 2 GiB or more, the limit.",
-                  fetcher->path);
-    g_clear_pointer(&fetcher->content, g_byte_array_unref);
 }
 
 /* Small chunks are gathered, since they would compress badly. */
@@ -182,10 +195,7 @@ static bool read_piece(struct fetcher *fetcher)
         g_clear_pointer(&fetcher->content, g_byte_array_unref);
     if (size > 0)
         take_chunk(fetcher, piece, size);
-    struct stat status;
-    if (fstat(fetcher->fd, &status) == 0)
-        check_size(fetcher, status.st_size);
-    return size > 0 && fetcher->content;
+    return size > 0;
 }
 
 bool fetcher_read_on(struct fetcher *fetcher)
@@ -193,7 +203,7 @@ bool fetcher_read_on(struct fetcher *fetcher)
     if (!is_reading(fetcher))
         return false;
     if (fetcher->fd >= 0) {
-        if (read_piece(fetcher))
+        if (fetcher->content && read_piece(fetcher))
             return true;
         close(fetcher->fd);
         fetcher->fd = -1;
@@ -224,8 +234,8 @@ bool fetcher_receive(struct fetcher *fetcher, struct message *message)
     if (!fetcher->job || is_reading(fetcher))
         return false;
     if (message->type == WIRE_LENT) {
-        if (fetcher->manner == WIRE_MANNER_LENT && fetcher->content)
-            fetcher->fd = channel_borrow(fetcher->session->channel);
+        if (fetcher->manner == WIRE_MANNER_LENT)
+            begin_reading(fetcher, channel_borrow(fetcher->session->channel));
         return fetcher->fd >= 0;
     }
     if (message->type == WIRE_CHUNK) {

@@ -87,6 +87,11 @@ static uint64_t pages_for_each_thread(struct target *target, const struct reques
     return CLAMP(each, 2, UNPRIVILEGED_RING_PAGES + 1) - 1;
 }
 
+bool method_may_rest(const struct target *target, const struct request *request)
+{
+    return target->is_plainly_local && !request->reads_indices;
+}
+
 uint32_t method_ring_pages(struct target *target, const struct request *request,
                            const struct run *run, enum wire_method method, bool has_tracker)
 {
@@ -95,7 +100,8 @@ uint32_t method_ring_pages(struct target *target, const struct request *request,
         method == WIRE_METHOD_THREADS
             ? pages_for_each_thread(target, request, cpu_count, rings_of_a_thread(run, has_tracker))
             : MAX(UNPRIVILEGED_RING_PAGES, ALL_RINGS_PAGES / cpu_count);
-    double wanted = MAX(FEWEST_RING_PAGES, highest_rate(request, run) * SAMPLE_BYTES / PAGE_SIZE);
+    double samples = highest_rate(request, run) * (method_may_rest(target, request) ? 2 : 1);
+    double wanted = MAX(FEWEST_RING_PAGES, samples * SAMPLE_BYTES / PAGE_SIZE);
     uint32_t pages = 1;
     while (pages * 2ULL <= most && pages < wanted)
         pages *= 2;

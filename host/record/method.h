@@ -11,7 +11,10 @@ enum wire_method method_choose(struct target *target, const struct request *requ
 /* Of the process to attach to; 0 without one. */
 uint64_t method_threads_of(struct target *target, const struct request *request);
 
-/* Room for a second of samples at the highest likely rate, as far as locked memory allows. */
+/* Whether the agent may leave twice as long between rounds while nothing starts. */
+bool method_may_rest(const struct target *target, const struct request *request);
+
+/* Room for ten rounds of samples at the highest likely rate, as far as locked memory allows. */
 uint32_t method_ring_pages(struct target *target, const struct request *request,
                            const struct run *run, enum wire_method method, bool has_tracker);
 

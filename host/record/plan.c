@@ -173,7 +173,7 @@ bool plan_start(struct plan *plan, struct target *target, const struct request *
     struct wire_start start = {.ring_pages = plan->ring_pages,
                                .turns = plan->turns,
                                .has_tracker = plan->has_tracker,
-                               .may_rest = target->is_plainly_local && !request->reads_indices};
+                               .may_rest = method_may_rest(target, request)};
     int32_t home_core = orders_complete_start(&planner.orders, &start);
     struct wire_started started;
     if (!start_agent(target, request, choice->events, &start, &started, error))

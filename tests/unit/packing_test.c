@@ -9,7 +9,7 @@
 
 enum { RING_WORDS = 1 << 13, SAMPLE_WORDS = 6, FIRST_ID = 700, EVENTS = 3 };
 
-static const uint64_t sample_type = PERF_SAMPLE_ID | PERF_SAMPLE_PERIOD;
+static uint64_t sample_type = PERF_SAMPLE_ID | PERF_SAMPLE_PERIOD;
 static const struct run run = {.event_count = EVENTS};
 
 /* The link, which hands each message straight to the host. */
@@ -64,15 +64,16 @@ static void send_through(const struct raw_sample *samples, size_t count)
 {
     g_array_set_size(host.samples, 0);
     host.bytes = 0;
+    uint64_t size = sample_type ? 8 * SAMPLE_WORDS : SAMPLE_REST;
     for (const struct raw_sample *sample = samples; sample < samples + count; sample++) {
-        uint64_t record[SAMPLE_WORDS] = {
-            PERF_RECORD_SAMPLE | (uint64_t)PERF_RECORD_MISC_USER << 32 | sizeof record << 48,
-            sample->address,
-            (uint64_t)sample->tid << 32 | sample->pid,
-            sample->time,
-            FIRST_ID + sample->event,
-            sample->weight};
-        for (size_t i = 0; i < SAMPLE_WORDS; i++, ring.horizon += 8)
+        uint64_t record[SAMPLE_WORDS] = {PERF_RECORD_SAMPLE |
+                                             (uint64_t)PERF_RECORD_MISC_USER << 32 | size << 48,
+                                         sample->address,
+                                         (uint64_t)sample->tid << 32 | sample->pid,
+                                         sample->time,
+                                         FIRST_ID + sample->event,
+                                         sample->weight};
+        for (size_t i = 0; i < size / 8; i++, ring.horizon += 8)
             words[ring.horizon / 8 % RING_WORDS] = record[i];
         if (ring.horizon - ring.tail > ring.mask / 2)
             pack_samples(&ring, sample_type);
@@ -112,6 +113,37 @@ static void only_times_change_and_never_across_a_mapping(G_GNUC_UNUSED void **st
     }
 }
 
+/* These go by a quicker way. */
+static void samples_with_no_further_fields_arrive_the_same(G_GNUC_UNUSED void **state)
+{
+    enum { COUNT = 200000 };
+    g_autoptr(GRand) random = g_rand_new_with_seed(2);
+    g_autofree struct raw_sample *sent = g_new(struct raw_sample, COUNT);
+    uint64_t time = 1ULL << 49;
+    for (int i = 0, tid = 1; i < COUNT; i++) {
+        time += g_rand_int_range(random, 0, 50) ? g_rand_int_range(random, 0, 200000)
+                                                : g_rand_int_range(random, -1000000, 9000000);
+        tid += !g_rand_int_range(random, 0, 100);
+        if (i == COUNT / 4)
+            pack_keep_order_at(time);
+        uint64_t address = 0x400000 + (g_rand_int(random) >> g_rand_int_range(random, 12, 32));
+        sent[i] = (struct raw_sample){address, time, 0, 1, tid};
+    }
+    ring.tail = ring.horizon += 8; /* so that some straddle the ring's end */
+    uint64_t usual_type = sample_type;
+    sample_type = 0;
+    send_through(sent, COUNT);
+    sample_type = usual_type;
+
+    assert_int_equal(host.samples->len, COUNT);
+    for (int i = 0; i < COUNT; i++) {
+        const struct raw_sample *got = &g_array_index(host.samples, struct raw_sample, i);
+        assert_true(got->address == sent[i].address && got->tid == sent[i].tid);
+        assert_int_equal(got->time / PACKING_TICK_NS, sent[i].time / PACKING_TICK_NS);
+        assert_true(i != COUNT / 4 || got->time == sent[i].time);
+    }
+}
+
 static void a_steady_loop_takes_three_bytes_a_sample(G_GNUC_UNUSED void **state)
 {
     enum { COUNT = 20000 };
@@ -146,6 +178,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_times_change_and_never_across_a_mapping),
+        cmocka_unit_test(samples_with_no_further_fields_arrive_the_same),
         cmocka_unit_test(a_steady_loop_takes_three_bytes_a_sample),
         cmocka_unit_test(thousands_of_addresses_are_sent_once_each),
         cmocka_unit_test(a_stalled_link_drops_samples_and_counts_them),
