@@ -40,7 +40,7 @@ static bool load_library(GError **error)
         return true;
     char **own = environ, *none[] = {NULL};
     environ = none;
-    void *library = dlopen("libmuparser.so.2", RTLD_NOW);
+    void *library = dlopen("libmuparser.so.2", RTLD_LAZY);
     environ = own;
     if (!library)
         return error_fail(error, "formulas need muParser: %s", dlerror());
