@@ -12,7 +12,8 @@ enum { LINK_WATCHED = 2 };
 /* Takes over two descriptors, and queues the greeting. */
 void link_open(int input, int output);
 
-/* Fills in what to poll. The first entry is ready when link_receive has work. */
+/* Fills in what to poll. The first entry is ready when link_receive has work. The second has no
+ * descriptor unless there is output. */
 void link_watch(struct pollfd ready[LINK_WATCHED], bool has_more_to_send);
 
 /* False once the host has gone. */

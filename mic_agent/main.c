@@ -148,6 +148,9 @@ static void serve_once(int child_signals, char **environment)
     struct pollfd ready[COUNT] = {[CHILD] = {.fd = child_signals, .events = POLLIN},
                                   [RINGS] = {.fd = recording_fd(), .events = POLLIN}};
     link_watch(ready + LINK, files_may_send());
+    bool has_output = ready[LINK + 1].fd >= 0;
+    if (link_is_up() && !has_output && recording_rest((int[]){child_signals, ready[LINK].fd}))
+        return;
     streams_watch(ready + STREAMS);
     if (link_is_up())
         SYS(poll, ready, COUNT, recording_timeout_ms());

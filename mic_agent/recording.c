@@ -157,14 +157,8 @@ static uint64_t longest_round_ms(void)
     return settings.may_rest && !sideband_take_news() ? RESTING_ROUND_MS : ROUND_MS;
 }
 
-void recording_advance(bool was_woken)
+static void advance(bool was_woken)
 {
-    if (epoll_fd < 0)
-        return;
-    if (was_woken) {
-        struct epoll_event edges[256];
-        SYS(epoll_wait, epoll_fd, edges, sizeof edges / sizeof *edges, 0);
-    }
     if (newcomers_are_sought())
         newcomers_look();
     uint64_t now = sys_now_ns();
@@ -183,6 +177,48 @@ void recording_advance(bool was_woken)
         pass_turn();
     if (settings.scope == WIRE_SCOPE_PROCESS && !child_is_running() && proc_has_ended(settings.pid))
         recording_finish(0);
+}
+
+/* They bear a mark, which the rings' counters do not. */
+static void add_others(const int others[RECORDING_OTHERS])
+{
+    static int added;
+    struct epoll_event marked = {.events = EPOLLIN, .data = true};
+    while (added < RECORDING_OTHERS && settings.may_rest)
+        settings.may_rest = SYS(epoll_ctl, epoll_fd, EPOLL_CTL_ADD, others[added++], &marked) == 0;
+}
+
+enum { RING_IS_READY = 1, OTHER_IS_READY = 2 };
+
+static unsigned take_edges(int timeout_ms)
+{
+    struct epoll_event edges[256];
+    long count = SYS(epoll_wait, epoll_fd, edges, sizeof edges / sizeof *edges, timeout_ms);
+    unsigned ready = 0;
+    for (long i = 0; i < count; i++)
+        ready |= edges[i].data ? OTHER_IS_READY : RING_IS_READY;
+    return ready;
+}
+
+void recording_advance(bool was_woken)
+{
+    if (epoll_fd < 0)
+        return;
+    if (was_woken)
+        take_edges(0);
+    advance(was_woken);
+}
+
+bool recording_rest(const int others[RECORDING_OTHERS])
+{
+    if (epoll_fd < 0)
+        return false;
+    add_others(others);
+    if (!settings.may_rest)
+        return false;
+    unsigned ready = take_edges(recording_timeout_ms());
+    advance(ready & RING_IS_READY);
+    return !(ready & OTHER_IS_READY);
 }
 
 void recording_finish(int wait_status)

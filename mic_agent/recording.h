@@ -20,5 +20,11 @@ int recording_timeout_ms(void);
 /* Drains the rings if they need it, passes the turn on, and notices an attached process's end. */
 void recording_advance(bool was_woken);
 
+enum { RECORDING_OTHERS = 2 };
+
+/* On the host's own machine, waits and advances, which is cheaper without poll. False if poll is
+ * needed after all, as when one of `others`, which must always be the same, has input. */
+bool recording_rest(const int others[RECORDING_OTHERS]);
+
 /* Stops the counters, and sends the last samples, the totals and the command's wait status. */
 void recording_finish(int wait_status);

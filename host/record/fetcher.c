@@ -93,6 +93,13 @@ static void begin_reading(struct fetcher *fetcher, int fd)
     }
 }
 
+/* On this machine, the agent would find the same debug files. */
+static bool is_read_directly(const struct fetcher *fetcher)
+{
+    return fetcher->job->is_at_hand ||
+           (fetcher->manner == WIRE_MANNER_LENT && fetcher->job->part != IMAGE_BINARY);
+}
+
 static void request_next(struct fetcher *fetcher)
 {
     bool wants_binary = fetcher->for_binaries.length && fetcher->kept_bytes < KEPT_BYTES_LIMIT;
@@ -105,7 +112,7 @@ static void request_next(struct fetcher *fetcher)
     fetcher->content = g_byte_array_new();
     fetcher->stored = 0;
     const char *path = fetcher->path = wants_binary ? job->file->path : *job->next_candidate++;
-    if (job->is_at_hand) {
+    if (is_read_directly(fetcher)) {
         if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
             begin_reading(fetcher, open(path, O_RDONLY | O_CLOEXEC));
         return;
@@ -183,7 +190,7 @@ static void take_end(struct fetcher *fetcher, int error)
 
 static bool is_reading(const struct fetcher *fetcher)
 {
-    return fetcher->job && (fetcher->job->is_at_hand || fetcher->fd >= 0);
+    return fetcher->job && (is_read_directly(fetcher) || fetcher->fd >= 0);
 }
 
 /* False at the file's end. */
@@ -208,7 +215,7 @@ bool fetcher_read_on(struct fetcher *fetcher)
         close(fetcher->fd);
         fetcher->fd = -1;
     }
-    if (fetcher->job->is_at_hand)
+    if (is_read_directly(fetcher))
         take_end(fetcher, 0);
     else /* the agent then says whether it has stayed the same */
         session_send(fetcher->session, WIRE_RETURNED, NULL, 0, NULL, 0);
