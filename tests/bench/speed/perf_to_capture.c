@@ -69,7 +69,10 @@ static void write_image(struct writer *writer, const struct capture_image *image
                                            : find_part(parts, part, image->path);
         if (!parts[part])
             continue;
-        writer_chunk(writer, g_bytes_get_data(parts[part], NULL), g_bytes_get_size(parts[part]));
+        size_t size;
+        const uint8_t *bytes = g_bytes_get_data(parts[part], &size);
+        for (size_t done = 0; done < size; done += WIRE_CHUNK_SIZE)
+            writer_chunk(writer, bytes + done, MIN(size - done, WIRE_CHUNK_SIZE));
         writer_part(writer, number, part, parts[part]);
     }
     for (int part = 0; part < IMAGE_PART_COUNT; part++)
