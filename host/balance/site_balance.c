@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "host/balance/balance.h"
+#include "host/profile/profile_scan.h"
 
 struct sums {
     double team, busiest;
@@ -28,8 +29,7 @@ static void add_sample(const struct placed_sample *sample, void *context)
     sum->busiest += sample->tid == summer->team->busiest.id ? (double)sample->events : 0;
 }
 
-/* The team is not known until the samples have been read, so this takes a second pass over them.
- * The same query numbers the locations in the same way. */
+/* The team is not known until the samples have been read, so this takes a second pass over them. */
 static void sum_by_function(const struct profile *profile, const struct blame *blame,
                             const struct team *team, struct numbering *sums)
 {
@@ -37,12 +37,8 @@ static void sum_by_function(const struct profile *profile, const struct blame *b
     for (guint i = 0; i < team->members->len; i++)
         g_hash_table_add(members, GINT_TO_POINTER(g_array_index(team->members, struct load, i).id));
     g_autofree struct sums *by_location = g_new0(struct sums, profile->locations.count);
-    struct query query = profile->query;
-    query.breakdown = BREAKDOWN_VISIT;
-    query.most_time_bins = 1;
-    query.visit = add_sample;
-    query.context = &(struct summer){team, members, by_location, team->busiest.id, true};
-    profile_free(profile_load(profile->capture, &query, NULL));
+    profile_revisit(profile, NULL, add_sample,
+                    &(struct summer){team, members, by_location, team->busiest.id, true});
 
     for (uint32_t i = 0; i < profile->locations.count; i++) {
         const struct spot *spot = spots_get(&blame->spots, blame->landings[i]);

@@ -108,8 +108,9 @@ static void find_phase(struct finder *finder)
     const struct profile *profile = finder->profile;
     uint64_t origin = profile->capture->origin_tick;
     unsigned member = merge_thread(profile->capture, finder->pid).member;
-    uint64_t until_ns = MIN(profile->until_ns, merge_member(profile->capture, member)->duration_ns);
-    struct stretch window = {origin + profile->from_ns / TICK_NS, origin + until_ns / TICK_NS};
+    uint64_t until_ns =
+        MIN(profile->bins.until_ns, merge_member(profile->capture, member)->duration_ns);
+    struct stretch window = {origin + profile->bins.from_ns / TICK_NS, origin + until_ns / TICK_NS};
     finder->phase = life_of(finder, finder->team->busiest.id, window);
     struct stretch company = {UINT64_MAX, 0};
     for (guint i = 0; i < finder->threads->len; i++) {

@@ -56,6 +56,16 @@ void cursor_numbers(struct cursor *cursor, uint64_t *values, size_t count)
     *cursor = local;
 }
 
+void cursor_skip_numbers(struct cursor *cursor, size_t count)
+{
+    for (; count > WINDOW && cursor_left(cursor) >= WINDOW; cursor->at += WINDOW) {
+        uint32_t ends = find_ends(cursor->at);
+        count -= ends == UINT32_MAX ? WINDOW : __builtin_popcount(ends);
+    }
+    for (; count && !cursor->failed; count--)
+        cursor_number(cursor);
+}
+
 bool cursor_copy(struct cursor *cursor, void *to, size_t size)
 {
     if (size > cursor_left(cursor)) {

@@ -54,6 +54,9 @@ static inline uint64_t cursor_number_below(struct cursor *cursor, uint64_t limit
 /* As many calls of cursor_number, but several times faster. */
 void cursor_numbers(struct cursor *cursor, uint64_t *values, size_t count);
 
+/* Passes over so many numbers, faster still. */
+void cursor_skip_numbers(struct cursor *cursor, size_t count);
+
 /* Copies the next `size` bytes, or zeroes. Returns whether they were there. */
 bool cursor_copy(struct cursor *cursor, void *to, size_t size);
 

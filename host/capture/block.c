@@ -112,32 +112,28 @@ bool block_decode_head(struct cursor *payload, struct block_head *head)
     return !payload->failed;
 }
 
-/* These two put theirs after what the block holds, and give how many there are then. */
-
-static uint32_t take_locations(struct cursor *columns, uint32_t samples, struct block *block)
+static void take_locations(struct cursor *columns, struct block *block)
 {
-    uint32_t first = block->location_count, count = cursor_number_below(columns, samples + 1);
-    uint64_t *locations = block->locations + first;
-    cursor_numbers(columns, locations, count);
+    uint32_t samples = block->head.count, count = cursor_number_below(columns, samples + 1);
+    cursor_numbers(columns, block->locations, count);
     for (uint32_t i = 1; i < count; i++)
-        locations[i] += locations[i - 1];
+        block->locations[i] += block->locations[i - 1];
+    block->location_count = count;
 
-    uint64_t *ranks = block->ticks + block->head.count, largest = 0; /* ticks are read later */
-    uint16_t *indices = block->location_indices + block->head.count;
+    uint64_t *ranks = block->ticks, largest = 0; /* ticks are read later */
     cursor_numbers(columns, ranks, samples);
     for (uint32_t i = 0; i < samples; i++) {
-        indices[i] = first + ranks[i];
+        block->location_indices[i] = ranks[i];
         largest = MAX(largest, ranks[i]);
     }
     if (samples && largest >= count)
         cursor_fail(columns);
-    return first + count;
 }
 
-static uint32_t take_runs(struct cursor *columns, uint32_t samples, struct block *block)
+static void take_runs(struct cursor *columns, struct block *block)
 {
-    uint32_t tid = 0, cpu = 0, runs = block->run_count;
-    while (samples && !columns->failed) {
+    uint32_t tid = 0, cpu = 0, runs = 0;
+    for (uint32_t samples = block->head.count; samples && !columns->failed;) {
         tid += varint_unfold(cursor_number(columns));
         cpu += varint_unfold(cursor_number(columns));
         uint32_t count = cursor_number_below(columns, samples + 1);
@@ -146,7 +142,7 @@ static uint32_t take_runs(struct cursor *columns, uint32_t samples, struct block
         block->runs[runs++] = (struct block_run){(int32_t)tid, (int32_t)cpu, count};
         samples -= count;
     }
-    return runs;
+    block->run_count = runs;
 }
 
 static void take_differences(struct cursor *columns, uint64_t value, uint64_t *out, uint32_t count)
@@ -156,36 +152,30 @@ static void take_differences(struct cursor *columns, uint64_t value, uint64_t *o
         out[i] = value += varint_unfold(out[i]);
 }
 
-void block_empty(struct block *block)
+static void take_weights(struct cursor *columns, uint64_t *weights, uint32_t count)
 {
-    block->head = (struct block_head){.first_tick = UINT64_MAX};
-    block->location_count = block->run_count = 0;
+    uint64_t common = cursor_number(columns);
+    for (uint32_t i = 0; common && i < count; i++)
+        weights[i] = common;
+    if (!common)
+        take_differences(columns, 0, weights, count);
 }
 
-bool block_append(struct cursor payload, struct block *block)
+bool block_decode(struct cursor payload, bool wants_ticks, struct block *block)
 {
-    struct block_head head, *all = &block->head;
-    g_autoptr(GByteArray) unpacked = g_byte_array_sized_new(1);
-    if (!block_decode_head(&payload, &head) || head.count > BLOCK_SAMPLE_LIMIT - all->count ||
-        !frames_decompress(unpacked, payload))
+    if (!block_decode_head(&payload, &block->head))
         return false;
-    struct cursor columns = cursor_over(unpacked->data, unpacked->len);
-    uint32_t location_count = take_locations(&columns, head.count, block);
-    uint32_t run_count = take_runs(&columns, head.count, block);
-    take_differences(&columns, head.first_tick, block->ticks + all->count, head.count);
-
-    uint64_t common = cursor_number(&columns), *weights = block->weights + all->count;
-    if (common)
-        for (uint32_t i = 0, count = head.count; i < count; i++)
-            weights[i] = common;
+    size_t size = frames_unpacked_size(payload);
+    g_autofree uint8_t *unpacked = g_malloc(size);
+    if (!frames_decompress_to(unpacked, payload))
+        return false;
+    struct cursor columns = cursor_over(unpacked, size);
+    take_locations(&columns, block);
+    take_runs(&columns, block);
+    if (wants_ticks)
+        take_differences(&columns, block->head.first_tick, block->ticks, block->head.count);
     else
-        take_differences(&columns, 0, weights, head.count);
-    if (columns.failed)
-        return false;
-    block->location_count = location_count;
-    block->run_count = run_count;
-    *all = (struct block_head){head.event, all->count + head.count,
-                               MIN(all->first_tick, head.first_tick),
-                               MAX(all->last_tick, head.last_tick)};
-    return true;
+        cursor_skip_numbers(&columns, block->head.count);
+    take_weights(&columns, block->weights, block->head.count);
+    return !columns.failed;
 }

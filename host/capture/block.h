@@ -63,8 +63,5 @@ void block_encode(GByteArray *out, uint32_t event, const struct sample *samples,
 
 bool block_decode_head(struct cursor *payload, struct block_head *head);
 
-void block_empty(struct block *block);
-
-/* Decodes a stored block, and adds it to those before; a location may then be listed twice. If it
- * is invalid or does not fit, the block stays as it was. */
-bool block_append(struct cursor payload, struct block *block);
+/* False if the stored block is invalid. Unless `wants_ticks`, the block's ticks mean nothing. */
+bool block_decode(struct cursor payload, bool wants_ticks, struct block *block);

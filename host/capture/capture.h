@@ -114,12 +114,3 @@ struct capture_image *capture_claim_image(struct capture *capture, uint32_t numb
 
 /* NULL where the image is no file, or was not embedded. The capture owns the result. */
 struct image *capture_open_image(struct capture *capture, struct capture_image *image);
-
-/* Calls `visit` with the blocks of an event in order, small ones joined. The calls may come from
- * another thread. A block that does not decode counts as damage. */
-void capture_scan(struct capture *capture, uint32_t event,
-                  void (*visit)(const struct block *, void *), void *context);
-
-/* The same from one of `blocks` on, for a capture that is no merge. */
-void capture_scan_from(struct capture *capture, guint first_block, uint32_t event,
-                       void (*visit)(const struct block *, void *), void *context);

@@ -113,54 +113,21 @@ uint64_t merge_location(const struct capture *capture, unsigned member, uint64_t
                        location_offset(location));
 }
 
-static int32_t cpu_number(const struct capture *capture, unsigned member, int32_t cpu)
+int32_t merge_cpu_number(const struct capture *capture, unsigned member, int32_t cpu)
 {
+    if (!capture->merge)
+        return cpu;
     int32_t first = (int32_t)merge_host_of(capture, member) * WIRE_CPU_LIMIT;
     return cpu >= 0 && cpu < WIRE_CPU_LIMIT ? first + cpu : NO_ID;
 }
 
-struct translator {
-    struct capture *capture;
-    unsigned member;
-    uint32_t event;
-    void (*visit)(const struct block *, void *);
-    void *context;
-};
-
-static void translate_block(const struct block *decoded, void *context)
+void merge_note_damage(struct capture *capture, unsigned member, size_t offset, size_t size,
+                       enum frame_type type)
 {
-    const struct translator *translator = context;
-    struct capture *capture = translator->capture;
-    unsigned member = translator->member;
-    struct block *block = (struct block *)decoded; /* the scan's own, and too large to copy */
-    uint64_t shift = merge_member(capture, member)->origin_tick - ORIGIN_TICK;
-
-    block->head =
-        (struct block_head){translator->event, block->head.count, block->head.first_tick - shift,
-                            block->head.last_tick - shift};
-    for (uint32_t i = 0; i < block->location_count; i++)
-        block->locations[i] = merge_location(capture, member, block->locations[i]);
-    for (struct block_run *run = block->runs; run < block->runs + block->run_count; run++) {
-        run->tid = merge_thread_number(capture, member, run->tid);
-        run->cpu = cpu_number(capture, member, run->cpu);
-    }
-    for (uint32_t i = 0; i < block->head.count; i++)
-        block->ticks[i] -= shift;
-    translator->visit(block, translator->context);
-}
-
-void merge_scan(struct capture *capture, unsigned member, uint32_t event,
-                void (*visit)(const struct block *, void *), void *context)
-{
-    if (!capture->merge) {
-        capture_scan(capture, event, visit, context);
-        return;
-    }
-    struct capture *own = capture->merge->members->pdata[member];
-    size_t known_damage = own->damage.bytes;
-    capture_scan(own, capture->merge->events[member][event], translate_block,
-                 &(struct translator){capture, member, event, visit, context});
-    capture->damage.bytes += own->damage.bytes - known_damage;
+    struct capture *own = capture->merge ? capture->merge->members->pdata[member] : capture;
+    frames_note_damage(&own->damage, offset, size, type);
+    if (capture->merge)
+        capture->damage.bytes += size;
 }
 
 static bool is_same_host(const struct run *a, const struct run *b)
@@ -246,7 +213,7 @@ static void add_shapes(struct capture *capture, unsigned member)
         struct site_shape site = g_array_index(own->shapes, struct site_shape, i);
         site.location = merge_location(capture, member, site.location);
         site.tid = site.tid == NO_ID ? NO_ID : merge_thread_number(capture, member, site.tid);
-        site.cpu = cpu_number(capture, member, site.cpu);
+        site.cpu = merge_cpu_number(capture, member, site.cpu);
         site.tick = shift_tick(site.tick, own);
         g_array_append_val(capture->shapes, site);
     }

@@ -36,14 +36,15 @@ struct origin merge_thread(const struct capture *capture, int64_t tid); /* or a 
 struct origin merge_cpu(const struct capture *capture, int64_t cpu);
 struct origin merge_core(const struct capture *capture, int64_t core);
 
-/* The merged number of a member's thread, or of a core of its host. */
+/* The merged number of a member's thread, or of a CPU or core of its host. */
 int32_t merge_thread_number(struct capture *capture, unsigned member, int32_t tid);
+int32_t merge_cpu_number(const struct capture *capture, unsigned member, int32_t cpu);
 uint32_t merge_core_number(const struct capture *capture, unsigned member, uint32_t core);
 uint64_t merge_location(const struct capture *capture, unsigned member, uint64_t location);
 
-/* As capture_scan, for one member's samples. */
-void merge_scan(struct capture *capture, unsigned member, uint32_t event,
-                void (*visit)(const struct block *, void *), void *context);
+/* For damage that shows only when a member's samples are read. */
+void merge_note_damage(struct capture *capture, unsigned member, size_t offset, size_t size,
+                       enum frame_type type);
 
 /* For capture_free. */
 void merge_free(struct merge *merge);

@@ -1,4 +1,5 @@
 #include "host/doctor/doctor.h"
+#include "host/capture/scan.h"
 
 #include "host/base/error.h"
 #include "host/base/text.h"
@@ -55,7 +56,7 @@ static void check_samples(struct checks *checks, const struct trial *trial)
         return;
     }
     g_autoptr(GHashTable) cpus = g_hash_table_new(NULL, NULL);
-    capture_scan(capture, 0, add_cpus, cpus);
+    scan_all(capture, 0, add_cpus, cpus);
     bool has_gaps = capture->lost_records || capture->has_unannounced_loss;
     checks_add(checks, "recording", has_gaps ? CHECK_WARNING : CHECK_OK,
                has_gaps ? "Use larger rings, with -m, or sample less often" : NULL,

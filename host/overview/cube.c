@@ -6,6 +6,7 @@
 #include "host/base/order.h"
 #include "host/base/rounding.h"
 #include "host/profile/loads.h"
+#include "host/profile/profile_scan.h"
 
 enum {
     MOST_BINS = 100,
@@ -113,14 +114,10 @@ struct cube *cube_build(const struct profile *profile, const struct blame *blame
     struct collector collector = {profile, blame, columns};
     numbering_init(&collector.stretches, cube->column_count * sizeof(double));
 
-    /* The same query numbers the locations in the same way. */
     g_autoptr(GArray) threads = loads_by(profile, UNIT_THREAD);
-    struct query query = profile->query;
-    query.breakdown = BREAKDOWN_VISIT;
-    query.visit = add_sample;
-    query.context = &collector;
-    query.most_time_bins = CLAMP(MOST_THREAD_BINS / (threads->len + 1), FEWEST_BINS, MOST_BINS);
-    AUTO(profile) *binned = profile_load(profile->capture, &query, NULL);
+    struct time_bins bins =
+        profile_bins(profile, CLAMP(MOST_THREAD_BINS / (threads->len + 1), FEWEST_BINS, MOST_BINS));
+    profile_revisit(profile, &bins, add_sample, &collector);
 
     uint32_t count = collector.stretches.count;
     g_autofree uint64_t *keys = g_memdup2(collector.stretches.keys, count * sizeof *keys);
@@ -128,8 +125,8 @@ struct cube *cube_build(const struct profile *profile, const struct blame *blame
         qsort(keys, count, sizeof *keys, order_uint64s);
     for (unsigned fold = 1; fold == 1 || (cube->cells->len > most_cells && cube->bin_count > 1);
          fold *= 2) {
-        cube->bin_count = (binned->bin_count - 1) / fold + 1;
-        cube->bin_ns = binned->bin_ns * fold;
+        cube->bin_count = (bins.count - 1) / fold + 1;
+        cube->bin_ns = bins.width_ns * fold;
         fill(cube, &collector.stretches, keys, fold);
     }
     numbering_clear(&collector.stretches);

@@ -48,8 +48,8 @@ static void add_wording(const struct profile *profile, struct table *table)
     table_fact(table, "source_phrase", cell_text(provenance_source_phrase(event->source)), false);
     table_fact(table, "is_core_level", cell_flag(event->scope == SCOPE_CORE), false);
     table_fact(table, "is_filtered", cell_flag(profile->is_filtered), false);
-    table_fact(table, "from_ns", cell_count(profile->from_ns), false);
-    table_fact(table, "until_ns", cell_count(profile->until_ns), false);
+    table_fact(table, "from_ns", cell_count(profile->bins.from_ns), false);
+    table_fact(table, "until_ns", cell_count(profile->bins.until_ns), false);
 }
 
 static struct event_overview build_event(const struct profile *profile, struct sources *sources,

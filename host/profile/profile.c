@@ -87,21 +87,20 @@ static bool check_filters(const struct capture *capture, const struct query *que
 }
 
 /* A round width, and one that holds a few of a timer's samples, lest the bins beat with it. */
-static void choose_bins(struct profile *profile, const struct query *query)
+struct time_bins profile_bins(const struct profile *profile, unsigned most)
 {
+    const struct query *query = &profile->query;
     uint64_t until_ns = MIN(query->until_ns ?: UINT64_MAX, profile->capture->duration_ns);
     uint64_t span_ns = MAX(until_ns - query->from_ns, 1);
-    uint64_t least_ns = (span_ns - 1) / MAX(query->most_time_bins, 1) + 1;
+    uint64_t least_ns = (span_ns - 1) / MAX(most, 1) + 1;
     const struct capture *capture = profile->capture;
     for (unsigned i = 0; profile->event->source == SOURCE_TIMER && i < merge_member_count(capture);
          i++) {
         uint32_t event = merge_member_event(capture, i, profile->event_index);
         least_ns = MAX(least_ns, 4 * merge_member(capture, i)->run->events[event].period);
     }
-    profile->from_ns = query->from_ns;
-    profile->until_ns = until_ns;
-    profile->bin_ns = rounding_step(MAX(least_ns, TICK_NS));
-    profile->bin_count = (span_ns - 1) / profile->bin_ns + 1;
+    uint64_t width_ns = rounding_step(MAX(least_ns, TICK_NS));
+    return (struct time_bins){query->from_ns, until_ns, width_ns, (span_ns - 1) / width_ns + 1};
 }
 
 /* A merge has a calibration only if all of it was recorded on one machine. */
@@ -149,7 +148,7 @@ struct profile *profile_load(struct capture *capture, const struct query *query,
 
 void profile_catch_up(struct profile *profile)
 {
-    choose_bins(profile, &profile->query);
+    profile->bins = profile_bins(profile, profile->query.most_time_bins);
     profile_scan(profile);
 }
 

@@ -5,6 +5,7 @@
 #include "host/base/id_set.h"
 #include "host/calibration/calibration.h"
 #include "host/capture/capture.h"
+#include "host/profile/tally.h"
 
 /* What to add up for each thread, besides its total. */
 enum breakdown {
@@ -12,13 +13,6 @@ enum breakdown {
     BREAKDOWN_TIME,
     BREAKDOWN_LOCATION,
     BREAKDOWN_CPU_LOCATION, /* for each CPU instead, and only where fills may have been promoted */
-    BREAKDOWN_VISIT,        /* nothing: the query's `visit` gets the samples, some added up */
-};
-
-struct placed_sample {
-    int32_t tid, cpu;
-    uint32_t bin, location; /* a time bin, and a location's number */
-    uint64_t events;
 };
 
 struct query {
@@ -29,30 +23,18 @@ struct query {
     bool fits_skid;                   /* even where it is calibrated */
     enum breakdown breakdown;
     unsigned most_time_bins;
-    void (*visit)(const struct placed_sample *sample, void *context);
-    void *context;
 };
 
-struct tally {
-    uint64_t samples, events;
+/* Equal parts of the time that a query keeps. The last may be shorter. */
+struct time_bins {
+    uint64_t from_ns, until_ns, width_ns;
+    unsigned count;
 };
-
-static inline void tally_add(struct tally *sum, struct tally more)
-{
-    sum->samples += more.samples;
-    sum->events += more.events;
-}
-
-static inline struct tally tally_less(struct tally whole, struct tally part)
-{
-    return (struct tally){whole.samples - part.samples, whole.events - part.events};
-}
 
 struct location_tally {
     struct tally whole; /* of the run, whatever the query's filters */
     struct tally kept;
-    bool is_waiting;         /* see waiting.h */
-    uint32_t last_main_cell; /* spares the scan a look-up */
+    bool is_waiting; /* see waiting.h */
 };
 
 /* A thread on a CPU. */
@@ -83,8 +65,7 @@ struct profile {
 
     /* Events, by profile_cell_key. A column is a time bin, or a location's number. */
     struct numbering cells;
-    uint64_t from_ns, until_ns, bin_ns;
-    unsigned bin_count;
+    struct time_bins bins;
 
     guint scanned_blocks;
     const struct profile *heat; /* of blame_heat_event, if the caller keeps one; or NULL */
@@ -112,6 +93,9 @@ DEFINE_AUTO(profile)
 /* Adds only the samples that capture_extend has brought since. Not for a breakdown by time, whose
  * bins would change. */
 void profile_catch_up(struct profile *profile);
+
+/* At most so many. */
+struct time_bins profile_bins(const struct profile *profile, unsigned most);
 
 /* The part of the time for which a PMU event had a counter: 1 unless it had to share one. Weights
  * and counts are divided by it. */

@@ -1,244 +1,207 @@
-/* A stretch is consecutive samples of one thread on one CPU, in one time bin, that the filters all
- * keep or all pass over. Each sample is only counted by its location; all else is done once for
- * each location of a stretch. */
+/* Threads digest portions of the samples side by side, and then add their digests up in order. The
+ * portions do not depend on the number of threads, so neither does the result. */
 #include "host/profile/profile_scan.h"
 
-#include "host/base/rounding.h"
+#include <stdatomic.h>
+
+#include "host/base/parallel.h"
 #include "host/capture/merge.h"
 #include "host/profile/crowding.h"
+#include "host/profile/digest.h"
 #include "host/profile/waiting.h"
 
-struct stretch {
-    struct placed_sample place;
-    bool is_main, is_kept;
-    uint64_t first_tick, further_ticks; /* that it may hold; the range may wrap */
+/* A digest may have a cell for each sample, so these bound the memory. */
+enum { PORTION_SAMPLES = 1 << 20, FINE_PORTION_SAMPLES = 1 << 17, THREAD_LIMIT = 8 };
+
+struct scan {
+    const struct profile *profile;
+    struct digest_plan plan;
+
+    /* Takes a digest whose threads and CPUs have the merged numbers. False ends the scan. */
+    bool (*add)(const struct scan *scan, unsigned member, const struct digest *digest);
+    void (*visit)(const struct placed_sample *, void *);
+    void *context;
+
+    GArray *portions;
+    struct digest **digests;
+    atomic_bool has_ended;
 };
 
-struct scanner {
-    struct profile *profile;
-    uint64_t first_tick, tick_count;
-    double scale;
-    struct tally *whole; /* of the member that is being scanned */
-
-    struct stretch stretch; /* it may go on in the next block */
-    struct tally *tallies;  /* the stretch's, by the number of the location */
-    uint32_t *touched;      /* the numbers whose tally is not 0 */
-    uint32_t touched_count, room;
-
-    uint32_t numbers[BLOCK_SAMPLE_LIMIT]; /* of the block's locations */
-    uint64_t scaled_weights[BLOCK_SAMPLE_LIMIT];
-};
-
-static void number_locations(struct scanner *scanner, const struct block *block)
+static void digest_portion(size_t index, void *context)
 {
-    struct profile *profile = scanner->profile;
-    for (uint32_t i = 0; i < block->location_count; i++) {
-        uint32_t known = profile->locations.count;
-        scanner->numbers[i] = numbering_add(&profile->locations, block->locations[i]);
-        if (profile->locations.count == known)
-            continue;
-        struct location_tally *tally = numbering_value(&profile->locations, known);
-        const struct capture_image *image =
-            capture_image(profile->capture, location_image(block->locations[i]));
-        tally->is_waiting = waiting_is_likely(image);
-        profile->has_mpi_samples |= tally->is_waiting && waiting_is_mpi(image);
+    struct scan *scan = context;
+    struct portion *portion = &g_array_index(scan->portions, struct portion, index);
+    double share =
+        profile_running_share(merge_member(portion->capture, portion->member), portion->event);
+    struct digest_plan plan = scan->plan;
+    plan.scale = share > 0 ? 1 / share : 1;
+    scan->digests[index] = scan->has_ended ? NULL : digest_new(portion, &plan);
+}
+
+/* Frees the digest. */
+static void add_digest(struct scan *scan, unsigned member, struct digest *digest)
+{
+    struct capture *capture = scan->profile->capture;
+    for (uint32_t i = 0; !scan->has_ended && i < digest->stretches.count; i++) {
+        struct stretch *stretch = numbering_value(&digest->stretches, i);
+        if (stretch->is_sampled || stretch->tid != NO_ID)
+            stretch->tid = merge_thread_number(capture, member, stretch->tid);
+        stretch->cpu = merge_cpu_number(capture, member, stretch->cpu);
+    }
+    scan->has_ended = scan->has_ended || !scan->add(scan, member, digest);
+    digest_free(digest);
+}
+
+static void add_portion(size_t index, void *context)
+{
+    struct scan *scan = context;
+    struct portion *portion = &g_array_index(scan->portions, struct portion, index);
+    scan_end(portion);
+    add_digest(scan, portion->member, scan->digests[index]);
+}
+
+static void run_scan(struct scan *scan, const struct time_bins *bins, guint first_block)
+{
+    const struct profile *profile = scan->profile;
+    const struct query *query = &profile->query;
+    struct digest_plan *plan = &scan->plan;
+    plan->tids = query->tids;
+    plan->cpus = query->cpus;
+    plan->limits_time = query->from_ns || query->until_ns;
+    plan->first_tick = query->from_ns / TICK_NS;
+    plan->tick_count = (query->until_ns ?: UINT64_MAX) / TICK_NS - plan->first_tick;
+    plan->bin_ticks = bins ? bins->width_ns / TICK_NS : 0;
+    plan->bin_count = bins ? bins->count : 1;
+
+    g_autoptr(GArray) portions =
+        scan_portions(profile->capture, profile->event_index, first_block,
+                      plan->cells_by_bin ? FINE_PORTION_SAMPLES : PORTION_SAMPLES);
+    g_autofree struct digest **digests = g_new(struct digest *, portions->len);
+    scan->portions = portions;
+    scan->digests = digests;
+    parallel_in_order(portions->len, THREAD_LIMIT, digest_portion, add_portion, scan);
+
+    for (unsigned member = 0; member < merge_member_count(profile->capture); member++) {
+        uint32_t event = merge_member_event(profile->capture, member, profile->event_index);
+        const GArray *sums = merge_member(profile->capture, member)->events[event].sums;
+        if (sums && sums->len)
+            add_digest(scan, member, digest_of_sums(sums));
     }
 }
 
-static void make_room(struct scanner *scanner)
+static void add_cell(struct profile *profile, int32_t row, uint32_t column, uint64_t events)
 {
-    uint32_t wanted = scanner->profile->locations.count + 1, room = scanner->room;
-    if (wanted <= room)
-        return;
-    scanner->room = 2 * wanted;
-    scanner->touched = g_renew(uint32_t, scanner->touched, scanner->room);
-    scanner->tallies = g_renew(struct tally, scanner->tallies, scanner->room);
-    memset(scanner->tallies + room, 0, (scanner->room - room) * sizeof(struct tally));
+    *(uint64_t *)numbering_at(&profile->cells, profile_cell_key(row, column)) += events;
 }
 
-static void add_cell(struct profile *profile, struct placed_sample sample)
+static void add_stretch(struct profile *profile, unsigned member, const struct stretch *stretch)
 {
-    if (profile->breakdown == BREAKDOWN_VISIT) {
-        profile->query.visit(&sample, profile->query.context);
-        return;
-    }
-    int32_t row = profile->breakdown == BREAKDOWN_CPU_LOCATION ? sample.cpu : sample.tid;
-    uint32_t column = profile->breakdown == BREAKDOWN_TIME ? sample.bin : sample.location;
-    *(uint64_t *)numbering_at(&profile->cells, profile_cell_key(row, column)) += sample.events;
-}
-
-static void add_to_location(struct location_tally *location, struct tally more, bool is_kept)
-{
-    tally_add(&location->whole, more);
-    if (is_kept)
-        tally_add(&location->kept, more);
-}
-
-static struct location_tally *main_cell_of(struct profile *profile, struct location_tally *location,
-                                           struct placed_sample place)
-{
-    struct numbering *cells = &profile->main_cells;
-    uint64_t key = profile_cell_key(place.tid, place.location);
-    if (!cells->count || cells->keys[location->last_main_cell] != key)
-        location->last_main_cell = numbering_add(cells, key);
-    return numbering_value(cells, location->last_main_cell);
-}
-
-/* Sets the stretch up for its first sample. `tick_count` is 0 for a thread or CPU that is not
- * wanted. */
-static void begin_stretch(const struct scanner *scanner, struct stretch *stretch, uint64_t tick,
-                          uint64_t tick_count)
-{
-    const struct profile *profile = scanner->profile;
-    tick -= scanner->first_tick;
-    stretch->is_kept = tick < tick_count;
-    uint64_t first = stretch->is_kept ? 0 : tick_count, end = stretch->is_kept ? tick_count : 0;
-    if (stretch->is_kept &&
-        (profile->breakdown == BREAKDOWN_TIME || profile->breakdown == BREAKDOWN_VISIT)) {
-        uint64_t width = profile->bin_ns / TICK_NS;
-        stretch->place.bin = MIN(tick / width, profile->bin_count - 1);
-        first = stretch->place.bin * width;
-        if (stretch->place.bin < profile->bin_count - 1)
-            end = MIN(first + width, end);
-    }
-    stretch->first_tick = scanner->first_tick + first;
-    stretch->further_ticks = end - first - 1;
-}
-
-/* Returns the first sample that is not of the stretch. */
-static uint32_t count_samples(struct scanner *scanner, const struct block *block, uint32_t i,
-                              uint32_t end)
-{
-    const uint64_t *weights = scanner->scale == 1 ? block->weights : scanner->scaled_weights;
-    const struct stretch stretch = scanner->stretch;
-    struct tally *tallies = scanner->tallies;
-    uint32_t *touched = scanner->touched + scanner->touched_count;
-    for (; i < end && block->ticks[i] - stretch.first_tick <= stretch.further_ticks; i++) {
-        uint32_t number = *touched = scanner->numbers[block->location_indices[i]];
-        touched += !tallies[number].samples;
-        tally_add(&tallies[number], (struct tally){1, weights[i]});
-    }
-    scanner->touched_count = touched - scanner->touched;
-    return i;
-}
-
-static void end_stretch(struct scanner *scanner)
-{
-    const struct stretch *stretch = &scanner->stretch;
-    struct profile *profile = scanner->profile;
-    struct placed_sample place = stretch->place;
-    struct tally all = {0}, working = {0};
-    for (uint32_t i = 0; i < scanner->touched_count; i++) {
-        struct tally more = scanner->tallies[scanner->touched[i]];
-        scanner->tallies[scanner->touched[i]] = (struct tally){0};
-        place.location = scanner->touched[i];
-        place.events = more.events;
-        struct location_tally *location = numbering_value(&profile->locations, place.location);
-        add_to_location(location, more, stretch->is_kept);
-        if (stretch->is_main)
-            add_to_location(main_cell_of(profile, location, place), more, stretch->is_kept);
-        if (stretch->is_kept && profile->breakdown != BREAKDOWN_NONE)
-            add_cell(profile, place);
-        tally_add(&all, more);
-        if (!location->is_waiting)
-            tally_add(&working, more);
-    }
-    scanner->touched_count = 0;
-    tally_add(scanner->whole, all);
-    if (!stretch->is_kept || !all.samples)
+    tally_add(&profile->member_wholes[member], stretch->all);
+    if (!stretch->is_kept)
         return;
     struct seat *seat =
-        numbering_at(&profile->seats, profile_cell_key(place.tid, (uint32_t)place.cpu));
-    seat->tid = place.tid;
-    seat->cpu = place.cpu;
-    tally_add(&seat->all, all);
-    tally_add(&seat->working, working);
-    tally_add(&profile->total, all);
+        numbering_at(&profile->seats, profile_cell_key(stretch->tid, (uint32_t)stretch->cpu));
+    seat->tid = stretch->tid;
+    seat->cpu = stretch->cpu;
+    tally_add(&seat->all, stretch->all);
+    tally_add(&seat->working, stretch->working);
+    tally_add(&profile->total, stretch->all);
+    if (profile->breakdown == BREAKDOWN_TIME)
+        add_cell(profile, stretch->tid, stretch->bin, stretch->all.events);
 }
 
-static bool is_same_stretch(const struct stretch *a, const struct stretch *b)
+static void add_to_tally(struct location_tally *tally, struct tally more, bool is_kept)
 {
-    return a->place.tid == b->place.tid && a->place.cpu == b->place.cpu &&
-           a->place.bin == b->place.bin && a->is_kept == b->is_kept;
-}
-
-static void scan_run(struct scanner *scanner, const struct block *block, uint32_t first,
-                     const struct block_run *run)
-{
-    const struct query *query = &scanner->profile->query;
-    const struct capture *capture = scanner->profile->capture;
-    bool is_wanted = id_set_has(query->tids, merge_thread(capture, run->tid).id) &&
-                     id_set_has(query->cpus, merge_cpu(capture, run->cpu).id);
-    const struct capture_thread *thread = capture_thread(capture, run->tid);
-    struct stretch stretch = {{run->tid, run->cpu}, thread && thread->pid == run->tid};
-    for (uint32_t end = first + run->count; first < end;) {
-        begin_stretch(scanner, &stretch, block->ticks[first], is_wanted ? scanner->tick_count : 0);
-        if (!is_same_stretch(&stretch, &scanner->stretch))
-            end_stretch(scanner);
-        scanner->stretch = stretch;
-        first = count_samples(scanner, block, first, end);
-    }
-}
-
-static void scan_block(const struct block *block, void *context)
-{
-    struct scanner *scanner = context;
-    if (!crowding_check(scanner->profile, NULL))
-        return;
-    number_locations(scanner, block);
-    make_room(scanner);
-    for (uint32_t i = 0; scanner->scale != 1 && i < block->head.count; i++)
-        scanner->scaled_weights[i] =
-            rounding_down((double)block->weights[i] * scanner->scale + 0.5);
-    for (uint32_t run = 0, first = 0; run < block->run_count; first += block->runs[run++].count)
-        scan_run(scanner, block, first, &block->runs[run]);
-}
-
-/* A table's sums have no time, thread or CPU, so no filter applies to them. */
-static void add_sums(struct profile *profile, unsigned member, const GArray *sums)
-{
-    int32_t tid = merge_thread_number(profile->capture, member, NO_ID);
-    struct tally *whole = &profile->member_wholes[member];
-    for (guint i = 0; i < sums->len; i++) {
-        const struct capture_sum *sum = &g_array_index(sums, struct capture_sum, i);
-        struct tally more = {sum->samples, sum->events};
-        uint32_t number = numbering_add(&profile->locations,
-                                        merge_location(profile->capture, member, sum->location));
-        struct location_tally *tally = numbering_value(&profile->locations, number);
-        tally_add(&tally->whole, more);
+    tally_add(&tally->whole, more);
+    if (is_kept)
         tally_add(&tally->kept, more);
-        tally_add(whole, more);
-        if (profile->breakdown != BREAKDOWN_NONE)
-            add_cell(profile, (struct placed_sample){tid, NO_ID, 0, number, more.events});
+}
+
+static void add_location(struct profile *profile, const struct stretch *pool, uint64_t location,
+                         struct tally more)
+{
+    uint32_t number = numbering_add(&profile->locations, location);
+    add_to_tally(numbering_value(&profile->locations, number), more, pool->is_kept);
+    if (pool->is_main)
+        add_to_tally(numbering_at(&profile->main_cells, profile_cell_key(pool->tid, number)), more,
+                     pool->is_kept);
+    if (pool->is_kept && profile->breakdown == BREAKDOWN_LOCATION)
+        add_cell(profile, pool->tid, number, more.events);
+    if (pool->is_kept && profile->breakdown == BREAKDOWN_CPU_LOCATION)
+        add_cell(profile, pool->cpu, number, more.events);
+}
+
+static bool add_to_profile(const struct scan *scan, unsigned member, const struct digest *digest)
+{
+    struct profile *profile = scan->context;
+    for (uint32_t i = 0; i < digest->stretches.count; i++) {
+        const struct stretch *stretch = numbering_value(&digest->stretches, i);
+        if (stretch->is_sampled)
+            add_stretch(profile, member, stretch);
     }
-    tally_add(&profile->total, *whole);
-    *(struct seat *)numbering_at(&profile->seats, profile_cell_key(tid, (uint32_t)NO_ID)) =
-        (struct seat){tid, NO_ID, *whole, *whole};
+    for (const struct digest_cell *cell = digest->cells; cell < digest->cells + digest->cell_count;
+         cell++)
+        add_location(profile, numbering_value(&digest->stretches, cell->pool),
+                     merge_location(profile->capture, member, cell->location), cell->tally);
+    return crowding_check(profile, NULL);
+}
+
+static void mark_waiting(struct profile *profile, uint32_t first)
+{
+    struct numbering images; /* bool */
+    numbering_init(&images, sizeof(bool));
+    for (uint32_t i = first; i < profile->locations.count; i++) {
+        uint32_t known = images.count, number = location_image(profile->locations.keys[i]);
+        bool *is_waiting = numbering_at(&images, number);
+        if (images.count > known) {
+            const struct capture_image *image = capture_image(profile->capture, number);
+            *is_waiting = waiting_is_likely(image);
+            profile->has_mpi_samples |= waiting_is_mpi(image);
+        }
+        ((struct location_tally *)numbering_value(&profile->locations, i))->is_waiting =
+            *is_waiting;
+    }
+    numbering_clear(&images);
 }
 
 void profile_scan(struct profile *profile)
 {
-    struct capture *capture = profile->capture;
-    const struct query *query = &profile->query;
-    g_autofree struct scanner *scanner = g_new0(struct scanner, 1);
-    scanner->profile = profile;
-    scanner->first_tick = capture->origin_tick + query->from_ns / TICK_NS;
-    scanner->tick_count = (query->until_ns ?: UINT64_MAX) / TICK_NS - query->from_ns / TICK_NS;
-    for (unsigned member = 0; member < merge_member_count(capture); member++) {
-        const struct capture *own = merge_member(capture, member);
-        uint32_t event = merge_member_event(capture, member, profile->event_index);
-        double share = profile_running_share(own, event);
-        scanner->scale = share > 0 ? 1 / share : 1;
-        scanner->whole = &profile->member_wholes[member];
-        if (profile->scanned_blocks)
-            capture_scan_from(capture, profile->scanned_blocks, event, scan_block, scanner);
-        else
-            merge_scan(capture, member, profile->event_index, scan_block, scanner);
-        end_stretch(scanner);
-        if (own->events[event].sums && own->events[event].sums->len)
-            add_sums(profile, member, own->events[event].sums);
+    uint32_t known = profile->locations.count;
+    struct scan scan = {profile,
+                        {.cells_by_thread = profile->breakdown == BREAKDOWN_LOCATION,
+                         .cells_by_cpu = profile->breakdown == BREAKDOWN_CPU_LOCATION},
+                        add_to_profile,
+                        .context = profile};
+    run_scan(&scan, profile->breakdown == BREAKDOWN_TIME ? &profile->bins : NULL,
+             profile->scanned_blocks);
+    profile->scanned_blocks = profile->capture->blocks->len;
+    mark_waiting(profile, known);
+}
+
+static bool visit_cells(const struct scan *scan, unsigned member, const struct digest *digest)
+{
+    const struct profile *profile = scan->profile;
+    for (const struct digest_cell *cell = digest->cells; cell < digest->cells + digest->cell_count;
+         cell++) {
+        const struct stretch *pool = numbering_value(&digest->stretches, cell->pool);
+        uint32_t location = numbering_find(
+            &profile->locations, merge_location(profile->capture, member, cell->location));
+        if (pool->is_kept && location != NUMBERING_NONE)
+            scan->visit(&(struct placed_sample){pool->tid, pool->cpu, pool->bin, location,
+                                                cell->tally.events},
+                        scan->context);
     }
-    profile->scanned_blocks = capture->blocks->len;
-    g_free(scanner->tallies);
-    g_free(scanner->touched);
+    return true;
+}
+
+void profile_revisit(const struct profile *profile, const struct time_bins *bins,
+                     void (*visit)(const struct placed_sample *sample, void *context),
+                     void *context)
+{
+    struct scan scan = {profile,
+                        {.cells_by_thread = true, .cells_by_cpu = bins, .cells_by_bin = bins},
+                        visit_cells,
+                        visit,
+                        context};
+    run_scan(&scan, bins, 0);
 }

@@ -14,7 +14,7 @@ static double thread_time_ns(const struct profile *profile)
         g_hash_table_add(threads, GINT_TO_POINTER(seat->tid));
         g_hash_table_add(cpus, GINT_TO_POINTER(seat->cpu));
     }
-    double span_ns = (double)(profile->until_ns - profile->from_ns);
+    double span_ns = (double)(profile->bins.until_ns - profile->bins.from_ns);
     double most_ns = span_ns * MIN(g_hash_table_size(threads), g_hash_table_size(cpus));
     double counted_ns = (double)capture->events[profile->event_index].total.possible_ns;
     return counted_ns > 0 ? MIN(counted_ns, most_ns) : most_ns;

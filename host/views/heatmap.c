@@ -179,7 +179,7 @@ static void put_tid(struct heatmap *heatmap, const struct rows *rows, int32_t ti
 
 static double bin_start(const struct profile *profile, unsigned bin)
 {
-    return ((double)profile->from_ns + (double)bin * (double)profile->bin_ns) / 1e9;
+    return ((double)profile->bins.from_ns + (double)bin * (double)profile->bins.width_ns) / 1e9;
 }
 
 static void put_bin(struct heatmap *heatmap, double seconds, double value)
@@ -193,7 +193,7 @@ static void fill_time(struct heatmap *heatmap, const struct profile *profile,
 {
     heatmap->column_title = "seconds";
     heatmap->labels_starts = true;
-    for (unsigned bin = 0; bin < profile->bin_count; bin++)
+    for (unsigned bin = 0; bin < profile->bins.count; bin++)
         g_ptr_array_add(heatmap->column_labels, g_strdup_printf("%g", bin_start(profile, bin)));
     allocate_values(heatmap, 0);
     for (uint32_t i = 0; i < profile->cells.count; i++) {
@@ -205,7 +205,7 @@ static void fill_time(struct heatmap *heatmap, const struct profile *profile,
     put_tid(heatmap, rows, NO_ID);
     put_bin(heatmap, 0, 0);
     for (uint32_t row = 0; row < rows->tids.count; row++) {
-        for (unsigned bin = 0; bin < profile->bin_count; bin++) {
+        for (unsigned bin = 0; bin < profile->bins.count; bin++) {
             put_tid(heatmap, rows, (int32_t)rows->tids.keys[row]);
             put_bin(heatmap, bin_start(profile, bin), *heatmap_cell(heatmap, row, bin));
         }
@@ -311,7 +311,7 @@ struct heatmap *heatmap_build(const struct profile *profile, enum heatmap_kind k
 
     g_autofree char *title = g_strconcat(
         heatmap->row_title, " and ",
-        kind == HEATMAP_TIME ? text_duration((double)profile->bin_ns).chars : "site", NULL);
+        kind == HEATMAP_TIME ? text_duration((double)profile->bins.width_ns).chars : "site", NULL);
     heatmap->cell_title = g_string_chunk_insert(heatmap->table->strings, title);
     return heatmap;
 }

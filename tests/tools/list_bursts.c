@@ -4,6 +4,7 @@
 
 #include "host/base/file.h"
 #include "host/capture/capture.h"
+#include "host/capture/scan.h"
 
 static const char *function_of(struct capture *capture, uint64_t location)
 {
@@ -39,7 +40,7 @@ static void print_burst(struct capture *capture, const struct site_shape *burst)
            function_of(capture, burst->location), location_offset(burst->location), burst->tid,
            seconds);
     struct overlap overlap = {burst};
-    capture_scan(capture, 0, count_overlap, &overlap);
+    scan_all(capture, 0, count_overlap, &overlap);
     printf("\"samples\": %u, ", overlap.samples);
     printf("\"vectors\": %" PRIu64 ", \"weight\": %" PRIu64 ", \"lanes\": %g, \"active\": %g, ",
            vectors, burst->weight, (double)shape->lanes / (double)vectors,

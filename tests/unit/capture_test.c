@@ -2,6 +2,7 @@
 #include <xxhash.h>
 
 #include "host/capture/assembler.h"
+#include "host/capture/scan.h"
 #include "tests/unit/capture_fixtures.h"
 
 enum { ROUNDS = 4 };
@@ -73,7 +74,7 @@ static void collect(const struct block *block, void *samples)
 static GArray *read_samples(struct capture *capture)
 {
     GArray *samples = g_array_sized_new(false, true, sizeof(struct sample), 1);
-    capture_scan(capture, 0, collect, samples);
+    scan_all(capture, 0, collect, samples);
     return samples;
 }
 

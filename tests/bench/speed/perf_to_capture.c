@@ -6,6 +6,7 @@
 #include "events_knc/select.h"
 #include "host/base/file.h"
 #include "host/binary/debug_files.h"
+#include "host/capture/scan.h"
 #include "host/import/import.h"
 
 enum { ROUND_TICKS = 100000000 / TICK_NS, CORES = 61, CPUS = 4 * CORES, MISS_PERIOD = 10007 };
@@ -115,7 +116,7 @@ static int write_capture(struct capture *capture, int fd)
     }
     struct player player = {capture, writer};
     for (int copy = 0; copy < copies; copy++, player.delay_ticks += capture->duration_ns / TICK_NS)
-        capture_scan(capture, 0, play_block, &player);
+        scan_all(capture, 0, play_block, &player);
     writer_end(writer, copies * capture->duration_ns, 0);
     return writer_flush(writer);
 }
