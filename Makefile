@@ -32,7 +32,7 @@ include tests/lint.mk
 
 BUILD_PACKAGES := gcc g++ binutils pkg-config libglib2.0-dev libhwloc-dev libpfm4-dev libzydis-dev \
 	libdw-dev libelf-dev libzstd-dev libxxhash-dev libsmartcols-dev libjansson-dev libcsv-dev \
-	libmuparser-dev zlib1g-dev valgrind scdoc dpkg-dev
+	libmuparser-dev libdeflate-dev valgrind scdoc dpkg-dev
 TEST_PACKAGES := libcmocka-dev bats jq procps tmux gfortran clang libomp-dev dwz linux-perf \
 	libclang-rt-dev clang-format clang-tidy shellcheck python3 flake8 qemu-user \
 	libwrap0 openssh-client dropbear-bin busybox-static openmpi-bin qemu-system-x86 \

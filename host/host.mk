@@ -1,5 +1,5 @@
 # The host tool, and the archive that it shares with the unit tests.
-HOST_PACKAGES := glib-2.0 hwloc libdw libelf libzstd libxxhash smartcols jansson zlib
+HOST_PACKAGES := glib-2.0 hwloc libdw libelf libzstd libxxhash smartcols jansson libdeflate
 # Pairs of fields that the SLP vectoriser loads at once stall on the stores that just wrote them.
 HOST_FLAGS = $(LANGUAGE) -ffp-contract=off -fno-tree-slp-vectorize -DMICPROF_VERSION='"$(VERSION)"' \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(HOST_PACKAGES)))

@@ -9,7 +9,7 @@
  * There is a thread for each CPU that the process may use, or as many as MICPROF_THREADS says. */
 void parallel_for(size_t count, void (*job)(size_t index, void *context), void *context);
 
-/* The same on at most `most_threads`, where each job ends with a call of `finish`. Those calls come
- * one at a time and in order, so they may add the jobs' results up. */
+/* The same on at most `most_threads`. Each job ends with a call of `finish`, unless that is NULL.
+ * Those calls come one at a time and in order, so they may add the jobs' results up. */
 void parallel_in_order(size_t count, size_t most_threads, void (*job)(size_t index, void *context),
                        void (*finish)(size_t index, void *context), void *context);

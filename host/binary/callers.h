@@ -7,3 +7,8 @@
  * them tells for sure. A callee with more than `most` such places adds none. The caller frees it.
  */
 GPtrArray *callers_find(struct image *image, const GPtrArray *callees, unsigned most);
+
+/* False only if the function cannot call or jump into the flattened ranges. It decodes nothing.
+ * Thread-safe. */
+bool callers_may_include(const struct image *image, const struct function *function,
+                         const GArray *targets);

@@ -1,64 +1,66 @@
 #include "host/binary/code.h"
 
-#include "host/base/parallel.h"
+#include "host/base/once.h"
 #include "host/binary/flow_graph.h"
 #include "host/binary/image_private.h"
 
-struct code_record {
-    struct code code; /* first, so that it leads back to the record */
-    const struct elf_file *file;
-    struct flow_graph *graph;
-};
-
-static void free_record(void *data)
+const struct function *code_destination(struct image *image, const struct code *code,
+                                        uint32_t index)
 {
-    struct code_record *record = data;
-    g_free((void *)record->code.insns);
-    flow_graph_free(record->graph);
-    g_free(record);
+    const struct insn *insn = &code->insns[index];
+    uint64_t target = insn_target(insn);
+    bool stays =
+        insn->flow != FLOW_CALL && target >= code->function->start && target < code->function->end;
+    return target && !stays ? image_function_at(image, target) : NULL;
 }
 
-/* Gives a new record to the caller to decode, or NULL if the function has one. */
-static struct code_record *add_record(struct image *image, const struct function *function)
+static void find_ways_out(struct image *image, const struct listing *listing, struct code *code)
 {
-    if (!image->codes)
-        image->codes = g_hash_table_new_full(NULL, NULL, NULL, free_record);
-    if (g_hash_table_contains(image->codes, function))
-        return NULL;
-    struct code_record *record = g_new(struct code_record, 1);
-    *record = (struct code_record){.code.function = function, .file = image->binary};
-    g_hash_table_insert(image->codes, (void *)function, record);
-    return record;
+    struct departure *departures = g_new(struct departure, listing->transfer_count);
+    uint32_t *returns = g_new(uint32_t, listing->transfer_count);
+    for (uint32_t i = 0; i < listing->transfer_count; i++) {
+        uint32_t index = listing->transfers[i];
+        const struct function *destination = code_destination(image, code, index);
+        const struct insn *insn = &code->insns[index];
+        if (destination)
+            departures[code->departure_count++] =
+                (struct departure){destination, index, insn->flow == FLOW_CALL,
+                                   insn_target(insn) != destination->start};
+        if (insn->flow == FLOW_RETURN)
+            returns[code->return_count++] = index;
+    }
+    code->departures = g_renew(struct departure, departures, code->departure_count);
+    code->returns = g_renew(uint32_t, returns, code->return_count);
 }
 
-static void decode(size_t index, void *records)
+static struct code *decode(struct image *image, const struct function *function)
 {
-    struct code_record *record = ((struct code_record **)records)[index];
-    AUTO(listing) *listing = listing_read(record->file, record->code.function);
-    record->graph = flow_graph_build(listing);
-    record->code.insns = g_steal_pointer(&listing->insns);
-    record->code.count = listing->count;
+    AUTO(listing) *listing = listing_read(image->binary, function);
+    struct code *code = g_new(struct code, 1);
+    *code = (struct code){function, listing->insns, listing->count};
+    flow_graph_build(listing, code);
+    find_ways_out(image, listing, code);
+    listing->insns = NULL;
+    return code;
 }
 
 const struct code *code_of(struct image *image, const struct function *function)
 {
-    struct code_record *record = add_record(image, function);
-    if (record)
-        decode(0, &record);
-    return g_hash_table_lookup(image->codes, function);
+    struct function_record *record = (struct function_record *)function;
+    return ONCE(&record->code, decode(image, function), code_free);
 }
 
-void code_prepare(const struct code_request *requests, size_t count)
+void code_free(struct code *code)
 {
-    g_autoptr(GPtrArray) records = g_ptr_array_new();
-    for (size_t i = 0; i < count; i++) {
-        const struct code_request *request = &requests[i];
-        struct code_record *record =
-            request->function ? add_record(request->image, request->function) : NULL;
-        if (record)
-            g_ptr_array_add(records, record);
-    }
-    parallel_for(records->len, decode, records->pdata);
+    if (!code)
+        return;
+    g_free((void *)code->insns);
+    g_free((void *)code->blocks);
+    g_free((void *)code->neighbours);
+    g_free((void *)code->departures);
+    g_free((void *)code->returns);
+    g_free(code->loops);
+    g_free(code);
 }
 
 int64_t code_find(const struct code *code, uint64_t address)
@@ -72,19 +74,9 @@ int64_t code_find(const struct code *code, uint64_t address)
     return found->address == address ? found - code->insns : -1;
 }
 
-struct index_list code_successors(const struct code *code, uint32_t index)
-{
-    return adjacency_list(&((const struct code_record *)code)->graph->successors, index);
-}
-
-struct index_list code_predecessors(const struct code *code, uint32_t index)
-{
-    return adjacency_list(&((const struct code_record *)code)->graph->predecessors, index);
-}
-
 char *code_format(struct image *image, const struct insn *insn)
 {
-    struct span bytes = span_first(elf_file_at(image->binary, insn->address), insn->length);
+    struct span bytes = elf_file_at(image->binary, insn->address, insn->length);
     return decoder_format(image_isa(image), bytes, insn->address);
 }
 

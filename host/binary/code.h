@@ -38,17 +38,22 @@ struct register_sets {
     uint64_t address_reads; /* those of `reads` that form its address */
 };
 
+enum { INSN_BYTES_MAX = 15, INSN_INDEX_BITS = 21 };
+G_STATIC_ASSERT(IMAGE_FUNCTION_BYTES_MAX < 1 << INSN_INDEX_BITS);
+
 /* Small, since a large program's sampled functions hold millions. */
 struct insn {
     uint64_t address;
     uint64_t named_address; /* see insn_target and insn_data_address */
     const struct register_sets *registers;
-    uint32_t site; /* index of the instruction that names its site; mostly its own */
-    uint8_t length : 4;
+    unsigned site
+        : INSN_INDEX_BITS; /* index of the instruction that names its site; mostly its own */
+    unsigned length : 4;
+    unsigned kind : 3;   /* enum site_kind of this instruction alone; a gather hint is a prefetch */
+    unsigned access : 4; /* ACCESS_ bits */
+    unsigned block : INSN_INDEX_BITS; /* index of its basic block */
+    unsigned flow : 3;                /* enum flow */
     bool has_target : 1;
-    uint8_t kind;   /* enum site_kind of this instruction alone; a gather hint is a prefetch */
-    uint8_t flow;   /* enum flow */
-    uint8_t access; /* ACCESS_ bits */
 };
 
 /* Of a direct branch, jump or call; else 0. */
@@ -63,37 +68,80 @@ static inline uint64_t insn_data_address(const struct insn *insn)
     return insn->has_target ? 0 : insn->named_address;
 }
 
+/* Instructions that run one after the other. Each range ends where the next block's starts. */
+struct basic_block {
+    uint32_t first;                    /* index of an instruction */
+    uint32_t successors, predecessors; /* where they start in the function's `neighbours` */
+};
+
+/* A direct call, or a direct jump out of the function. */
+struct departure {
+    const struct function *destination;
+    uint32_t index;
+    bool is_call, is_past_start;
+};
+
 /* Instructions in address order. All those of a KNC gather or scatter loop, with its hints and
  * mask jumps, have the first gather or scatter as their site. */
 struct code {
     const struct function *function;
     const struct insn *insns;
-    uint32_t count;
+    uint32_t count, block_count, departure_count, return_count;
+    const struct basic_block *blocks; /* and one more, that ends the last */
+    const uint32_t *neighbours;       /* indices of instructions */
+    const struct departure *departures;
+    const uint32_t *returns;
+    struct loop *loops; /* for loops.c: one for each block, or NULL */
 };
 
+/* Indices of instructions. Read them with index_at. */
 struct index_list {
     const uint32_t *indices;
-    uint32_t count;
+    uint32_t count, only;
 };
 
-/* Decodes on first use. The image owns the result. */
+static inline uint32_t index_at(struct index_list list, uint32_t i)
+{
+    return list.indices ? list.indices[i] : list.only;
+}
+
+/* Decodes on first use. The image owns the result. Thread-safe. */
 const struct code *code_of(struct image *image, const struct function *function);
 
-/* Decodes on several threads those that are not yet. A function may be named many times, and NULL
- * is passed over. */
-struct code_request {
-    struct image *image;
-    const struct function *function;
-};
-void code_prepare(const struct code_request *requests, size_t count);
+/* For the image. */
+void code_free(struct code *code);
 
 /* The index of the instruction that starts at `address`, or -1. */
 int64_t code_find(const struct code *code, uint64_t address);
 
+/* The function that an instruction calls or jumps out to, or NULL. */
+const struct function *code_destination(struct image *image, const struct code *code,
+                                        uint32_t index);
+
+static inline const struct basic_block *code_block(const struct code *code, uint32_t index)
+{
+    return &code->blocks[code->insns[index].block];
+}
+
 /* Edges within the function. A call leads to the instruction after it, and an indirect jump to
  * each block that nothing else reaches. Padding that never runs has no edges. */
-struct index_list code_successors(const struct code *code, uint32_t index);
-struct index_list code_predecessors(const struct code *code, uint32_t index);
+static inline struct index_list code_successors(const struct code *code, uint32_t index)
+{
+    const struct basic_block *block = code_block(code, index);
+    if (index + 1 < block[1].first)
+        return (struct index_list){NULL, 1, index + 1};
+    return (struct index_list){code->neighbours + block->successors,
+                               block[1].successors - block->successors};
+}
+
+static inline struct index_list code_predecessors(const struct code *code, uint32_t index)
+{
+    const struct basic_block *block = code_block(code, index);
+    if (index > block->first)
+        return (struct index_list){NULL, 1, index - 1};
+    return (struct index_list){code->neighbours + block->predecessors,
+                               block[1].predecessors - block->predecessors};
+}
 
 /* AT&T syntax. Free with g_free. */
 char *code_format(struct image *image, const struct insn *insn);

@@ -3,8 +3,8 @@
 #include "host/binary/debug_files.h"
 
 #include <elfutils/libdwelf.h>
+#include <libdeflate.h>
 #include <stdlib.h>
-#include <zlib.h>
 
 #include "host/base/file.h"
 #include "host/binary/elf_file.h"
@@ -49,8 +49,7 @@ char *debug_build_id(GBytes *elf)
 
 static struct span section_bytes(const struct elf_file *file, const char *name)
 {
-    const struct section *section = elf_file_section(file, name);
-    return section ? section->bytes : (struct span){0};
+    return elf_file_contents(file, elf_file_section(file, name));
 }
 
 static struct link debug_link(const struct elf_file *file)
@@ -123,20 +122,17 @@ char **debug_candidates(GBytes *const parts[IMAGE_PART_COUNT], enum image_part p
     return (char **)g_ptr_array_free(paths, false);
 }
 
-static uint32_t crc32_of(GBytes *bytes)
-{
-    return crc32_z(0, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
-}
-
 static bool is_debug_file_of(const struct elf_file *binary, const struct elf_file *candidate)
 {
+    GBytes *bytes = lazy_bytes_whole(candidate->content);
     /* A link that repeats the binary's own name leads back to the binary first. */
-    if (g_bytes_equal(binary->bytes, candidate->bytes))
+    if (g_bytes_equal(lazy_bytes_whole(binary->content), bytes))
         return false;
     if (build_id(binary).size > 0 && build_id(candidate).size > 0)
         return same_id(build_id(binary), build_id(candidate));
     struct link link = debug_link(binary);
-    return link.name && span_take(&link.id, 4) == crc32_of(candidate->bytes);
+    return link.name && span_take(&link.id, 4) == libdeflate_crc32(0, g_bytes_get_data(bytes, NULL),
+                                                                   g_bytes_get_size(bytes));
 }
 
 bool debug_matches(GBytes *const parts[IMAGE_PART_COUNT], enum image_part part, GBytes *candidate)

@@ -5,13 +5,8 @@
 
 #include <dwarf.h>
 
+#include "host/binary/dwarf_file.h"
 #include "host/binary/ranges.h"
-
-struct dwarf_file {
-    void *copy;
-    Elf *elf;
-    Dwarf *dwarf;
-};
 
 struct debug_info {
     const struct elf_file *file, *supplement_file;
@@ -22,113 +17,23 @@ struct debug_info {
     GPtrArray *units;    /* NULL for a unit not yet asked for */
 };
 
-static void dwarf_file_begin(struct dwarf_file *file, const void *bytes, size_t size)
-{
-    file->elf = elf_memory((char *)bytes, size);
-    file->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
-}
-
-static void dwarf_file_end(struct dwarf_file *file)
-{
-    dwarf_end(file->dwarf);
-    elf_end(file->elf);
-    g_free(file->copy);
-}
-
-/* False if the section is stored plainly. */
-static bool inflated_size(const struct section *section, uint64_t *size)
-{
-    bool is_standard = section->header.sh_flags & SHF_COMPRESSED;
-    if (!is_standard && strncmp(section->name, ".z", 2) != 0)
-        return false;
-    struct span field = span_from(section->bytes, is_standard ? offsetof(Elf64_Chdr, ch_size) : 4);
-    *size = span_take(&field, 8);
-    if (!is_standard)
-        *size = GUINT64_SWAP_LE_BE(*size);
-    return true;
-}
-
-/* False if the compressed sections are past the limit, and so will not be read. */
-static bool measure_inflation(const struct elf_file *source, uint64_t *total, bool *is_compressed)
-{
-    size_t size = g_bytes_get_size(source->bytes);
-    uint64_t inflated = 0;
-    for (guint i = 0; i < source->sections->len; i++) {
-        uint64_t section_size;
-        if (!inflated_size(&g_array_index(source->sections, struct section, i), &section_size))
-            continue;
-        if (section_size > (uint64_t)size * IMAGE_INFLATION_MAX - inflated)
-            return false;
-        inflated += section_size;
-        *is_compressed = true;
-    }
-    *total += inflated;
-    return true;
-}
-
 uint64_t debug_info_inflated_size(const struct debug_info *info)
 {
-    uint64_t total = 0;
-    measure_inflation(info->file, &total, &(bool){false});
-    if (info->supplement_file)
-        measure_inflation(info->supplement_file, &total, &(bool){false});
-    return total;
-}
-
-/* Gives the size of the file with its sections inflated. */
-static uint64_t dwarf_file_open(struct dwarf_file *file, const struct elf_file *source)
-{
-    size_t size;
-    const void *bytes = g_bytes_get_data(source->bytes, &size);
-    uint64_t inflated = 0;
-    bool is_compressed = false;
-    if (!measure_inflation(source, &inflated, &is_compressed))
-        return 0;
-    /* libelf rewrites the header of each section that it inflates, in the caller's memory. */
-    if (is_compressed)
-        bytes = file->copy = g_memdup2(bytes, size);
-    dwarf_file_begin(file, bytes, size);
-    return size + inflated;
-}
-
-/* The smallest file that libdw accepts. Every reference into it fails. */
-static void open_placeholder(struct dwarf_file *file)
-{
-    static const struct placeholder {
-        Elf64_Ehdr header;
-        Elf64_Shdr sections[3];
-        char names[sizeof "\0.debug_info"];
-    } bytes = {
-        .header = {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB,
-                               EV_CURRENT},
-                   .e_version = EV_CURRENT,
-                   .e_shoff = offsetof(struct placeholder, sections),
-                   .e_shentsize = sizeof(Elf64_Shdr),
-                   .e_shnum = 3,
-                   .e_shstrndx = 1},
-        .sections[1] = {.sh_type = SHT_STRTAB,
-                        .sh_offset = offsetof(struct placeholder, names),
-                        .sh_size = sizeof bytes.names},
-        .sections[2] = {.sh_name = 1,
-                        .sh_type = SHT_PROGBITS,
-                        .sh_offset = offsetof(struct placeholder, names),
-                        .sh_size = 1},
-        .names = "\0.debug_info",
-    };
-    dwarf_file_begin(file, &bytes, sizeof bytes);
-    g_assert(file->dwarf);
+    return dwarf_file_inflated_size(info->file) +
+           (info->supplement_file ? dwarf_file_inflated_size(info->supplement_file) : 0);
 }
 
 static bool open_dwarf(struct debug_info *info)
 {
     if (!elf_file_has_dwarf(info->file))
         return false;
-    info->limits.budget = dwarf_file_open(&info->main, info->file);
+    info->limits.budget = info->file->view.size + dwarf_file_inflated_size(info->file);
+    info->main = dwarf_file_open(info->file);
     if (!info->main.dwarf)
         return false;
     if (info->supplement_file)
-        dwarf_file_open(&info->supplement, info->supplement_file);
-    open_placeholder(&info->placeholder);
+        info->supplement = dwarf_file_open(info->supplement_file);
+    info->placeholder = dwarf_file_placeholder();
     Dwarf *supplement = info->supplement.dwarf;
     dwarf_setalt(info->main.dwarf, supplement ? supplement : info->placeholder.dwarf);
     if (supplement)
@@ -200,9 +105,9 @@ void debug_info_free(struct debug_info *info)
     g_ptr_array_unref(info->units);
     g_array_unref(info->roots);
     g_clear_pointer(&info->unit_ranges, g_array_unref);
-    dwarf_file_end(&info->main);
-    dwarf_file_end(&info->supplement);
-    dwarf_file_end(&info->placeholder);
+    dwarf_file_close(&info->main);
+    dwarf_file_close(&info->supplement);
+    dwarf_file_close(&info->placeholder);
     g_free(info);
 }
 

@@ -189,7 +189,7 @@ static size_t head_size(const ZydisDecodedInstruction *decoded)
     return decoded->raw.imm[0].size ? decoded->raw.imm[0].offset : decoded->length;
 }
 
-static struct form learn_form(enum isa isa, struct span bytes)
+struct form decoder_learn(enum isa isa, struct span bytes)
 {
     static const struct register_sets no_registers;
     struct form form = {
@@ -218,31 +218,6 @@ static struct form learn_form(enum isa isa, struct span bytes)
     if (head_size(decoded))
         forms_remember(isa, span_first(bytes, head_size(decoded)), &form);
     return form;
-}
-
-static inline uint64_t read_address(struct address_field field, const uint8_t *bytes, uint64_t end)
-{
-    if (!field.size)
-        return 0;
-    uint64_t value = (uint64_t)(int8_t)bytes[field.offset + field.size - 1];
-    for (int i = field.size - 2; i >= 0; i--)
-        value = value << 8 | bytes[field.offset + i];
-    value += field.is_relative ? end : 0;
-    return field.is_32_bit ? (uint32_t)value : value;
-}
-
-enum role decoder_decode(enum isa isa, struct span bytes, uint64_t address, struct insn *insn)
-{
-    const struct form *form = forms_find(isa, bytes);
-    struct form learnt;
-    if (G_UNLIKELY(!form || form->insn.length > bytes.size)) {
-        learnt = learn_form(isa, bytes);
-        form = &learnt;
-    }
-    *insn = form->insn;
-    insn->address = address;
-    insn->named_address = read_address(form->named_address, bytes.data, address + insn->length);
-    return form->role;
 }
 
 /* Mends Zydis's AT&T syntax: it gives vector instructions size suffixes that no assembler knows,

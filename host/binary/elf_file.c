@@ -3,14 +3,46 @@
 #include "host/base/error.h"
 #include "host/binary/ranges.h"
 
-static struct span whole(GBytes *bytes)
+/* Only where the bytes are; they may not have been made yet. */
+static struct span locate(const struct elf_file *file, uint64_t offset, uint64_t size)
 {
-    return (struct span){g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)};
+    return span_first(span_from(file->view, offset), size);
+}
+
+static struct span made(const struct elf_file *file, struct span located)
+{
+    if (located.size)
+        lazy_bytes_need(file->content, located.data - file->view.data, located.size);
+    return located;
 }
 
 static struct span file_span(const struct elf_file *file, uint64_t offset, uint64_t size)
 {
-    return span_first(span_from(whole(file->bytes), offset), size);
+    return made(file, locate(file, offset, size));
+}
+
+static struct span locate_address(const struct elf_file *file, uint64_t address, uint64_t size,
+                                  unsigned barred_flags)
+{
+    for (guint i = 0; i < file->segments->len; i++) {
+        const GElf_Phdr *segment = &g_array_index(file->segments, GElf_Phdr, i);
+        if (segment->p_type == PT_LOAD && !(segment->p_flags & barred_flags) &&
+            address - segment->p_vaddr < segment->p_filesz)
+            return span_first(span_from(locate(file, segment->p_offset, segment->p_filesz),
+                                        address - segment->p_vaddr),
+                              size);
+    }
+    return (struct span){0};
+}
+
+/* libelf reads them straight from the memory. A count of 0 or PN_XNUM is given elsewhere. */
+static void make_header_tables(const struct elf_file *file)
+{
+    Elf64_Ehdr header;
+    memcpy(&header, file->view.data, sizeof header);
+    file_span(file, header.e_phoff, header.e_phnum * sizeof(Elf64_Phdr));
+    file_span(file, header.e_shoff,
+              header.e_shnum || !header.e_shoff ? header.e_shnum * sizeof(Elf64_Shdr) : UINT64_MAX);
 }
 
 static bool check_identity(struct span bytes, GError **error)
@@ -45,7 +77,7 @@ static void read_sections(struct elf_file *file)
     struct section section = {0};
     for (size_t i = 0; gelf_getshdr(elf_getscn(file->elf, i), &section.header); i++) {
         uint64_t size = section.header.sh_type == SHT_NOBITS ? 0 : section.header.sh_size;
-        section.bytes = file_span(file, section.header.sh_offset, size);
+        section.size = locate(file, section.header.sh_offset, size).size;
         g_array_append_val(file->sections, section);
     }
 
@@ -54,7 +86,7 @@ static void read_sections(struct elf_file *file)
     struct span names = {0};
     size_t index;
     if (elf_getshdrstrndx(file->elf, &index) == 0 && index < file->sections->len)
-        names = span_terminated(sections[index].bytes);
+        names = span_terminated(elf_file_contents(file, &sections[index]));
     for (guint i = 0; i < file->sections->len; i++)
         sections[i].name = span_string(names, sections[i].header.sh_name);
 }
@@ -62,18 +94,18 @@ static void read_sections(struct elf_file *file)
 /* The budget keeps headers that map the same bytes many times from multiplying the work. */
 static void add_code(struct elf_file *file, uint64_t address, uint64_t size, size_t *budget)
 {
-    size_t present = span_first(elf_file_at(file, address), MIN(size, *budget)).size;
+    size_t present = locate_address(file, address, MIN(size, *budget), 0).size;
     *budget -= present;
     ranges_add(file->code, address, address + present, file->code->len);
 }
 
 static void find_code(struct elf_file *file)
 {
-    size_t budget = g_bytes_get_size(file->bytes);
+    size_t budget = file->view.size;
     for (guint i = 0; i < file->sections->len; i++) {
         const struct section *section = &g_array_index(file->sections, struct section, i);
         if ((section->header.sh_flags & SHF_EXECINSTR) && (section->header.sh_flags & SHF_ALLOC))
-            add_code(file, section->header.sh_addr, section->bytes.size, &budget);
+            add_code(file, section->header.sh_addr, section->size, &budget);
     }
     bool has_sections = file->code->len > 0;
     for (guint i = 0; !has_sections && i < file->segments->len; i++) {
@@ -86,17 +118,22 @@ static void find_code(struct elf_file *file)
 
 struct elf_file *elf_file_open(GBytes *bytes, GError **error)
 {
-    struct span all = whole(bytes);
-    if (!check_identity(all, error))
-        return NULL;
+    return elf_file_open_lazy(&(struct lazy_bytes *){lazy_bytes_of(bytes)}, error);
+}
 
+struct elf_file *elf_file_open_lazy(struct lazy_bytes **bytes, GError **error)
+{
     AUTO(elf_file) *file = g_new0(struct elf_file, 1);
-    file->bytes = g_bytes_ref(bytes);
+    file->content = g_steal_pointer(bytes);
+    file->view.data = g_bytes_get_data(lazy_bytes_view(file->content), &file->view.size);
     file->segments = g_array_new(false, false, sizeof(GElf_Phdr));
     file->sections = g_array_new(false, false, sizeof(struct section));
     file->code = ranges_new();
+    if (!check_identity(file_span(file, 0, sizeof(Elf64_Ehdr)), error))
+        return NULL;
+    make_header_tables(file);
     elf_version(EV_CURRENT);
-    file->elf = elf_memory((char *)all.data, all.size);
+    file->elf = elf_memory((char *)file->view.data, file->view.size);
     if (!gelf_getehdr(file->elf, &file->header)) {
         (void)error_fail(error, "a damaged ELF file: its header is invalid");
         return NULL;
@@ -122,7 +159,7 @@ void elf_file_free(struct elf_file *file)
     g_array_unref(file->segments);
     g_array_unref(file->sections);
     g_array_unref(file->code);
-    g_bytes_unref(file->bytes);
+    lazy_bytes_free(file->content);
     g_free(file);
 }
 
@@ -130,7 +167,7 @@ const struct section *elf_file_section(const struct elf_file *file, const char *
 {
     for (guint i = 0; i < file->sections->len; i++) {
         const struct section *section = &g_array_index(file->sections, struct section, i);
-        if (section->bytes.size > 0 && strcmp(section->name, name) == 0)
+        if (section->size > 0 && strcmp(section->name, name) == 0)
             return section;
     }
     return NULL;
@@ -151,31 +188,20 @@ bool elf_file_has_dwarf(const struct elf_file *file)
     return elf_file_section(file, ".debug_info") || elf_file_section(file, ".zdebug_info");
 }
 
-static struct span bytes_at(const struct elf_file *file, uint64_t address, unsigned barred_flags)
+struct span elf_file_section_bytes(const struct elf_file *file, const struct section *section,
+                                   uint64_t size)
 {
-    for (guint i = 0; i < file->segments->len; i++) {
-        const GElf_Phdr *segment = &g_array_index(file->segments, GElf_Phdr, i);
-        if (segment->p_type == PT_LOAD && !(segment->p_flags & barred_flags) &&
-            address - segment->p_vaddr < segment->p_filesz)
-            return span_from(file_span(file, segment->p_offset, segment->p_filesz),
-                             address - segment->p_vaddr);
-    }
-    return (struct span){0};
+    return file_span(file, section->header.sh_offset, MIN(size, section->size));
 }
 
-struct span elf_file_at(const struct elf_file *file, uint64_t address)
+struct span elf_file_at(const struct elf_file *file, uint64_t address, uint64_t size)
 {
-    return bytes_at(file, address, 0);
+    return made(file, locate_address(file, address, size, 0));
 }
 
-struct span elf_file_constants(const struct elf_file *file, uint64_t address)
+struct span elf_file_constants(const struct elf_file *file, uint64_t address, uint64_t size)
 {
-    return bytes_at(file, address, PF_W);
-}
-
-struct span elf_file_range(const struct elf_file *file, uint64_t start, uint64_t end)
-{
-    return span_first(elf_file_at(file, start), end - start);
+    return made(file, locate_address(file, address, size, PF_W));
 }
 
 uint64_t elf_file_dynamic(const struct elf_file *file, int64_t tag)
@@ -196,5 +222,5 @@ Elf_Data *elf_file_table(const struct elf_file *file, struct span bytes, Elf_Typ
 {
     if (bytes.size == 0)
         return NULL;
-    return elf_getdata_rawchunk(file->elf, bytes.data - whole(file->bytes).data, bytes.size, type);
+    return elf_getdata_rawchunk(file->elf, bytes.data - file->view.data, bytes.size, type);
 }

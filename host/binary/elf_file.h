@@ -9,11 +9,12 @@
 struct section {
     const char *name;
     GElf_Shdr header;
-    struct span bytes; /* as stored, so perhaps compressed */
+    size_t size; /* of what the file holds of it, which may be compressed */
 };
 
 struct elf_file {
-    GBytes *bytes;
+    struct lazy_bytes *content; /* each function below makes the part that it gives */
+    struct span view;           /* of all the content, made or not */
     Elf *elf;
     GElf_Ehdr header;
     enum isa isa;
@@ -24,6 +25,9 @@ struct elf_file {
 
 /* Accepts any 64-bit little-endian ELF file. */
 struct elf_file *elf_file_open(GBytes *bytes, GError **error);
+
+/* The same. It takes the bytes over, and leaves NULL in their place. */
+struct elf_file *elf_file_open_lazy(struct lazy_bytes **bytes, GError **error);
 void elf_file_free(struct elf_file *file);
 DEFINE_AUTO(elf_file)
 
@@ -35,14 +39,20 @@ const struct section *elf_file_section(const struct elf_file *file, const char *
 const GElf_Phdr *elf_file_segment(const struct elf_file *file, uint32_t type);
 bool elf_file_has_dwarf(const struct elf_file *file);
 
-/* From a virtual address to the end of its segment. */
-struct span elf_file_at(const struct elf_file *file, uint64_t address);
-
-/* The same, but no further than `end`. */
-struct span elf_file_range(const struct elf_file *file, uint64_t start, uint64_t end);
+/* Each of these gives less than `size` where the file or the segment ends. They are thread-safe. */
+struct span elf_file_section_bytes(const struct elf_file *file, const struct section *section,
+                                   uint64_t size);
+struct span elf_file_at(const struct elf_file *file, uint64_t address, uint64_t size);
 
 /* As elf_file_at, but empty where the program could write. */
-struct span elf_file_constants(const struct elf_file *file, uint64_t address);
+struct span elf_file_constants(const struct elf_file *file, uint64_t address, uint64_t size);
+
+/* All of a section, which may be NULL. */
+static inline struct span elf_file_contents(const struct elf_file *file,
+                                            const struct section *section)
+{
+    return section ? elf_file_section_bytes(file, section, section->size) : (struct span){0};
+}
 
 /* The value of a DT_ tag, or 0. */
 uint64_t elf_file_dynamic(const struct elf_file *file, int64_t tag);

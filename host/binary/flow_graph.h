@@ -1,23 +1,7 @@
-/* The control-flow edges between the instructions of a function. */
+/* The basic blocks of a function, and the control-flow edges between them. */
 #pragma once
 
 #include "host/binary/listing.h"
 
-/* Instruction i has the neighbours from `starts[i]` up to `starts[i + 1]`. */
-struct adjacency {
-    uint32_t *starts;
-    uint32_t *neighbours;
-};
-
-struct flow_graph {
-    struct adjacency successors, predecessors;
-};
-
-struct flow_graph *flow_graph_build(const struct listing *listing);
-void flow_graph_free(struct flow_graph *graph);
-
-static inline struct index_list adjacency_list(const struct adjacency *adjacency, uint32_t index)
-{
-    uint32_t start = adjacency->starts[index];
-    return (struct index_list){adjacency->neighbours + start, adjacency->starts[index + 1] - start};
-}
+/* Sets the blocks and neighbours of `code`, and the block of each of the listing's instructions. */
+void flow_graph_build(struct listing *listing, struct code *code);

@@ -1,44 +1,27 @@
-/* A tree with a level for each byte of the head. No head is the start of another, since a decoder
- * can tell where one ends. It only grows, so readers take no lock. */
 #include "host/binary/forms.h"
 
-#include <stdatomic.h>
 #include <xxhash.h>
 
-enum { ISA_COUNT = ISA_K1OM + 1, NODE_LIMIT = 1 << 14, FORM_LIMIT = (1 << 16) - NODE_LIMIT };
+enum { ISA_COUNT = ISA_K1OM + 1 };
 
-/* Each link is 0, a node's number, or NODE_LIMIT plus a form's. The first nodes are the roots. */
-static _Atomic uint16_t links[NODE_LIMIT][UINT8_MAX + 1];
-static struct form forms[FORM_LIMIT];
+struct form_tree form_tree;
 static unsigned node_count = ISA_COUNT, form_count;
 static GMutex growth;
-
-const struct form *forms_find(enum isa isa, struct span bytes)
-{
-    unsigned link = isa;
-    for (size_t i = 0; i < bytes.size; i++) {
-        link = atomic_load_explicit(&links[link][bytes.data[i]], memory_order_acquire);
-        if (link >= NODE_LIMIT)
-            return &forms[link - NODE_LIMIT];
-        if (!link)
-            break;
-    }
-    return NULL;
-}
 
 void forms_remember(enum isa isa, struct span head, const struct form *form)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&growth);
-    if (form_count == FORM_LIMIT || node_count + head.size > NODE_LIMIT || forms_find(isa, head))
+    if (form_count == FORM_LIMIT || node_count + head.size > FORM_NODE_LIMIT ||
+        forms_find(isa, head))
         return;
-    _Atomic uint16_t *link = &links[isa][head.data[0]];
+    _Atomic uint16_t *link = &form_tree.links[isa][head.data[0]];
     for (size_t i = 1; i < head.size; i++) {
         if (!*link)
             *link = node_count++;
-        link = &links[*link][head.data[i]];
+        link = &form_tree.links[*link][head.data[i]];
     }
-    forms[form_count] = *form;
-    *link = NODE_LIMIT + form_count++;
+    form_tree.forms[form_count] = *form;
+    *link = FORM_NODE_LIMIT + form_count++;
 }
 
 static guint hash_sets(const void *sets)

@@ -2,6 +2,7 @@
  * when an address in it is asked for, since that takes decoding. */
 #include "host/binary/functions.h"
 
+#include "host/base/once.h"
 #include "host/binary/ranges.h"
 #include "host/binary/regions.h"
 #include "host/binary/unwind.h"
@@ -15,8 +16,19 @@ struct functions {
     GArray *symbols;
     GArray *blocks; /* flattened; a value below `first_symbol` stands for no symbol */
     uint32_t first_symbol;
-    GArray **parts; /* for each block: NULL, or ranges whose values index `records` */
-    GPtrArray *records;
+    struct division **divisions; /* for each block; NULL until it is asked for */
+
+    /* For each step of 2^step_bits bytes from the first block: the first block that ends after it
+     */
+    uint32_t *steps;
+    uint64_t step_count;
+    unsigned step_bits;
+};
+
+/* The functions of a block, in order. */
+struct division {
+    guint count;
+    struct function_record records[];
 };
 
 static void add_block(struct functions *functions, uint64_t start, uint64_t size, uint32_t value)
@@ -68,25 +80,45 @@ static bool uses_icc_openmp(const GArray *symbols)
     return false;
 }
 
-static void free_record(void *data)
+/* A search among all the blocks of a large program would miss the cache at every turn. */
+static void index_blocks(struct functions *functions)
 {
-    struct function_record *record = data;
-    g_free(record->name);
-    g_free(record);
+    const struct range *blocks = (const struct range *)functions->blocks->data;
+    guint count = functions->blocks->len, block = 0;
+    if (!count)
+        return;
+    uint64_t last_offset = blocks[count - 1].end - 1 - blocks[0].start;
+    functions->step_bits = MIN(g_bit_storage(last_offset / count) + 1, 63);
+    functions->step_count = (last_offset >> functions->step_bits) + 1;
+    functions->steps = g_new(uint32_t, functions->step_count + 1);
+    for (uint64_t step = 0; step < functions->step_count; step++) {
+        while (blocks[block].end - blocks[0].start <= step << functions->step_bits)
+            block++;
+        functions->steps[step] = block;
+    }
+    functions->steps[functions->step_count] = count - 1;
 }
 
 struct functions *functions_read(const struct elf_file *binary, const struct elf_file *debug)
 {
     g_autoptr(GArray) unwind = unwind_ranges(binary);
     struct functions *functions = g_new(struct functions, 1);
-    *functions = (struct functions){.binary = binary,
-                                    .symbols = symbols_read(binary, debug, unwind),
-                                    .blocks = ranges_new(),
-                                    .records = g_ptr_array_new_with_free_func(free_record)};
+    *functions = (struct functions){
+        .binary = binary, .symbols = symbols_read(binary, debug, unwind), .blocks = ranges_new()};
     functions->may_embed_regions = uses_icc_openmp(functions->symbols);
     find_blocks(functions, unwind);
-    functions->parts = g_new0(GArray *, functions->blocks->len);
+    index_blocks(functions);
+    functions->divisions = g_new0(struct division *, functions->blocks->len);
     return functions;
+}
+
+static void free_division(struct division *division)
+{
+    for (guint i = 0; division && i < division->count; i++) {
+        g_free(division->records[i].name);
+        code_free(division->records[i].code);
+    }
+    g_free(division);
 }
 
 void functions_free(struct functions *functions)
@@ -94,9 +126,9 @@ void functions_free(struct functions *functions)
     if (!functions)
         return;
     for (guint i = 0; i < functions->blocks->len; i++)
-        g_clear_pointer(&functions->parts[i], g_array_unref);
-    g_free(functions->parts);
-    g_ptr_array_unref(functions->records);
+        free_division(functions->divisions[i]);
+    g_free(functions->divisions);
+    g_free(functions->steps);
     g_array_unref(functions->blocks);
     g_array_unref(functions->symbols);
     g_free(functions);
@@ -107,28 +139,31 @@ static uint64_t boundary_before(const struct functions *functions, uint64_t limi
 {
     for (uint64_t at = limit - RESYNC_BYTES;;) {
         struct insn insn;
-        decoder_decode(functions->binary->isa, elf_file_at(functions->binary, at), at, &insn);
+        decoder_decode(functions->binary->isa, elf_file_at(functions->binary, at, INSN_BYTES_MAX),
+                       at, &insn);
         if (insn.length > limit - at)
             return at;
         at += insn.length;
     }
 }
 
-static void add_parts(struct functions *functions, GArray *parts, const struct range *range,
-                      struct function_record record)
+static void add_parts(const struct functions *functions, struct division **division,
+                      const struct range *range, struct function_record record)
 {
     for (uint64_t start = range->start, end; start < range->end; start = end) {
         end = range->end - start > IMAGE_FUNCTION_BYTES_MAX
                   ? boundary_before(functions, start + IMAGE_FUNCTION_BYTES_MAX)
                   : range->end;
         record.function = (struct function){start, end};
-        ranges_add(parts, start, end, functions->records->len);
-        g_ptr_array_add(functions->records, g_memdup2(&record, sizeof record));
+        guint count = *division ? (*division)->count : 0;
+        *division = g_realloc(*division, sizeof **division + (count + 1) * sizeof record);
+        (*division)->records[count] = record;
+        (*division)->count = count + 1;
     }
 }
 
-static void add_regions(struct functions *functions, GArray *parts, const struct range *block,
-                        struct function_record record)
+static void add_regions(const struct functions *functions, struct division **division,
+                        const struct range *block, struct function_record record)
 {
     struct function whole = {block->start, block->end};
     AUTO(listing) *listing = listing_read(functions->binary, &whole);
@@ -141,31 +176,44 @@ static void add_regions(struct functions *functions, GArray *parts, const struct
             g_hash_table_insert(numbers, key, GUINT_TO_POINTER(g_hash_table_size(numbers)));
         record.region = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, key));
         record.entry = block->start + piece->value;
-        add_parts(functions, parts, piece, record);
+        add_parts(functions, division, piece, record);
     }
 }
 
-static GArray *divide_block(struct functions *functions, const struct range *block)
+static struct division *divide_block(const struct functions *functions, const struct range *block)
 {
     struct function_record record = {.entry = block->start};
     if (block->value >= functions->first_symbol)
         record.symbol = &g_array_index(functions->symbols, struct symbol,
                                        block->value - functions->first_symbol);
-    GArray *parts = ranges_new();
+    struct division *division = NULL;
     if (functions->may_embed_regions && block->end - block->start <= IMAGE_FUNCTION_BYTES_MAX)
-        add_regions(functions, parts, block, record);
+        add_regions(functions, &division, block, record);
     else
-        add_parts(functions, parts, block, record);
-    return parts;
+        add_parts(functions, &division, block, record);
+    return division;
+}
+
+static const struct range *block_at(const struct functions *functions, uint64_t address)
+{
+    const struct range *blocks = (const struct range *)functions->blocks->data;
+    uint64_t step = functions->step_count ? (address - blocks[0].start) >> functions->step_bits : 0;
+    if (step >= functions->step_count)
+        return NULL;
+    const uint32_t *first = &functions->steps[step];
+    return ranges_find_among(blocks + first[0], first[1] - first[0] + 1, address);
 }
 
 struct function_record *functions_find(struct functions *functions, uint64_t address)
 {
-    const struct range *block = ranges_find(functions->blocks, address);
+    const struct range *block = block_at(functions, address);
     if (!block)
         return NULL;
-    GArray **parts = &functions->parts[block - (const struct range *)functions->blocks->data];
-    if (!*parts)
-        *parts = divide_block(functions, block);
-    return g_ptr_array_index(functions->records, ranges_find(*parts, address)->value);
+    struct division **slot =
+        &functions->divisions[block - (const struct range *)functions->blocks->data];
+    struct division *division = ONCE(slot, divide_block(functions, block), free_division);
+    struct function_record *found = division->records;
+    for (guint count = division->count; count > 1; count -= count / 2)
+        found += found[count / 2].function.start <= address ? count / 2 : 0;
+    return found;
 }

@@ -9,6 +9,7 @@ struct function_record {
     uint64_t entry;              /* its start, unless it is a later piece of a function or region */
     unsigned region;             /* counts from 1 the OpenMP regions inside `symbol`; else 0 */
     char *name;                  /* filled in on first use; the record owns it */
+    struct code *code;           /* likewise */
 };
 
 struct functions;
@@ -17,5 +18,5 @@ struct functions;
 struct functions *functions_read(const struct elf_file *binary, const struct elf_file *debug);
 void functions_free(struct functions *functions);
 
-/* NULL outside the code. */
+/* NULL outside the code. Thread-safe. */
 struct function_record *functions_find(struct functions *functions, uint64_t address);

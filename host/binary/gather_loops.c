@@ -4,7 +4,6 @@
 #include "host/binary/loops.h"
 
 struct gather_loops {
-    struct loops *loops;
     struct numbering by_head; /* struct loop_notes */
     const struct code *code;
 };
@@ -17,34 +16,35 @@ struct loop_notes {
 
 static bool leaves_loop(const struct gather_loops *all, uint32_t index)
 {
-    const struct loops *loops = all->loops;
+    struct loop own = loop_around(all->code, index);
     struct index_list after = code_successors(all->code, index);
-    for (const uint32_t *to = after.indices; to < after.indices + after.count; to++)
-        if (loops->depths[*to] < loops->depths[index] ||
-            (loops->depths[*to] == loops->depths[index] &&
-             loops->heads[*to] != loops->heads[index]))
+    for (uint32_t i = 0; i < after.count; i++) {
+        struct loop next = loop_around(all->code, index_at(after, i));
+        if (next.depth < own.depth || (next.depth == own.depth && next.head != own.head))
             return true;
+    }
     return false;
 }
 
 /* The head of the loop around this one, or its own. */
 static uint32_t outer_head(const struct gather_loops *all, uint32_t head)
 {
-    const struct loops *loops = all->loops;
     struct index_list before = code_predecessors(all->code, head);
-    for (const uint32_t *from = before.indices; from < before.indices + before.count; from++)
-        if (loops->depths[*from] && loops->depths[*from] < loops->depths[head])
-            return loops->heads[*from];
+    for (uint32_t i = 0; i < before.count; i++) {
+        struct loop outer = loop_around(all->code, index_at(before, i));
+        if (outer.depth && outer.depth < loop_around(all->code, head).depth)
+            return outer.head;
+    }
     return head;
 }
 
 static void note(struct gather_loops *all, uint32_t index)
 {
     const struct insn *insn = &all->code->insns[index];
-    uint32_t head = all->loops->heads[index];
+    uint32_t head = loop_around(all->code, index).head;
     struct loop_notes *notes = numbering_at(&all->by_head, head);
-    bool loads_data =
-        insn->access == ACCESS_READ && insn->registers->address_reads & all->loops->varying[index];
+    bool loads_data = insn->access == ACCESS_READ &&
+                      insn->registers->address_reads & loop_around(all->code, index).varying;
     bool uses_data = insn->registers->reads & notes->loaded;
     notes->loaded = loads_data || uses_data ? notes->loaded | insn->registers->writes
                                             : notes->loaded & ~insn->registers->writes;
@@ -64,11 +64,11 @@ static void note(struct gather_loops *all, uint32_t index)
 struct gather_loops *gather_loops_find(const struct code *code)
 {
     struct gather_loops *all = g_new(struct gather_loops, 1);
-    *all = (struct gather_loops){.loops = loops_find(code), .code = code};
+    *all = (struct gather_loops){.code = code};
     numbering_init(&all->by_head, sizeof(struct loop_notes));
     for (int trip = 0; trip < 2; trip++) /* an index may be loaded on the trip before */
         for (uint32_t index = 0; index < code->count; index++)
-            if (all->loops->depths[index])
+            if (loop_around(all->code, index).depth)
                 note(all, index);
     return all;
 }
@@ -77,7 +77,6 @@ void gather_loops_free(struct gather_loops *all)
 {
     if (!all)
         return;
-    loops_free(all->loops);
     numbering_clear(&all->by_head);
     g_free(all);
 }
@@ -89,9 +88,9 @@ static const struct loop_notes *notes_of(const struct gather_loops *all, uint32_
 
 struct gather_loop gather_loops_around(const struct gather_loops *all, uint32_t index)
 {
-    if (!all->loops->depths[index])
+    if (!loop_around(all->code, index).depth)
         return (struct gather_loop){0};
-    uint32_t head = all->loops->heads[index];
+    uint32_t head = loop_around(all->code, index).head;
     const struct loop_notes *own = notes_of(all, head);
     return (struct gather_loop){all->code->insns[head].address, own->test,
                                 own->prefetches ||

@@ -24,7 +24,7 @@ static bool looks_like_gather(const uint8_t *bytes, const struct prefix *prefix)
 static void add_suspects(GHashTable *suspects, struct image *image, const struct range *code,
                          const struct prefix *prefix)
 {
-    struct span bytes = elf_file_range(image->binary, code->start, code->end);
+    struct span bytes = elf_file_at(image->binary, code->start, code->end - code->start);
     size_t pattern_size = prefix->length + 2;
     if (bytes.size < pattern_size)
         return;

@@ -44,12 +44,28 @@ static bool check_binary(const struct elf_file *file, GError **error)
 
 struct image *image_open(GBytes *const parts[IMAGE_PART_COUNT], GError **error)
 {
+    struct lazy_bytes *lazy[IMAGE_PART_COUNT];
+    for (int part = 0; part < IMAGE_PART_COUNT; part++)
+        lazy[part] = lazy_bytes_of(parts[part]);
+    struct image *image = image_open_lazy(lazy, error);
+    for (int part = 0; part < IMAGE_PART_COUNT; part++)
+        lazy_bytes_free(lazy[part]);
+    return image;
+}
+
+static struct elf_file *open_if_sound(struct lazy_bytes **part)
+{
+    return *part ? elf_file_open_lazy(part, NULL) : NULL;
+}
+
+struct image *image_open_lazy(struct lazy_bytes *parts[IMAGE_PART_COUNT], GError **error)
+{
     AUTO(image) *image = g_new0(struct image, 1);
-    image->binary = elf_file_open(parts[IMAGE_BINARY], error);
+    image->binary = elf_file_open_lazy(&parts[IMAGE_BINARY], error);
     if (!image->binary || !check_binary(image->binary, error))
         return NULL;
-    image->debug = elf_file_try(parts[IMAGE_DEBUG]);
-    image->supplement = elf_file_try(parts[IMAGE_SUPPLEMENT]);
+    image->debug = open_if_sound(&parts[IMAGE_DEBUG]);
+    image->supplement = open_if_sound(&parts[IMAGE_SUPPLEMENT]);
     bool is_separate = image->debug && elf_file_has_dwarf(image->debug);
     image->debug_info = debug_info_new(is_separate ? image->debug : image->binary,
                                        image->supplement, image->binary->code);
@@ -60,7 +76,6 @@ void image_free(struct image *image)
 {
     if (!image)
         return;
-    g_clear_pointer(&image->codes, g_hash_table_unref);
     functions_free(image->functions);
     debug_info_free(image->debug_info);
     elf_file_free(image->supplement);
@@ -71,7 +86,7 @@ void image_free(struct image *image)
 
 GBytes *image_file(const struct image *image)
 {
-    return image->binary->bytes;
+    return lazy_bytes_whole(image->binary->content);
 }
 
 uint64_t image_inflated_size(const struct image *image)
@@ -101,29 +116,26 @@ bool image_address_of_offset(const struct image *image, uint64_t offset, uint64_
     return false;
 }
 
-const uint8_t *image_bytes_at(const struct image *image, uint64_t address, size_t *size)
+const uint8_t *image_bytes_at(const struct image *image, uint64_t address, size_t size)
 {
-    struct span bytes = elf_file_at(image->binary, address);
-    *size = bytes.size;
-    return bytes.data;
-}
-
-static struct function_record *record_at(struct image *image, uint64_t address)
-{
-    if (!image->functions)
-        image->functions = functions_read(image->binary, image->debug);
-    return functions_find(image->functions, address);
+    struct span bytes = elf_file_at(image->binary, address, size);
+    return bytes.size == size ? bytes.data : NULL;
 }
 
 const struct function *image_function_at(struct image *image, uint64_t address)
 {
-    struct function_record *record = record_at(image, address);
+    if (g_once_init_enter(&image->functions))
+        g_once_init_leave(&image->functions, functions_read(image->binary, image->debug));
+    struct function_record *record = functions_find(image->functions, address);
     return record ? &record->function : NULL;
 }
 
 static char *make_name(struct image *image, const struct function_record *record)
 {
-    struct unit *unit = debug_info_unit_at(image->debug_info, record->entry);
+    /* Most names are the same in every language, and DWARF is slow to open. */
+    bool needs_unit =
+        name_depends_on_language(record->symbol->name) || name_lacks_parent(record->symbol->name);
+    struct unit *unit = needs_unit ? debug_info_unit_at(image->debug_info, record->entry) : NULL;
     struct name_context context = unit ? unit_name_context(unit) : (struct name_context){0};
     g_autofree char *name = name_for_display(record->symbol->name, context);
     if (record->symbol->is_stub)

@@ -1,7 +1,8 @@
 /* An x86-64 or k1om ELF file: its addresses, functions and source lines.
  *
  * The bytes are not trusted. Nothing here reads the file system. Symbols and debug information are
- * parsed on first use, so an image is not thread-safe. Returned pointers live as long as the image.
+ * parsed on first use; names and places are not thread-safe, and the rest is. Returned pointers
+ * live as long as the image.
  */
 #pragma once
 
@@ -9,7 +10,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "host/base/cleanup.h"
+#include "host/base/lazy_bytes.h"
 
 /* Limits, well above real use. */
 enum {
@@ -48,6 +49,9 @@ struct image;
 /* Takes its own references to the parts. Fails on anything but a linked x86-64 or k1om file, with
  * a message that reads well after "PATH: ". Damage further in only costs information. */
 struct image *image_open(GBytes *const parts[IMAGE_PART_COUNT], GError **error);
+
+/* The same. It takes over the parts that it keeps, and leaves NULL in their place. */
+struct image *image_open_lazy(struct lazy_bytes *parts[IMAGE_PART_COUNT], GError **error);
 void image_free(struct image *image);
 DEFINE_AUTO(image)
 
@@ -63,8 +67,8 @@ const char *isa_name(enum isa isa);
 /* The ELF virtual address of a file offset. False if no loadable segment holds it. */
 bool image_address_of_offset(const struct image *image, uint64_t offset, uint64_t *address);
 
-/* The file's bytes from a virtual address to the end of its segment. NULL if it has none there. */
-const uint8_t *image_bytes_at(const struct image *image, uint64_t address, size_t *size);
+/* The file's bytes at a virtual address; NULL unless one segment has them all. */
+const uint8_t *image_bytes_at(const struct image *image, uint64_t address, size_t size);
 
 /* The function around an address, by symbols, else by unwind tables, else the gap between those.
  * NULL outside the code. */

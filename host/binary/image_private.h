@@ -9,5 +9,4 @@ struct image {
     struct elf_file *debug, *supplement; /* may be NULL */
     struct debug_info *debug_info;
     struct functions *functions; /* NULL until first use */
-    GHashTable *codes;           /* likewise; decoded functions */
 };

@@ -5,12 +5,12 @@
 
 enum { MASK_COUNT = 8, NONE = -1 };
 
-struct loop {
+struct mask_loop {
     int64_t first_hint; /* of those that still wait for their gather */
     int64_t site;
 };
 
-static const struct loop closed = {NONE, NONE};
+static const struct mask_loop closed = {NONE, NONE};
 
 static unsigned masks_in(uint64_t registers)
 {
@@ -34,7 +34,7 @@ static void join(struct listing *listing, uint32_t index, uint32_t site)
         listing->insns[i].site = site;
 }
 
-static void add_indexed(struct listing *listing, uint32_t index, struct loop *loop)
+static void add_indexed(struct listing *listing, uint32_t index, struct mask_loop *loop)
 {
     const struct insn *insns = listing->insns;
     if (loop->site == NONE || insns[loop->site].kind != insns[index].kind ||
@@ -49,13 +49,13 @@ static void add_indexed(struct listing *listing, uint32_t index, struct loop *lo
 
 void knc_loops_merge(struct listing *listing)
 {
-    struct loop loops[MASK_COUNT];
+    struct mask_loop loops[MASK_COUNT];
     for (int mask = 0; mask < MASK_COUNT; mask++)
         loops[mask] = closed;
 
     for (uint32_t i = 0; i < listing->count; i++) {
         const struct insn *insn = &listing->insns[i];
-        struct loop *loop = &loops[mask_of(insn)];
+        struct mask_loop *loop = &loops[mask_of(insn)];
         enum role role = listing->roles[i];
         if (role == ROLE_INDEXED) {
             add_indexed(listing, i, loop);

@@ -116,7 +116,7 @@ static bool is_meeting(const struct lane_flow *flow, uint32_t index)
 
 static uint32_t node_after(struct lane_flow *flow, uint32_t index, struct home home, unsigned size)
 {
-    for (; flow->steps_left-- > 0; index = code_predecessors(flow->code, index).indices[0]) {
+    for (; flow->steps_left-- > 0; index = index_at(code_predecessors(flow->code, index), 0)) {
         enum effect effect = effect_on(flow, &flow->code->insns[index], home);
         if (effect == EFFECT_SPOILS)
             break;
@@ -131,7 +131,7 @@ static uint32_t node_before(struct lane_flow *flow, uint32_t index, struct home 
 {
     return is_meeting(flow, index)
                ? find_node(flow, NODE_MEETING, index, home, size)
-               : node_after(flow, code_predecessors(flow->code, index).indices[0], home, size);
+               : node_after(flow, index_at(code_predecessors(flow->code, index), 0), home, size);
 }
 
 static bool is_slot(const struct lane_flow *flow, const struct operand *operand)
@@ -189,11 +189,11 @@ static void find_inputs(struct lane_flow *flow, uint32_t number)
         add_input(flow, number, UNKNOWN_NODE);
         return;
     }
-    for (const uint32_t *from = before.indices; from < before.indices + before.count; from++) {
-        const struct insn *insn = &flow->code->insns[*from];
-        bool repeats_gather = *from > node.index && insn->site == node.index;
+    for (uint32_t i = 0; i < before.count; i++) {
+        const struct insn *insn = &flow->code->insns[index_at(before, i)];
+        bool repeats_gather = index_at(before, i) > node.index && insn->site == node.index;
         if (node.kind != NODE_SITE_ENTRY || !repeats_gather)
-            add_input(flow, number, node_after(flow, *from, node.home, node.size));
+            add_input(flow, number, node_after(flow, index_at(before, i), node.home, node.size));
     }
 }
 
@@ -209,8 +209,8 @@ static struct lanes value_of_operand(const struct lane_flow *flow, const struct 
         value = *input;
     } else if (operand->kind == OPERAND_MEMORY && operand->size <= sizeof value.words &&
                (operand->reg == NO_REGISTER || (input->is_exact && lanes_knows(input, 8, 0)))) {
-        struct span bytes =
-            elf_file_constants(flow->image->binary, operand->number + lanes_get(input, 8, 0));
+        struct span bytes = elf_file_constants(
+            flow->image->binary, operand->number + lanes_get(input, 8, 0), operand->size);
         if (bytes.size && bytes.size >= operand->size)
             value = lanes_of_bytes(bytes.data, operand->size);
     }

@@ -2,8 +2,6 @@
 
 #include "host/binary/knc_loops.h"
 
-enum { INSN_BYTES_MAX = 15 };
-
 /* Marks the offset of each instruction that direct flow from the entry reaches. These are certain,
  * where a sweep from end to end can be thrown out of step by a jump table. */
 static bool *find_reached(enum isa isa, struct span bytes, uint64_t start)
@@ -31,40 +29,42 @@ static bool *find_reached(enum isa isa, struct span bytes, uint64_t start)
 /* The bytes that the instruction at `offset` may take: an uncertain one yields to certain ones. */
 static struct span room_at(struct span bytes, const bool *reached, size_t offset)
 {
-    struct span room = span_first(span_from(bytes, offset), INSN_BYTES_MAX);
+    struct span room = span_from(bytes, offset);
     if (!reached || reached[offset])
         return room;
-    const bool *next = memchr(reached + offset, true, room.size);
+    const bool *next = memchr(reached + offset, true, MIN(room.size, INSN_BYTES_MAX));
     return next ? span_first(room, next - (reached + offset)) : room;
 }
 
 /* `reached` may be NULL. */
 static struct listing *sweep(enum isa isa, struct span bytes, uint64_t start, const bool *reached)
 {
-    struct listing *listing = g_new(struct listing, 1);
-    *listing = (struct listing){.insns = g_new(struct insn, bytes.size),
-                                .roles = g_malloc(bytes.size),
-                                .holders = g_new(uint32_t, bytes.size + INSN_BYTES_MAX + 1),
-                                .extent = {start, start + bytes.size}};
+    struct listing listing = {.insns = g_new(struct insn, bytes.size),
+                              .roles = g_malloc(bytes.size),
+                              .holders = g_new(uint32_t, bytes.size + INSN_BYTES_MAX + 1),
+                              .transfers = g_new(uint32_t, bytes.size),
+                              .extent = {start, start + bytes.size}};
     for (size_t offset = 0; offset < bytes.size;) {
-        uint32_t index = listing->count++;
-        struct insn *insn = &listing->insns[index];
-        listing->roles[index] =
+        uint32_t index = listing.count++;
+        struct insn *insn = &listing.insns[index];
+        listing.roles[index] =
             decoder_decode(isa, room_at(bytes, reached, offset), start + offset, insn);
         insn->site = index;
-        /* A fixed number, which needs no branch; the next instruction overwrites the excess. */
+        /* These write more than they keep, which spares branches; the next turn overwrites it. */
         for (int i = 0; i <= INSN_BYTES_MAX; i++)
-            listing->holders[offset + i] = index;
+            listing.holders[offset + i] = index;
+        listing.transfers[listing.transfer_count] = index;
+        listing.transfer_count += insn->flow != FLOW_NEXT;
         offset += insn->length;
     }
-    listing->insns = g_renew(struct insn, listing->insns, listing->count);
-    return listing;
+    listing.insns = g_renew(struct insn, listing.insns, listing.count);
+    return g_memdup2(&listing, sizeof listing);
 }
 
 static bool branches_hit_instructions(const struct listing *listing)
 {
-    for (uint32_t i = 0; i < listing->count; i++) {
-        uint64_t target = insn_target(&listing->insns[i]);
+    for (uint32_t i = 0; i < listing->transfer_count; i++) {
+        uint64_t target = insn_target(&listing->insns[listing->transfers[i]]);
         int64_t index = target ? listing_holder(listing, target) : -1;
         if (index >= 0 && listing->insns[index].address != target)
             return false;
@@ -74,7 +74,7 @@ static bool branches_hit_instructions(const struct listing *listing)
 
 struct listing *listing_read(const struct elf_file *file, const struct function *function)
 {
-    struct span bytes = elf_file_range(file, function->start, function->end);
+    struct span bytes = elf_file_at(file, function->start, function->end - function->start);
     struct listing *listing = sweep(file->isa, bytes, function->start, NULL);
     if (!branches_hit_instructions(listing)) {
         listing_free(listing);
@@ -93,5 +93,6 @@ void listing_free(struct listing *listing)
     g_free(listing->insns);
     g_free(listing->roles);
     g_free(listing->holders);
+    g_free(listing->transfers);
     g_free(listing);
 }

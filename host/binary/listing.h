@@ -8,7 +8,9 @@ struct listing {
     struct insn *insns; /* they cover the function without a gap */
     uint8_t *roles;     /* enum role of each */
     uint32_t count;
-    uint32_t *holders; /* for each byte, the index of its instruction */
+    uint32_t *holders;   /* for each byte, the index of its instruction */
+    uint32_t *transfers; /* the indices of those whose flow is not FLOW_NEXT */
+    uint32_t transfer_count;
     struct function extent;
 };
 

@@ -3,13 +3,13 @@
 
 #include "host/binary/code.h"
 
-struct loops {
-    uint8_t *depths;   /* for each instruction: how many loops hold it */
-    uint64_t *varying; /* for each instruction: the registers that its innermost loop changes */
-    bool *is_head;     /* for each instruction: whether a loop starts there */
-    uint32_t *heads;   /* for each instruction in a loop: where the innermost one starts */
+/* The innermost loop around an instruction. */
+struct loop {
+    uint64_t varying; /* the registers that it changes */
+    uint32_t head;    /* the index of the instruction where it starts */
+    uint8_t depth;    /* how many loops hold the instruction; with 0, the rest means nothing */
+    bool is_head;     /* whether any loop starts at the instruction */
 };
 
-struct loops *loops_find(const struct code *code);
-void loops_free(struct loops *loops);
-DEFINE_AUTO(loops)
+/* Finds the function's loops on first use. Thread-safe. */
+struct loop loop_around(const struct code *code, uint32_t index);

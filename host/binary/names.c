@@ -63,6 +63,16 @@ char *name_for_display(const char *symbol, struct name_context context)
     return g_strconcat(name ? name : stem, suffix, NULL);
 }
 
+bool name_depends_on_language(const char *symbol)
+{
+    if (g_str_has_prefix(symbol, "_Z")) /* C++ */
+        return false;
+    g_autofree char *in_fortran =
+        name_for_display(symbol, (struct name_context){LANGUAGE_FORTRAN, ""});
+    g_autofree char *in_other = name_for_display(symbol, (struct name_context){LANGUAGE_OTHER});
+    return strcmp(in_fortran, in_other) != 0;
+}
+
 bool name_lacks_parent(const char *symbol)
 {
     return strncmp(symbol, ".omp", strlen(".omp")) == 0;

@@ -16,3 +16,6 @@ char *name_for_display(const char *symbol, struct name_context context);
 
 /* Whether this is one of clang's OpenMP regions, which are not named after their function. */
 bool name_lacks_parent(const char *symbol);
+
+/* False if name_for_display gives the same in every context. */
+bool name_depends_on_language(const char *symbol);

@@ -6,8 +6,7 @@
 static struct span contents_of(const struct elf_file *file, uint32_t segment_type)
 {
     const GElf_Phdr *segment = elf_file_segment(file, segment_type);
-    return segment ? span_first(elf_file_at(file, segment->p_vaddr), segment->p_filesz)
-                   : (struct span){0};
+    return segment ? elf_file_at(file, segment->p_vaddr, segment->p_filesz) : (struct span){0};
 }
 
 struct needs *needs_of_card_file(const char *path)
@@ -17,8 +16,8 @@ struct needs *needs_of_card_file(const char *path)
     if (!file || file->header.e_machine != EM_K10M)
         return NULL;
 
-    struct span strings = span_terminated(span_first(
-        elf_file_at(file, elf_file_dynamic(file, DT_STRTAB)), elf_file_dynamic(file, DT_STRSZ)));
+    struct span strings = span_terminated(
+        elf_file_at(file, elf_file_dynamic(file, DT_STRTAB), elf_file_dynamic(file, DT_STRSZ)));
     g_autoptr(GStrvBuilder) libraries = g_strv_builder_new();
     struct span entries = contents_of(file, PT_DYNAMIC);
     for (uint64_t tag; (tag = span_take(&entries, 8)) != DT_NULL;) {

@@ -1,6 +1,6 @@
 #include "host/binary/ranges.h"
 
-#include "host/base/order.h"
+#include "host/base/sorting.h"
 
 /* The ranges that have begun, with the highest value on top. */
 struct heap {
@@ -43,11 +43,6 @@ void ranges_add(GArray *ranges, uint64_t start, uint64_t end, uint32_t value)
         g_array_append_val(ranges, range);
 }
 
-static int compare_starts(const void *a, const void *b)
-{
-    return ORDER(((const struct range *)a)->start, ((const struct range *)b)->start);
-}
-
 void ranges_extend(GArray *ranges, uint64_t start, uint64_t end, uint32_t value)
 {
     struct range *last = ranges->len ? &g_array_index(ranges, struct range, ranges->len - 1) : NULL;
@@ -59,10 +54,11 @@ void ranges_extend(GArray *ranges, uint64_t start, uint64_t end, uint32_t value)
 
 void ranges_flatten(GArray *ranges)
 {
-    g_array_sort(ranges, compare_starts);
+    sort_by_key(ranges->data, ranges->len, sizeof(struct range));
     size_t count = 0;
     g_autofree struct range *sorted = g_array_steal(ranges, &count);
     struct heap open = {.items = g_new(struct range, count)};
+    g_array_set_size(g_array_set_size(ranges, count), 0); /* room for about as many */
 
     uint64_t at = 0;
     for (size_t next = 0; next < count || open.count > 0;) {
@@ -79,13 +75,24 @@ void ranges_flatten(GArray *ranges)
     g_free(open.items);
 }
 
-const struct range *ranges_find(const GArray *ranges, uint64_t address)
+/* Or the first, if none does. Unlike bsearch, this has no branch to mispredict. */
+static const struct range *last_that_starts_by(const struct range *ranges, size_t count,
+                                               uint64_t address)
 {
-    if (ranges->len == 0)
-        return NULL;
-    /* Unlike bsearch, this has no branch to mispredict. */
-    const struct range *found = (const struct range *)ranges->data;
-    for (guint count = ranges->len; count > 1; count -= count / 2)
-        found += found[count / 2].start <= address ? count / 2 : 0;
-    return address >= found->start && address < found->end ? found : NULL;
+    for (; count > 1; count -= count / 2)
+        ranges += ranges[count / 2].start <= address ? count / 2 : 0;
+    return ranges;
+}
+
+const struct range *ranges_find_among(const struct range *ranges, size_t count, uint64_t address)
+{
+    const struct range *found = last_that_starts_by(ranges, count, address);
+    return count && address >= found->start && address < found->end ? found : NULL;
+}
+
+bool ranges_overlap(const GArray *ranges, uint64_t start, uint64_t last)
+{
+    const struct range *found =
+        last_that_starts_by((const struct range *)ranges->data, ranges->len, last);
+    return ranges->len && found->start <= last && found->end > start;
 }

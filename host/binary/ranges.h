@@ -23,4 +23,12 @@ void ranges_extend(GArray *ranges, uint64_t start, uint64_t end, uint32_t value)
 void ranges_flatten(GArray *ranges);
 
 /* In flattened ranges, the one that holds an address, or NULL. */
-const struct range *ranges_find(const GArray *ranges, uint64_t address);
+const struct range *ranges_find_among(const struct range *ranges, size_t count, uint64_t address);
+
+static inline const struct range *ranges_find(const GArray *ranges, uint64_t address)
+{
+    return ranges_find_among((const struct range *)ranges->data, ranges->len, address);
+}
+
+/* Whether flattened ranges hold any address from `start` to `last`. */
+bool ranges_overlap(const GArray *ranges, uint64_t start, uint64_t last);

@@ -23,7 +23,7 @@ bool raw_decode(enum isa isa, struct span bytes, struct raw_insn *raw)
 
 bool raw_insn_of(const struct image *image, const struct insn *insn, struct raw_insn *raw)
 {
-    struct span bytes = span_first(elf_file_at(image->binary, insn->address), insn->length);
+    struct span bytes = elf_file_at(image->binary, insn->address, insn->length);
     return raw_decode(image_isa(image), bytes, raw);
 }
 

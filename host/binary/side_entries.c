@@ -17,7 +17,7 @@ static void mark_table(struct image *image, const struct code *code, uint64_t ta
 {
     enum { ENTRY_LIMIT = 4096 };
     for (size_t size = sizeof(int32_t); size <= sizeof(uint64_t); size *= 2) {
-        struct span bytes = span_first(elf_file_at(image->binary, table), ENTRY_LIMIT * size);
+        struct span bytes = elf_file_at(image->binary, table, ENTRY_LIMIT * size);
         while (bytes.size >= size) {
             uint64_t entry = span_take(&bytes, size);
             uint64_t target = size == sizeof(uint64_t) ? entry : table + (int32_t)entry;

@@ -1,6 +1,7 @@
 #include "host/binary/symbols.h"
 
 #include "host/base/order.h"
+#include "host/base/sorting.h"
 #include "host/binary/ranges.h"
 
 struct symbol_table {
@@ -13,53 +14,54 @@ static struct symbol_table section_table(const struct elf_file *file, const char
     const struct section *section = file ? elf_file_section(file, name) : NULL;
     if (!section || section->header.sh_link >= file->sections->len)
         return (struct symbol_table){0};
-    struct span names =
-        g_array_index(file->sections, struct section, section->header.sh_link).bytes;
-    return (struct symbol_table){elf_file_table(file, section->bytes, ELF_T_SYM),
-                                 span_terminated(names)};
+    const struct section *names =
+        &g_array_index(file->sections, struct section, section->header.sh_link);
+    return (struct symbol_table){elf_file_table(file, elf_file_contents(file, section), ELF_T_SYM),
+                                 span_terminated(elf_file_contents(file, names))};
 }
 
-static struct span dynamic_bytes(const struct elf_file *file, int64_t tag)
+static struct span dynamic_bytes(const struct elf_file *file, int64_t tag, uint64_t offset,
+                                 uint64_t size)
 {
     uint64_t address = elf_file_dynamic(file, tag);
-    return address ? elf_file_at(file, address) : (struct span){0};
+    return address ? elf_file_at(file, address + offset, size) : (struct span){0};
 }
 
-static struct span dynamic_array(const struct elf_file *file, int64_t tag, int64_t size_tag)
+static struct span dynamic_names(const struct elf_file *file)
 {
-    return span_first(dynamic_bytes(file, tag), elf_file_dynamic(file, size_tag));
+    return span_terminated(dynamic_bytes(file, DT_STRTAB, 0, elf_file_dynamic(file, DT_STRSZ)));
 }
 
 /* The dynamic segment gives no count of symbols, but the hash tables imply one. */
 static uint64_t count_dynamic_symbols(const struct elf_file *file)
 {
-    struct span hash = span_from(dynamic_bytes(file, DT_HASH), 4);
+    struct span hash = dynamic_bytes(file, DT_HASH, 4, 4);
     if (hash.size > 0)
         return span_take(&hash, 4);
 
-    hash = dynamic_bytes(file, DT_GNU_HASH);
+    hash = dynamic_bytes(file, DT_GNU_HASH, 0, 12);
     uint64_t buckets = span_take(&hash, 4);
     uint64_t first_hashed = span_take(&hash, 4);
-    uint64_t filter_words = span_take(&hash, 4);
-    hash = span_from(hash, 4 + 8 * filter_words);
-    uint64_t last = 0;
-    for (uint64_t i = 0; i < buckets && hash.size > 0; i++) {
+    uint64_t first_bucket = 16 + 8 * span_take(&hash, 4), last = 0;
+    for (hash = dynamic_bytes(file, DT_GNU_HASH, first_bucket, 4 * buckets); hash.size > 0;) {
         uint64_t chain = span_take(&hash, 4);
         last = MAX(last, chain);
     }
     if (last < first_hashed)
         return first_hashed;
-    hash = span_from(hash, 4 * (last - first_hashed));
+    enum { LONGEST_CHAIN = 1 << 16 };
+    hash = dynamic_bytes(file, DT_GNU_HASH, first_bucket + 4 * (buckets + last - first_hashed),
+                         4 * LONGEST_CHAIN);
     while (hash.size > 0 && !(span_take(&hash, 4) & 1))
         last++;
     return last + 1;
 }
 
-static struct symbol_table dynamic_table(const struct elf_file *file, uint64_t count)
+static struct symbol_table dynamic_table(const struct elf_file *file)
 {
-    struct span entries = span_first(dynamic_bytes(file, DT_SYMTAB), count * sizeof(Elf64_Sym));
-    return (struct symbol_table){elf_file_table(file, entries, ELF_T_SYM),
-                                 span_terminated(dynamic_array(file, DT_STRTAB, DT_STRSZ))};
+    struct span entries =
+        dynamic_bytes(file, DT_SYMTAB, 0, count_dynamic_symbols(file) * sizeof(Elf64_Sym));
+    return (struct symbol_table){elf_file_table(file, entries, ELF_T_SYM), dynamic_names(file)};
 }
 
 static bool names_code(const GElf_Sym *entry)
@@ -116,7 +118,7 @@ static bool is_better_alias(const struct symbol *a, const struct symbol *b)
 
 static void sort_and_choose_aliases(GArray *symbols)
 {
-    g_array_sort(symbols, compare_starts);
+    sort_by_key(symbols->data, symbols->len, sizeof(struct symbol));
     struct symbol *all = (struct symbol *)symbols->data;
     guint kept = 0;
     for (guint i = 0; i < symbols->len; i++) {
@@ -132,9 +134,14 @@ static void sort_and_choose_aliases(GArray *symbols)
 static GHashTable *name_slots(const struct elf_file *file, GArray *sorted_symbols)
 {
     GHashTable *slots = g_hash_table_new(NULL, NULL);
-    struct symbol_table imports = dynamic_table(file, G_MAXINT);
-    const struct span tables[] = {dynamic_array(file, DT_JMPREL, DT_PLTRELSZ),
-                                  dynamic_array(file, DT_RELA, DT_RELASZ)};
+    struct span names = dynamic_names(file);
+    uint64_t imports = elf_file_dynamic(file, DT_SYMTAB);
+    /* The relative relocations come first. They are most of the table, and name nothing. */
+    uint64_t size = elf_file_dynamic(file, DT_RELASZ);
+    uint64_t skipped = MIN(elf_file_dynamic(file, DT_RELACOUNT) * sizeof(Elf64_Rela), size);
+    const struct span tables[] = {
+        dynamic_bytes(file, DT_JMPREL, 0, elf_file_dynamic(file, DT_PLTRELSZ)),
+        dynamic_bytes(file, DT_RELA, skipped, size - skipped)};
     for (size_t t = 0; t < G_N_ELEMENTS(tables); t++) {
         Elf_Data *relocations = elf_file_table(file, tables[t], ELF_T_RELA);
         GElf_Rela relocation;
@@ -142,14 +149,15 @@ static GHashTable *name_slots(const struct elf_file *file, GArray *sorted_symbol
             unsigned type = GELF_R_TYPE(relocation.r_info);
             struct symbol resolver = {.start = relocation.r_addend};
             const char *name = "";
-            GElf_Sym import;
             guint index;
-            if ((type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT) &&
-                gelf_getsym(imports.entries, GELF_R_SYM(relocation.r_info) & G_MAXINT, &import))
-                name = span_string(imports.names, import.st_name);
-            else if (type == R_X86_64_IRELATIVE &&
-                     g_array_binary_search(sorted_symbols, &resolver, compare_starts, &index))
+            if (type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT) {
+                struct span st_name = elf_file_at(
+                    file, imports + GELF_R_SYM(relocation.r_info) * sizeof(Elf64_Sym), 4);
+                name = span_string(names, span_take(&st_name, 4));
+            } else if (type == R_X86_64_IRELATIVE &&
+                       g_array_binary_search(sorted_symbols, &resolver, compare_starts, &index)) {
                 name = g_array_index(sorted_symbols, struct symbol, index).name;
+            }
             if (*name)
                 g_hash_table_insert(slots, GSIZE_TO_POINTER(relocation.r_offset), (char *)name);
         }
@@ -190,12 +198,11 @@ static GArray *find_stub_tables(const struct elf_file *file, const GArray *unwin
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         const struct section *section = elf_file_section(file, names[i]);
         if (section)
-            ranges_add(tables, section->header.sh_addr,
-                       section->header.sh_addr + section->bytes.size, i);
+            ranges_add(tables, section->header.sh_addr, section->header.sh_addr + section->size, i);
     }
     for (guint i = 0; tables->len == 0 && i < unwind->len; i++) {
         const struct range *range = &g_array_index(unwind, struct range, i);
-        struct span bytes = elf_file_at(file, range->start);
+        struct span bytes = elf_file_at(file, range->start, 2);
         if (take_prefix(&bytes, "\xff\x35")) /* the push that opens a PLT */
             g_array_append_val(tables, *range);
     }
@@ -208,7 +215,7 @@ static void add_stubs(GArray *symbols, const struct elf_file *file, const GArray
     g_autoptr(GArray) tables = find_stub_tables(file, unwind);
     for (guint i = 0; i < tables->len; i++) {
         const struct range *table = &g_array_index(tables, struct range, i);
-        struct span bytes = elf_file_range(file, table->start, table->end);
+        struct span bytes = elf_file_at(file, table->start, table->end - table->start);
         for (size_t offset = 0; offset < bytes.size;) {
             struct symbol stub = read_stub(span_from(bytes, offset), table->start + offset, slots);
             if (stub.name)
@@ -224,7 +231,7 @@ GArray *symbols_read(const struct elf_file *binary, const struct elf_file *debug
     GArray *symbols = g_array_new(false, false, sizeof(struct symbol));
     struct symbol_table table = section_table(debug, ".symtab");
     add_table(symbols, binary, table.entries ? table : section_table(binary, ".symtab"));
-    add_table(symbols, binary, dynamic_table(binary, count_dynamic_symbols(binary)));
+    add_table(symbols, binary, dynamic_table(binary));
     sort_and_choose_aliases(symbols);
     add_stubs(symbols, binary, unwind);
     sort_and_choose_aliases(symbols);

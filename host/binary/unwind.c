@@ -49,15 +49,15 @@ static struct span find_frames(const struct elf_file *file, uint64_t *address)
     const struct section *section = elf_file_section(file, ".eh_frame");
     if (section) {
         *address = section->header.sh_addr;
-        return section->bytes;
+        return elf_file_contents(file, section);
     }
     const GElf_Phdr *segment = elf_file_segment(file, PT_GNU_EH_FRAME);
     if (!segment)
         return (struct span){0};
-    struct span header = elf_file_at(file, segment->p_vaddr);
+    struct span header = elf_file_at(file, segment->p_vaddr, 4 + sizeof(uint64_t));
     unsigned encoding = (span_take(&header, 4) >> 8) & 0xff;
     *address = take_pointer(&header, encoding, segment->p_vaddr + 4);
-    return elf_file_at(file, *address);
+    return elf_file_at(file, *address, UINT64_MAX);
 }
 
 GArray *unwind_ranges(const struct elf_file *file)

@@ -4,5 +4,5 @@
 
 #include "host/blame/verdict.h"
 
-struct verdict *cold_fit(const struct graph *graph, const struct landing *landings, uint32_t count,
-                         const struct skid *skid);
+struct verdict *cold_fit(const struct transfers *transfers, const struct landing *landings,
+                         uint32_t count, const struct graph_plan *plan, const struct skid *skid);

@@ -1,10 +1,10 @@
 /* The skid shows in the hottest functions, and most samples lie in a few more. So the costly fits
  * keep to those, and their time has a bound however large the program is. */
-#include "host/base/order.h"
 #include "host/base/parallel.h"
 #include "host/binary/callers.h"
 #include "host/blame/cold_fit.h"
 #include "host/blame/hot_fit.h"
+#include "host/blame/ranking.h"
 
 enum {
     SEARCH_LANDINGS = 300,
@@ -26,13 +26,8 @@ struct ranked {
     double scale;
 };
 
-struct key {
-    double function_samples;
-    uint32_t function, index;
-};
-
 /* A miss just before a call lands in the callee, perhaps leaving the caller with no sample. */
-static void add_callers(struct transfers *transfers, const struct landing *landings, uint32_t count)
+static void add_callers(GArray *functions, const struct landing *landings, uint32_t count)
 {
     g_autoptr(GPtrArray) images = g_ptr_array_new();
     for (uint32_t i = 0; i < count; i++)
@@ -48,44 +43,27 @@ static void add_callers(struct transfers *transfers, const struct landing *landi
         }
         g_autoptr(GPtrArray) callers =
             callees->len ? callers_find(images->pdata[image], callees, CALLER_LIMIT) : NULL;
-        for (guint i = 0; callers && i < callers->len; i++)
-            transfers_add_function(transfers, images->pdata[image],
-                                   code_of(images->pdata[image], callers->pdata[i]));
+        for (guint i = 0; callers && i < callers->len; i++) {
+            struct point caller = {images->pdata[image],
+                                   code_of(images->pdata[image], callers->pdata[i])};
+            g_array_append_val(functions, caller);
+        }
     }
 }
 
-static int compare_keys(const void *left, const void *right)
-{
-    const struct key *a = left, *b = right;
-    return ORDER(b->function_samples, a->function_samples)
-               ?: ORDER(a->function, b->function) ?: ORDER(a->index, b->index);
-}
-
-static struct ranked rank_landings(const struct evidence *evidence)
+static struct ranked rank_landings(const struct evidence *evidence, const uint32_t *ranking)
 {
     uint32_t count = evidence->landing_count;
-    struct numbering functions;
-    numbering_init(&functions, sizeof(double));
-    g_autofree struct key *keys = g_new0(struct key, count);
     double samples = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t function = numbering_add(&functions, (uintptr_t)evidence->landings[i].point.code);
-        *(double *)numbering_value(&functions, function) += evidence->landings[i].samples;
-        samples += evidence->landings[i].samples;
-        keys[i] = (struct key){0, function, i};
-    }
     for (uint32_t i = 0; i < count; i++)
-        keys[i].function_samples = *(double *)numbering_value(&functions, keys[i].function);
-    numbering_clear(&functions);
-    qsort(keys, count, sizeof *keys, compare_keys);
-
+        samples += evidence->landings[i].samples;
     struct ranked ranked = {g_new0(struct landing, count), g_new0(uint32_t, count), count,
                             samples > most_samples ? most_samples / samples : 1};
     for (uint32_t rank = 0; rank < count; rank++) {
-        struct landing landing = evidence->landings[keys[rank].index];
+        struct landing landing = evidence->landings[ranking[rank]];
         ranked.landings[rank] = (struct landing){landing.point, landing.samples * ranked.scale,
                                                  landing.kept_samples * ranked.scale};
-        ranked.rank_of[keys[rank].index] = rank;
+        ranked.rank_of[ranking[rank]] = rank;
     }
     return ranked;
 }
@@ -102,7 +80,8 @@ static uint32_t cut_near(const struct ranked *ranked, uint32_t wanted)
 }
 
 /* Of about *count landings or, if they take more than `most_nodes`, of fewer. */
-static struct graph *graph_of_hottest(const struct ranked *ranked, struct transfers *transfers,
+static struct graph *graph_of_hottest(const struct ranked *ranked,
+                                      const struct transfers *transfers,
                                       const struct graph_plan *plan, uint32_t most_nodes,
                                       uint32_t *count)
 {
@@ -116,7 +95,7 @@ static struct graph *graph_of_hottest(const struct ranked *ranked, struct transf
 }
 
 static struct skid_ranking rank_skids(const struct evidence *evidence, const struct ranked *ranked,
-                                      struct transfers *transfers)
+                                      const struct transfers *transfers)
 {
     if (evidence->skid)
         return (struct skid_ranking){.count = 1, .skids = {*evidence->skid}, .dispersion = 1};
@@ -162,12 +141,11 @@ static void join(struct verdict *hot, uint32_t hot_count, const struct verdict *
     }
 }
 
-/* The hot fit reads only its graph, so the cold one can meanwhile decode more code. */
 struct halves {
     const struct evidence *evidence;
     const struct ranked *ranked;
     const struct skid_ranking *ranking;
-    struct transfers *transfers;
+    const struct transfers *transfers;
     const struct graph *hot_graph;
     struct verdict *hot, *cold;
 };
@@ -184,15 +162,23 @@ static void fit_half(size_t half, void *context)
     }
     struct skid bulk = skid_trim(&halves->ranking->skids[0]);
     struct graph_plan plan = plan_for(halves->evidence, &bulk, 1);
-    AUTO(graph) *graph = graph_build(halves->transfers, landings + hot_count, count, &plan);
-    halves->cold = cold_fit(graph, landings + hot_count, count, &bulk);
+    struct numbering sampled;
+    numbering_init(&sampled, 0);
+    for (uint32_t i = 0; i < halves->ranked->count; i++)
+        numbering_add(&sampled, (uintptr_t)landings[i].point.code);
+    plan.is_for_tracing = true;
+    plan.sampled = &sampled;
+    halves->cold = cold_fit(halves->transfers, landings + hot_count, count, &plan, &bulk);
+    numbering_clear(&sampled);
 }
 
 struct verdict *verdict_by_fitting(const struct evidence *evidence)
 {
-    struct ranked ranked = rank_landings(evidence);
-    AUTO(transfers) *transfers = graph_transfers_of(ranked.landings, ranked.count);
-    add_callers(transfers, ranked.landings, cut_near(&ranked, HOT_LANDINGS));
+    g_autofree uint32_t *order = ranking_of(evidence->landings, evidence->landing_count);
+    struct ranked ranked = rank_landings(evidence, order);
+    g_autoptr(GArray) callers = ranking_functions(evidence->landings, order, ranked.count);
+    add_callers(callers, ranked.landings, cut_near(&ranked, HOT_LANDINGS));
+    AUTO(transfers) *transfers = transfers_new(callers);
 
     struct skid_ranking ranking = rank_skids(evidence, &ranked, transfers);
     struct graph_plan plan = plan_for(evidence, ranking.skids, ranking.count);

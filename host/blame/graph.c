@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "host/base/order.h"
+#include "host/base/sorting.h"
 #include "host/binary/loops.h"
 #include "host/blame/readers.h"
 #include "host/blame/skid.h"
@@ -11,10 +11,10 @@ static const float guess_certainty = 1, heat_certainty = 20;
 
 struct builder {
     struct graph *graph;
-    struct transfers *transfers;
+    const struct transfers *transfers;
     const struct graph_plan *plan;
-    GHashTable *loops;        /* by struct code */
-    GHashTable *sampled;      /* the struct code of each landing */
+    const struct numbering *sampled;
+    uint32_t target;          /* the node that is being walked back from */
     uint32_t beside_landings; /* the nodes before this are landings, or lead straight to one */
 };
 
@@ -38,34 +38,27 @@ bool graph_can_cause(const struct insn *insn, enum event_cause cause)
     }
 }
 
-static const struct loops *loops_of(const struct builder *builder, const struct code *code)
-{
-    struct loops *loops = g_hash_table_lookup(builder->loops, code);
-    if (!loops)
-        g_hash_table_insert(builder->loops, (void *)code, loops = loops_find(code));
-    return loops;
-}
-
-/* How often an instruction runs: as sampled, or else as its depth in loops suggests. A function
+/* How often an instruction runs: as sampled, or else as two trips of each loop suggest. A function
  * that no sample landed in may not have run at all. */
 static float frequency_of(const struct builder *builder, struct point point)
 {
     enum { DEEPEST = 4 };
-    const float trips = 2, chance_of_unsampled = 0.1F;
+    const float chance_of_unsampled = 0.1F;
     if (builder->plan->heat)
         return (float)heat_at(builder->plan->heat, point);
-    return powf(trips, MIN(loops_of(builder, point.code)->depths[point.index], DEEPEST)) *
-           (g_hash_table_contains(builder->sampled, point.code) ? 1 : chance_of_unsampled);
+    bool is_sampled = numbering_find(builder->sampled, (uintptr_t)point.code) != NUMBERING_NONE;
+    return (float)(1 << MIN(loop_around(point.code, point.index).depth, DEEPEST)) *
+           (is_sampled ? 1 : chance_of_unsampled);
 }
 
 /* The stack, constants, and an address that stays the same all through its loop. */
-static bool is_mostly_cached(const struct builder *builder, struct point point)
+static bool is_mostly_cached(struct point point)
 {
     const struct insn *insn = point_insn(point);
-    const struct loops *loops = loops_of(builder, point.code);
-    return (insn->access & ACCESS_STACK) || insn_data_address(insn) ||
-           (loops->depths[point.index] &&
-            !(insn->registers->address_reads & loops->varying[point.index]));
+    if ((insn->access & ACCESS_STACK) || insn_data_address(insn))
+        return true;
+    struct loop loop = loop_around(point.code, point.index);
+    return loop.depth && !(insn->registers->address_reads & loop.varying);
 }
 
 /* With its trips free to vary, a KNC gather loop lets an access just before it pass for its own. */
@@ -101,10 +94,11 @@ static struct node describe(const struct builder *builder, struct point point)
     float frequency = frequency_of(builder, point);
     if (insn->kind == SITE_GATHER || insn->kind == SITE_SCATTER)
         return (struct node){point, 2 * frequency, 0.5F / (float)accesses_in_site(point)};
-    if (is_mostly_cached(builder, point))
+    if (is_mostly_cached(point))
         return (struct node){point, 0.05F * frequency, 0.5F, .is_last_resort = true,
                              .is_mostly_cached = true};
-    return (struct node){point, frequency, 0.5F, precedes_gather_loop(point)};
+    return (struct node){point, frequency, 0.5F,
+                         image_isa(point.image) == ISA_K1OM && precedes_gather_loop(point)};
 }
 
 static uint32_t add_node(const struct builder *builder, struct point point)
@@ -127,19 +121,41 @@ static void add_edge(GArray *edges, uint32_t from, uint32_t to, float chance)
     g_array_append_val(edges, ((struct edge){from, to, chance, guess_certainty}));
 }
 
+/* Where a branch leads to code that runs as often as the branch does, it is mostly taken. */
+static void weigh_by_heat(const struct heat *heat, struct point branch, uint32_t to_index,
+                          struct edge *edge)
+{
+    struct index_list after = code_successors(branch.code, branch.index);
+    if (after.count != 2)
+        return;
+    double own = heat_at(heat, branch), ways[2];
+    for (int way = 0; way < 2; way++)
+        ways[way] = fmin(
+            heat_at(heat, (struct point){branch.image, branch.code, index_at(after, way)}), own);
+    int way = to_index == index_at(after, 1);
+    edge->chance = (float)CLAMP(ways[way] / (ways[0] + ways[1]), 0.001, 0.999);
+    edge->certainty = (float)CLAMP(own, guess_certainty, heat_certainty);
+}
+
+static void add_step(struct arrival arrival, void *context)
+{
+    const struct builder *builder = context;
+    struct edge edge = {add_node(builder, arrival.from), builder->target, arrival.chance,
+                        guess_certainty};
+    if (builder->plan->heat && point_insn(arrival.from)->flow == FLOW_BRANCH)
+        weigh_by_heat(builder->plan->heat, arrival.from,
+                      graph_node(builder->graph, builder->target)->point.index, &edge);
+    g_array_append_val(builder->graph->steps, edge);
+}
+
 static void walk_back(struct builder *builder)
 {
     struct graph *graph = builder->graph;
-    g_autoptr(GArray) arrivals = g_array_new(false, false, sizeof(struct arrival));
-    uint32_t next = FIRST_INSN_NODE;
+    builder->target = FIRST_INSN_NODE;
     for (int depth = 0; depth < MAX(builder->plan->reach, 1); depth++) {
-        for (uint32_t end = graph->nodes.count; next < end; next++) {
-            transfers_into(builder->transfers, graph_node(graph, next)->point, arrivals);
-            for (guint i = 0; i < arrivals->len; i++) {
-                const struct arrival *arrival = &g_array_index(arrivals, struct arrival, i);
-                add_edge(graph->steps, add_node(builder, arrival->from), next, arrival->chance);
-            }
-        }
+        for (uint32_t end = graph->nodes.count; builder->target < end; builder->target++)
+            transfers_into(builder->transfers, graph_node(graph, builder->target)->point, add_step,
+                           builder);
         if (depth == 0)
             builder->beside_landings = graph->nodes.count;
     }
@@ -161,29 +177,15 @@ static void add_distant_loads(const struct builder *builder, struct point functi
     }
 }
 
-static int compare_edges(const void *left, const void *right)
+static void sort_by_source(GArray *edges)
 {
-    const struct edge *a = left, *b = right;
-    return ORDER(a->from, b->from) ?: ORDER(a->to, b->to);
-}
-
-/* Where a branch leads to code that runs as often as the branch does, it is mostly taken. */
-static void weigh_by_heat(const struct builder *builder, struct point branch, struct edge *edges,
-                          guint count)
-{
-    struct heat *heat = builder->plan->heat;
-    struct index_list after = code_successors(branch.code, branch.index);
-    if (after.count != 2 || point_insn(branch)->flow != FLOW_BRANCH)
-        return;
-    double own = heat_at(heat, branch), ways[2];
-    for (int way = 0; way < 2; way++)
-        ways[way] =
-            fmin(heat_at(heat, (struct point){branch.image, branch.code, after.indices[way]}), own);
-    for (struct edge *edge = edges; edge < edges + count; edge++) {
-        int way = graph_node(builder->graph, edge->to)->point.index == after.indices[1];
-        edge->chance = (float)CLAMP(ways[way] / (ways[0] + ways[1]), 0.001, 0.999);
-        edge->certainty = (float)CLAMP(own, guess_certainty, heat_certainty);
-    }
+    g_autofree struct edge *unsorted = g_memdup2(edges->data, edges->len * sizeof(struct edge));
+    g_autofree struct keyed *order = g_new(struct keyed, edges->len);
+    for (guint i = 0; i < edges->len; i++)
+        order[i] = (struct keyed){(uint64_t)unsorted[i].from << 32 | unsorted[i].to, i};
+    sort_keyed(order, edges->len);
+    for (guint i = 0; i < edges->len; i++)
+        g_array_index(edges, struct edge, i) = unsorted[order[i].index];
 }
 
 /* Gives each node's remaining chance to the two nodes that are no instructions. */
@@ -191,7 +193,7 @@ static void close_steps(const struct builder *builder)
 {
     const float rounding = 1e-4F;
     GArray *steps = builder->graph->steps;
-    g_array_sort(steps, compare_edges);
+    sort_by_source(steps);
     guint known = steps->len, next = 0;
     add_edge(steps, NODE_ELSEWHERE, NODE_ELSEWHERE, 1);
     for (uint32_t node = FIRST_INSN_NODE; node < builder->graph->nodes.count; node++) {
@@ -199,8 +201,6 @@ static void close_steps(const struct builder *builder)
         guint first = next;
         while (next < known && g_array_index(steps, struct edge, next).from == node)
             next++;
-        if (builder->plan->heat && next > first)
-            weigh_by_heat(builder, point, &g_array_index(steps, struct edge, first), next - first);
 
         float left = 1;
         for (guint i = first; i < next; i++)
@@ -215,7 +215,7 @@ static void close_steps(const struct builder *builder)
             g_array_index(steps, struct edge, steps->len - 1).certainty =
                 g_array_index(steps, struct edge, first).certainty;
     }
-    g_array_sort(steps, compare_edges);
+    sort_by_source(steps);
 }
 
 /* With no reader to wait for, a sample lands on the next instruction. */
@@ -247,15 +247,7 @@ static void add_stalls(struct graph *graph)
     }
 }
 
-struct transfers *graph_transfers_of(const struct landing *landings, uint32_t count)
-{
-    struct transfers *transfers = transfers_new();
-    for (uint32_t i = 0; i < count; i++)
-        transfers_add_function(transfers, landings[i].point.image, landings[i].point.code);
-    return transfers;
-}
-
-struct graph *graph_build(struct transfers *transfers, const struct landing *landings,
+struct graph *graph_build(const struct transfers *transfers, const struct landing *landings,
                           uint32_t count, const struct graph_plan *plan)
 {
     struct graph *graph = g_new(struct graph, 1);
@@ -266,21 +258,21 @@ struct graph *graph_build(struct transfers *transfers, const struct landing *lan
     numbering_add(&graph->nodes, NODE_ELSEWHERE);
     numbering_add(&graph->nodes, NODE_UNSAMPLED);
 
-    g_autoptr(GHashTable) loops =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)loops_free);
-    g_autoptr(GHashTable) sampled = g_hash_table_new(NULL, NULL);
+    struct numbering functions; /* struct point */
+    numbering_init(&functions, sizeof(struct point));
     for (uint32_t i = 0; i < count; i++)
-        g_hash_table_add(sampled, (void *)landings[i].point.code);
-    struct builder builder = {graph, transfers, plan, loops, sampled};
+        *(struct point *)numbering_at(&functions, (uintptr_t)landings[i].point.code) =
+            landings[i].point;
+    struct builder builder = {graph, transfers, plan, plan->sampled ?: &functions};
     for (uint32_t i = 0; i < count; i++)
         add_node(&builder, landings[i].point);
     walk_back(&builder);
+    for (uint32_t i = 0; plan->has_stalls && i < functions.count; i++)
+        add_distant_loads(&builder, *(struct point *)numbering_value(&functions, i));
+    numbering_clear(&functions);
 
-    g_autoptr(GHashTable) searched = g_hash_table_new(NULL, NULL);
-    for (uint32_t i = 0; plan->has_stalls && i < count; i++)
-        if (g_hash_table_add(searched, (void *)landings[i].point.code))
-            add_distant_loads(&builder, landings[i].point);
-    close_steps(&builder);
+    if (plan->has_stalls || !plan->is_for_tracing)
+        close_steps(&builder);
     if (plan->has_stalls)
         add_stalls(graph);
     return graph;

@@ -25,8 +25,8 @@ struct edge {
 struct graph {
     struct numbering nodes; /* struct node */
     uint32_t landing_count;
-    GArray *steps;  /* struct edge, by source: to the next instruction */
-    GArray *stalls; /* likewise, from each cause to its first readers */
+    GArray *steps;  /* struct edge, to the next instruction; by source, unless only for tracing */
+    GArray *stalls; /* struct edge, by source: from each cause to its first readers */
 };
 
 struct landing {
@@ -39,14 +39,16 @@ struct graph_plan {
     enum event_cause cause;
     int reach; /* in instructions */
     bool has_stalls;
-    struct heat *heat; /* NULL if nothing says how often code runs */
+    const struct heat *heat; /* NULL if nothing says how often code runs */
+
+    /* Tracing only goes back from the landings, so it needs no steps that lead away from them. */
+    bool is_for_tracing;
+    const struct numbering *sampled; /* by struct code; NULL for the functions of the landings */
 };
 
-/* Knows the landings' functions as callers, the earliest first. */
-struct transfers *graph_transfers_of(const struct landing *landings, uint32_t count);
-
-/* The landings become the nodes from FIRST_INSN_NODE on, and must differ from each other. */
-struct graph *graph_build(struct transfers *transfers, const struct landing *landings,
+/* The landings become the nodes from FIRST_INSN_NODE on, and must differ from each other.
+ * Thread-safe. */
+struct graph *graph_build(const struct transfers *transfers, const struct landing *landings,
                           uint32_t count, const struct graph_plan *plan);
 void graph_free(struct graph *graph);
 DEFINE_AUTO(graph)

@@ -5,8 +5,7 @@
 #include "host/blame/transfers.h"
 
 struct heat {
-    struct numbering samples; /* double, by instruction */
-    struct numbering blocks;  /* double, by instruction: what heat_at has worked out */
+    struct numbering blocks; /* double: samples, by basic block */
 };
 
 void heat_init(struct heat *heat);
@@ -14,4 +13,4 @@ void heat_clear(struct heat *heat);
 void heat_add(struct heat *heat, struct point point, double samples);
 
 /* Samples for each instruction of the basic block around a point. Never quite 0. */
-double heat_at(struct heat *heat, struct point point);
+double heat_at(const struct heat *heat, struct point point);

@@ -37,7 +37,7 @@ static struct verdict *trace_first_lane(const struct fit *fit, uint32_t landing_
     for (uint32_t i = 0; i < landing_count; i++)
         least_sums[i] /= FIT_STRAY_RATIO;
     struct weights weights = {fit_skid(fit, 0), rates, steps, stalls, least_sums};
-    return trace_landings(graph, landing_count, &weights);
+    return trace_landings(graph, &weights);
 }
 
 /* A count with the spread that sampling gives it. */

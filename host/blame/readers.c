@@ -40,7 +40,7 @@ static unsigned queue_successors(const struct code *code, struct step from, stru
 {
     struct index_list after = code_successors(code, from.index);
     for (uint32_t i = 0; i < after.count && count < STEP_LIMIT; i++) {
-        uint32_t next = after.indices[i];
+        uint32_t next = index_at(after, i);
         if (!is_queued(steps, count, next))
             steps[count++] = (struct step){
                 next, from.distance + 1,

@@ -1,10 +1,10 @@
+#include "host/blame/batches.h"
+#include "host/blame/ranking.h"
 #include "host/blame/trace.h"
 
-struct verdict *verdict_by_stepping(const struct evidence *evidence)
+static struct verdict *trace_by_heat(const struct graph *graph, const void *context)
 {
-    AUTO(transfers) *transfers = graph_transfers_of(evidence->landings, evidence->landing_count);
-    struct graph_plan plan = {evidence->cause, skid_longest(evidence->skid), false, evidence->heat};
-    AUTO(graph) *graph = graph_build(transfers, evidence->landings, evidence->landing_count, &plan);
+    const struct evidence *evidence = context;
 
     /* Each edge's part of all that flows into its target. */
     g_autofree float *inflows = g_new0(float, graph->nodes.count);
@@ -22,6 +22,16 @@ struct verdict *verdict_by_stepping(const struct evidence *evidence)
     g_autofree float *ones = g_new(float, graph->nodes.count);
     for (uint32_t node = 0; node < graph->nodes.count; node++)
         ones[node] = 1;
-    struct weights weights = {*evidence->skid, ones, steps, NULL, ones};
-    return trace_landings(graph, evidence->landing_count, &weights);
+    return trace_landings(graph, &(struct weights){*evidence->skid, ones, steps, NULL, ones});
+}
+
+struct verdict *verdict_by_stepping(const struct evidence *evidence)
+{
+    uint32_t count = evidence->landing_count;
+    g_autofree uint32_t *ranking = ranking_of(evidence->landings, count);
+    g_autoptr(GArray) callers = ranking_functions(evidence->landings, ranking, count);
+    AUTO(transfers) *transfers = transfers_new(callers);
+    struct graph_plan plan = {evidence->cause, skid_longest(evidence->skid), .heat = evidence->heat,
+                              .is_for_tracing = true};
+    return batches_trace(transfers, evidence->landings, count, &plan, trace_by_heat, evidence);
 }

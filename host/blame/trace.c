@@ -3,68 +3,70 @@
 /* Weights on a few nodes. */
 struct spread {
     double *weights; /* for every node */
-    GArray *nodes;   /* those with a weight */
+    uint32_t *nodes; /* those with a weight, and room for one more */
+    uint32_t count;
 };
 
-/* For each node, a list of the edges that lead to it. */
+/* The edges into a node are those from `firsts[node]` to the next node's. */
 struct incoming {
-    const GArray *edges;
-    const float *weights;
-    uint32_t *first, *next; /* edge numbers from 1 */
+    uint32_t *firsts;
+    struct source {
+        uint32_t node;
+        float weight;
+    } * sources;
 };
 
 struct tracer {
     const struct graph *graph;
     const struct weights *weights;
+    int last_step;
     struct incoming steps, stalls;
     struct spread here, before, causes;
 };
 
 static struct spread spread_new(uint32_t nodes)
 {
-    return (struct spread){g_new0(double, nodes), g_array_new(false, false, sizeof(uint32_t))};
+    return (struct spread){g_new0(double, nodes), g_new(uint32_t, nodes + 1)};
 }
 
-static uint32_t spread_node(const struct spread *spread, guint i)
+static inline void spread_add(struct spread *spread, uint32_t node, double weight)
 {
-    return g_array_index(spread->nodes, uint32_t, i);
-}
-
-static void spread_add(struct spread *spread, uint32_t node, double weight)
-{
-    if (spread->weights[node] == 0 && weight > 0)
-        g_array_append_val(spread->nodes, node);
+    spread->nodes[spread->count] = node;
+    spread->count += (spread->weights[node] == 0) & (weight > 0);
     spread->weights[node] += weight;
 }
 
 static void spread_empty(struct spread *spread)
 {
-    for (guint i = 0; i < spread->nodes->len; i++)
-        spread->weights[spread_node(spread, i)] = 0;
-    g_array_set_size(spread->nodes, 0);
+    for (uint32_t i = 0; i < spread->count; i++)
+        spread->weights[spread->nodes[i]] = 0;
+    spread->count = 0;
 }
 
 static struct incoming incoming_new(const GArray *edges, const float *weights, uint32_t nodes)
 {
-    struct incoming incoming = {edges, weights, g_new0(uint32_t, nodes),
-                                g_new(uint32_t, edges->len + 1)};
-    for (uint32_t number = 1; number <= edges->len; number++) {
-        uint32_t *first = &incoming.first[g_array_index(edges, struct edge, number - 1).to];
-        incoming.next[number] = *first;
-        *first = number;
-    }
+    const struct edge *all = (const struct edge *)edges->data;
+    struct incoming incoming = {g_new0(uint32_t, nodes + 1), g_new(struct source, edges->len)};
+    for (guint i = 0; i < edges->len; i++)
+        incoming.firsts[all[i].to]++;
+    for (uint32_t node = 0; node < nodes; node++)
+        incoming.firsts[node + 1] += incoming.firsts[node];
+    for (guint i = 0; i < edges->len; i++)
+        incoming.sources[--incoming.firsts[all[i].to]] = (struct source){all[i].from, weights[i]};
     return incoming;
 }
 
 static void go_back(const struct incoming *incoming, const struct spread *from, double factor,
                     struct spread *to)
 {
-    for (guint i = 0; factor > 0 && i < from->nodes->len; i++) {
-        uint32_t node = spread_node(from, i);
-        for (uint32_t number = incoming->first[node]; number; number = incoming->next[number])
-            spread_add(to, g_array_index(incoming->edges, struct edge, number - 1).from,
-                       factor * from->weights[node] * incoming->weights[number - 1]);
+    struct spread local = *to; /* so that the loop keeps it in registers */
+    for (uint32_t i = 0; factor > 0 && i < from->count; i++) {
+        uint32_t node = from->nodes[i];
+        double weight = factor * from->weights[node];
+        for (uint32_t k = incoming->firsts[node], end = incoming->firsts[node + 1]; k < end; k++)
+            spread_add(&local, incoming->sources[k].node, weight * incoming->sources[k].weight);
     }
+    *to = local;
 }
 
 /* Leaves in `causes` the chance that a sample of each node lands on this one. */
@@ -72,15 +74,15 @@ static void find_causes(struct tracer *tracer, uint32_t landing)
 {
     const struct skid *skid = &tracer->weights->skid;
     spread_add(&tracer->here, landing, 1);
-    for (int step = 0, last = MAX(skid_longest(skid), 1); step <= last; step++) {
-        for (guint i = 0; i < tracer->here.nodes->len; i++) {
-            uint32_t node = spread_node(&tracer->here, i);
+    for (int step = 0; step <= tracer->last_step; step++) {
+        for (uint32_t i = 0; skid->weights[step] > 0 && i < tracer->here.count; i++) {
+            uint32_t node = tracer->here.nodes[i];
             spread_add(&tracer->causes, node, skid->weights[step] * tracer->here.weights[node]);
         }
         if (SKID_AT_READER + step <= SKID_PAST_READER)
             go_back(&tracer->stalls, &tracer->here, skid->weights[SKID_AT_READER + step],
                     &tracer->causes);
-        go_back(&tracer->steps, &tracer->here, step < last, &tracer->before);
+        go_back(&tracer->steps, &tracer->here, step < tracer->last_step, &tracer->before);
         struct spread done = tracer->here;
         spread_empty(&done);
         tracer->here = tracer->before;
@@ -90,50 +92,48 @@ static void find_causes(struct tracer *tracer, uint32_t landing)
 
 static void add_shares(struct tracer *tracer, double least_sum, GArray *shares)
 {
-    const double least_fraction = 1e-3;
     struct spread *causes = &tracer->causes;
     double sum = 0;
-    for (guint i = 0; i < causes->nodes->len; i++)
-        sum += causes->weights[spread_node(causes, i)] *=
-            tracer->weights->rates[spread_node(causes, i)];
-    double whole = MAX(sum, least_sum), kept = 0;
+    for (uint32_t i = 0; i < causes->count; i++)
+        sum += causes->weights[causes->nodes[i]] *= tracer->weights->rates[causes->nodes[i]];
+    double whole = MAX(sum, least_sum), least = LEAST_FRACTION * whole, kept = 0;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < causes->count; i++) {
+        uint32_t node = causes->nodes[i];
+        causes->weights[node] *= causes->weights[node] > least;
+        kept += causes->weights[node];
+        causes->nodes[count] = node;
+        count += causes->weights[node] > 0;
+    }
+    causes->count = count;
+    double unresolved = kept == 0 ? 1 : whole - sum > least ? whole - sum : 0;
 
     guint first = shares->len;
-    for (guint i = 0; i < causes->nodes->len; i++) {
-        struct cause_share share = {graph_node(tracer->graph, spread_node(causes, i))->point,
-                                    causes->weights[spread_node(causes, i)]};
-        if (share.fraction > least_fraction * whole) {
-            g_array_append_val(shares, share);
-            kept += share.fraction;
-        }
-    }
-    struct cause_share unresolved = {.fraction = kept > 0 ? whole - sum : 1};
-    if (kept == 0 || unresolved.fraction > least_fraction * whole) {
-        g_array_append_val(shares, unresolved);
-        kept += unresolved.fraction;
-    }
-    for (guint i = first; i < shares->len; i++)
-        g_array_index(shares, struct cause_share, i).fraction /= kept;
+    g_array_set_size(shares, first + count + (unresolved > 0));
+    struct cause_share *share = &g_array_index(shares, struct cause_share, first);
+    for (const uint32_t *node = causes->nodes; node < causes->nodes + count; node++)
+        *share++ = (struct cause_share){graph_node(tracer->graph, *node)->point,
+                                        (float)(causes->weights[*node] / (kept + unresolved)),
+                                        tracer->weights->rates[*node]};
+    if (unresolved > 0)
+        *share = (struct cause_share){{0}, (float)(unresolved / (kept + unresolved)), 1};
     spread_empty(causes);
 }
 
-struct verdict *trace_landings(const struct graph *graph, uint32_t landing_count,
-                               const struct weights *weights)
+struct verdict *trace_landings(const struct graph *graph, const struct weights *weights)
 {
     uint32_t nodes = graph->nodes.count;
     struct tracer tracer = {graph,
                             weights,
+                            MAX(skid_longest(&weights->skid), 1),
                             incoming_new(graph->steps, weights->steps, nodes),
                             incoming_new(graph->stalls, weights->stalls, nodes),
                             spread_new(nodes),
                             spread_new(nodes),
                             spread_new(nodes)};
-    struct verdict *verdict = g_new(struct verdict, 1);
-    *verdict = (struct verdict){.skid = weights->skid,
-                                .shares = g_array_new(false, false, sizeof(struct cause_share)),
-                                .first_share = g_new0(uint32_t, landing_count + 1),
-                                .doubts = g_array_new(false, false, sizeof(struct doubt))};
-    for (uint32_t landing = 0; landing < landing_count; landing++) {
+    struct verdict *verdict = verdict_new(graph->landing_count, graph->landing_count);
+    verdict->skid = weights->skid;
+    for (uint32_t landing = 0; landing < graph->landing_count; landing++) {
         find_causes(&tracer, FIRST_INSN_NODE + landing);
         add_shares(&tracer, weights->least_sums[landing], verdict->shares);
         verdict->first_share[landing + 1] = verdict->shares->len;
@@ -142,21 +142,11 @@ struct verdict *trace_landings(const struct graph *graph, uint32_t landing_count
     struct spread *spreads[] = {&tracer.here, &tracer.before, &tracer.causes};
     for (size_t i = 0; i < G_N_ELEMENTS(spreads); i++) {
         g_free(spreads[i]->weights);
-        g_array_unref(spreads[i]->nodes);
+        g_free(spreads[i]->nodes);
     }
-    g_free(tracer.steps.first);
-    g_free(tracer.steps.next);
-    g_free(tracer.stalls.first);
-    g_free(tracer.stalls.next);
+    g_free(tracer.steps.firsts);
+    g_free(tracer.steps.sources);
+    g_free(tracer.stalls.firsts);
+    g_free(tracer.stalls.sources);
     return verdict;
-}
-
-void verdict_free(struct verdict *verdict)
-{
-    if (!verdict)
-        return;
-    g_array_unref(verdict->shares);
-    g_array_unref(verdict->doubts);
-    g_free(verdict->first_share);
-    g_free(verdict);
 }

@@ -11,5 +11,4 @@ struct weights {
 };
 
 /* A verdict with shares, and no doubts. */
-struct verdict *trace_landings(const struct graph *graph, uint32_t landing_count,
-                               const struct weights *weights);
+struct verdict *trace_landings(const struct graph *graph, const struct weights *weights);

@@ -1,37 +1,84 @@
 #include "host/blame/transfers.h"
 
+#include "host/base/numbering.h"
+
 /* Samples in a function that is called from more places than this cannot be pinned on any one. */
 enum { ENTRY_LIMIT = 64 };
 
 /* A function may have callers that are not known. */
 static const float chance_of_unknown_caller = 0.1F;
 
-/* Calls and jumps into a function from elsewhere, and its returns. */
+/* A call or a jump from another function. */
+struct entry {
+    const struct code *code;
+    uint32_t index;
+};
+
+/* The ways into a function. */
 struct doors {
-    GArray *entries;     /* struct point: the first ENTRY_LIMIT */
-    bool has_jumps;      /* among those */
-    unsigned call_count; /* of all its known calls, which share its returns */
-    GArray *returns;     /* uint32_t; NULL until needed */
+    uint32_t first_entry, entry_count; /* the first ENTRY_LIMIT */
+    uint32_t call_count;               /* of all its known calls, which share its returns */
+    bool has_side_door;                /* some entry leads past its start */
 };
 
 struct transfers {
-    GHashTable *added;
-    GHashTable *doors; /* by struct function */
+    struct numbering callers; /* by struct code */
+    struct numbering doors;   /* struct doors, by struct function */
+    struct entry *entries;
 };
 
-static void free_doors(void *data)
+static const struct code *caller_at(const struct transfers *transfers, uint32_t number)
 {
-    struct doors *doors = data;
-    g_array_unref(doors->entries);
-    g_clear_pointer(&doors->returns, g_array_unref);
-    g_free(doors);
+    return *(const struct code **)numbering_value(&transfers->callers, number);
 }
 
-struct transfers *transfers_new(void)
+/* Returns how many entries there will be. */
+static uint32_t count_entries(struct transfers *transfers)
+{
+    for (uint32_t caller = 0; caller < transfers->callers.count; caller++) {
+        const struct code *code = caller_at(transfers, caller);
+        for (uint32_t i = 0; i < code->departure_count; i++) {
+            struct doors *doors =
+                numbering_at(&transfers->doors, (uintptr_t)code->departures[i].destination);
+            doors->call_count += code->departures[i].is_call;
+            doors->entry_count += doors->entry_count < ENTRY_LIMIT;
+        }
+    }
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < transfers->doors.count; i++) {
+        struct doors *doors = numbering_value(&transfers->doors, i);
+        doors->first_entry = count;
+        count += doors->entry_count;
+        doors->entry_count = 0;
+    }
+    return count;
+}
+
+static void note_entries(struct transfers *transfers, const struct code *code)
+{
+    for (uint32_t i = 0; i < code->departure_count; i++) {
+        struct departure departure = code->departures[i];
+        struct doors *doors = numbering_at(&transfers->doors, (uintptr_t)departure.destination);
+        if (doors->entry_count == ENTRY_LIMIT)
+            continue;
+        transfers->entries[doors->first_entry + doors->entry_count++] =
+            (struct entry){code, departure.index};
+        doors->has_side_door |= departure.is_past_start;
+    }
+}
+
+struct transfers *transfers_new(const GArray *callers)
 {
     struct transfers *transfers = g_new(struct transfers, 1);
-    transfers->added = g_hash_table_new(NULL, NULL);
-    transfers->doors = g_hash_table_new_full(NULL, NULL, NULL, free_doors);
+    numbering_init(&transfers->callers, sizeof(const struct code *));
+    numbering_init(&transfers->doors, sizeof(struct doors));
+    for (guint i = 0; i < callers->len; i++) {
+        const struct code *code = g_array_index(callers, struct point, i).code;
+        *(const struct code **)numbering_at(&transfers->callers, (uintptr_t)code) = code;
+    }
+    transfers->entries = g_new(struct entry, count_entries(transfers));
+    for (uint32_t caller = 0; caller < transfers->callers.count; caller++)
+        note_entries(transfers, caller_at(transfers, caller));
     return transfers;
 }
 
@@ -39,49 +86,22 @@ void transfers_free(struct transfers *transfers)
 {
     if (!transfers)
         return;
-    g_hash_table_unref(transfers->added);
-    g_hash_table_unref(transfers->doors);
+    numbering_clear(&transfers->callers);
+    numbering_clear(&transfers->doors);
+    g_free(transfers->entries);
     g_free(transfers);
 }
 
-static struct doors *doors_of(struct transfers *transfers, const struct function *function)
+static struct doors doors_of(const struct transfers *transfers, const struct function *function)
 {
-    struct doors *doors = g_hash_table_lookup(transfers->doors, function);
-    if (!doors) {
-        doors = g_new0(struct doors, 1);
-        doors->entries = g_array_new(false, false, sizeof(struct point));
-        g_hash_table_insert(transfers->doors, (void *)function, doors);
-    }
-    return doors;
+    uint32_t number = numbering_find(&transfers->doors, (uintptr_t)function);
+    return number == NUMBERING_NONE ? (struct doors){0}
+                                    : *(struct doors *)numbering_value(&transfers->doors, number);
 }
 
-/* The function that an instruction calls, or jumps out to. */
 static const struct function *destination(struct point point)
 {
-    const struct insn *insn = point_insn(point);
-    const struct function *own = point.code->function;
-    bool stays =
-        insn->flow != FLOW_CALL && insn_target(insn) >= own->start && insn_target(insn) < own->end;
-    return insn_target(insn) && !stays ? image_function_at(point.image, insn_target(insn)) : NULL;
-}
-
-void transfers_add_function(struct transfers *transfers, struct image *image,
-                            const struct code *code)
-{
-    if (!g_hash_table_add(transfers->added, (void *)code))
-        return;
-    for (struct point point = {image, code, 0}; point.index < code->count; point.index++) {
-        const struct function *function = destination(point);
-        if (!function)
-            continue;
-        struct doors *doors = doors_of(transfers, function);
-        bool is_call = point_insn(point)->flow == FLOW_CALL;
-        doors->call_count += is_call;
-        if (doors->entries->len < ENTRY_LIMIT) {
-            g_array_append_val(doors->entries, point);
-            doors->has_jumps |= !is_call;
-        }
-    }
+    return code_destination(point.image, point.code, point.index);
 }
 
 static float chance_of_branching(const struct code *code, const struct insn *insn)
@@ -94,58 +114,51 @@ static float chance_of_branching(const struct code *code, const struct insn *ins
 float transfers_chance_within(const struct code *code, uint32_t from, uint32_t to)
 {
     const struct insn *insn = &code->insns[from];
+    if (insn->flow == FLOW_NEXT)
+        return 1;
     if (insn->flow != FLOW_BRANCH || insn_target(insn) == insn->address + insn->length)
         return 1.0F / (float)code_successors(code, from).count;
     float chance = chance_of_branching(code, insn);
     return code->insns[to].address == insn_target(insn) ? chance : 1 - chance;
 }
 
-static void arrive(GArray *arrivals, struct point from, float chance)
+static void visit_returns(const struct transfers *transfers, struct point call,
+                          void (*visit)(struct arrival, void *), void *context)
 {
-    g_array_append_val(arrivals, ((struct arrival){from, chance}));
-}
-
-static void add_returns(struct transfers *transfers, struct point call, GArray *arrivals)
-{
+    /* The calls of other functions are not among those that share the returns. */
     const struct function *callee = destination(call);
-    if (!callee)
+    if (!callee || numbering_find(&transfers->callers, (uintptr_t)call.code) == NUMBERING_NONE)
         return;
     const struct code *code = code_of(call.image, callee);
-    struct doors *doors = doors_of(transfers, callee);
-    if (!doors->returns) {
-        doors->returns = g_array_new(false, false, sizeof(uint32_t));
-        for (uint32_t index = 0; index < code->count; index++)
-            if (code->insns[index].flow == FLOW_RETURN)
-                g_array_append_val(doors->returns, index);
-    }
-    if (!g_hash_table_contains(transfers->added, call.code))
-        return; /* its calls are not among those that share the returns */
-    for (guint i = 0; i < doors->returns->len; i++)
-        arrive(arrivals,
-               (struct point){call.image, code, g_array_index(doors->returns, uint32_t, i)},
-               (1 - chance_of_unknown_caller) / (float)doors->call_count);
+    float chance = (1 - chance_of_unknown_caller) / (float)doors_of(transfers, callee).call_count;
+    for (uint32_t i = 0; i < code->return_count; i++)
+        visit((struct arrival){{call.image, code, code->returns[i]}, chance}, context);
 }
 
-void transfers_into(struct transfers *transfers, struct point point, GArray *arrivals)
+void transfers_into(const struct transfers *transfers, struct point point,
+                    void (*visit)(struct arrival arrival, void *context), void *context)
 {
-    g_array_set_size(arrivals, 0);
     struct index_list before = code_predecessors(point.code, point.index);
     for (uint32_t i = 0; i < before.count; i++) {
-        struct point from = {point.image, point.code, before.indices[i]};
+        struct point from = {point.image, point.code, index_at(before, i)};
         if (point_insn(from)->flow == FLOW_CALL)
-            add_returns(transfers, from, arrivals);
+            visit_returns(transfers, from, visit, context);
         else
-            arrive(arrivals, from, transfers_chance_within(point.code, from.index, point.index));
+            visit((struct arrival){from,
+                                   transfers_chance_within(point.code, from.index, point.index)},
+                  context);
     }
 
-    const struct doors *doors = g_hash_table_lookup(transfers->doors, point.code->function);
-    for (guint i = 0; doors && (point.index == 0 || doors->has_jumps) && i < doors->entries->len;
-         i++) {
-        struct point from = g_array_index(doors->entries, struct point, i);
+    struct doors doors = doors_of(transfers, point.code->function);
+    for (uint32_t i = 0; (point.index == 0 || doors.has_side_door) && i < doors.entry_count; i++) {
+        struct entry entry = transfers->entries[doors.first_entry + i];
+        struct point from = {point.image, entry.code, entry.index};
         const struct insn *insn = point_insn(from);
         if (insn_target(insn) == point_insn(point)->address)
-            arrive(arrivals, from,
-                   insn->flow == FLOW_BRANCH ? chance_of_branching(from.code, insn) : 1);
+            visit((struct arrival){from, insn->flow == FLOW_BRANCH
+                                             ? chance_of_branching(from.code, insn)
+                                             : 1},
+                  context);
     }
 }
 
@@ -162,11 +175,11 @@ static bool is_stub(struct image *image, const struct function *function)
     return false;
 }
 
-float transfers_chance_of_leaving(struct transfers *transfers, struct point point)
+float transfers_chance_of_leaving(const struct transfers *transfers, struct point point)
 {
     const struct insn *insn = point_insn(point);
     if (insn->flow == FLOW_RETURN)
-        return doors_of(transfers, point.code->function)->call_count ? chance_of_unknown_caller : 1;
+        return doors_of(transfers, point.code->function).call_count ? chance_of_unknown_caller : 1;
     if (insn->flow == FLOW_CALL)
         return destination(point) && !is_stub(point.image, destination(point)) ? 0 : 1;
     return code_successors(point.code, point.index).count || destination(point) ? 0 : 1;

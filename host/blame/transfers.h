@@ -23,21 +23,20 @@ struct arrival {
 
 struct transfers;
 
-struct transfers *transfers_new(void);
+/* Notes where some functions call and jump to. Only those are known as callers, so give the hottest
+ * first. `callers` holds a struct point in each, and may name one twice. The result never changes,
+ * so threads can share it. */
+struct transfers *transfers_new(const GArray *callers);
 void transfers_free(struct transfers *transfers);
 DEFINE_AUTO(transfers)
 
-/* Notes where a function calls and jumps to. Only such functions are known as callers, so add the
- * hottest first. */
-void transfers_add_function(struct transfers *transfers, struct image *image,
-                            const struct code *code);
-
-/* Replaces the content of `arrivals`. */
-void transfers_into(struct transfers *transfers, struct point point, GArray *arrivals);
+/* Calls `visit` with each way into an instruction. */
+void transfers_into(const struct transfers *transfers, struct point point,
+                    void (*visit)(struct arrival arrival, void *context), void *context);
 
 /* The chance that an instruction is followed by code that is not known, as after an indirect call.
  */
-float transfers_chance_of_leaving(struct transfers *transfers, struct point point);
+float transfers_chance_of_leaving(const struct transfers *transfers, struct point point);
 
 /* The guessed chance of one of an instruction's edges within its function. */
 float transfers_chance_within(const struct code *code, uint32_t from, uint32_t to);

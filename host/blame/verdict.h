@@ -4,17 +4,21 @@
 #include "host/blame/fit.h"
 
 struct evidence {
-    const struct landing *landings; /* each on an instruction of its own */
+    const struct landing *landings; /* each on an instruction of its own, by address */
     uint32_t landing_count;
     enum event_cause cause;
     const struct skid *skid; /* NULL if it is not known */
-    struct heat *heat;       /* NULL if nothing says how often code runs */
+    const struct heat *heat; /* NULL if nothing says how often code runs */
 };
 
 struct cause_share {
     struct point cause; /* with no code: unresolved */
-    double fraction;
+    float fraction;
+    float rate; /* of the cause, as tracing took it to be */
 };
+
+/* A smaller part of a landing's samples goes to its other causes. */
+#define LEAST_FRACTION 1e-3
 
 /* Draws are fits to other samples that the run could have given. The rivals, after them, are fits
  * under the chosen skid and then under those that do about as well. */
@@ -40,5 +44,7 @@ struct verdict *verdict_by_fitting(const struct evidence *evidence);
 /* Steps back by the known skid, choosing at each join by how often the code runs. It needs both. */
 struct verdict *verdict_by_stepping(const struct evidence *evidence);
 
+/* With no shares yet. */
+struct verdict *verdict_new(uint32_t landing_count, uint32_t share_room);
 void verdict_free(struct verdict *verdict);
 DEFINE_AUTO(verdict)

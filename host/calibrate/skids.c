@@ -29,7 +29,7 @@ static uint8_t *parts_of(const struct code *code, uint32_t cause)
         for (uint32_t index = 0; index < code->count; index++) {
             struct index_list next = code_successors(code, index);
             for (uint32_t i = 0; parts[index] == distance && i < next.count; i++)
-                parts[next.indices[i]] = MIN(parts[next.indices[i]], distance + 1);
+                parts[index_at(next, i)] = MIN(parts[index_at(next, i)], distance + 1);
         }
     }
     struct readers readers = readers_of(code, cause);

@@ -167,7 +167,7 @@ bool block_decode(struct cursor payload, bool wants_ticks, struct block *block)
         return false;
     size_t size = frames_unpacked_size(payload);
     g_autofree uint8_t *unpacked = g_malloc(size);
-    if (!frames_decompress_to(unpacked, payload))
+    if (!frames_decompress(unpacked, payload))
         return false;
     struct cursor columns = cursor_over(unpacked, size);
     take_locations(&columns, block);

@@ -35,7 +35,8 @@ static void parse_chunk(struct capture *capture, struct cursor *payload)
 {
     if (cursor_number(payload) == 0)
         g_array_set_size(capture->chunks, 0);
-    g_array_append_val(capture->chunks, *payload);
+    g_array_append_val(capture->chunks,
+                       ((struct embedded_chunk){*payload, frames_unpacked_size(*payload)}));
 }
 
 static void parse_part(struct capture *capture, struct cursor *payload)
@@ -177,7 +178,7 @@ struct capture *capture_new(struct run *run)
     struct capture *capture = g_new0(struct capture, 1);
     capture->run = run;
     capture->blocks = g_array_new(false, false, sizeof(struct stored_block));
-    capture->chunks = g_array_new(false, false, sizeof(struct cursor));
+    capture->chunks = g_array_new(false, false, sizeof(struct embedded_chunk));
     capture->shapes = g_array_new(false, false, sizeof(struct site_shape));
     capture->origin_tick = UINT64_MAX;
     numbering_init(&capture->threads, sizeof(struct capture_thread));

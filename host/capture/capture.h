@@ -74,7 +74,7 @@ struct capture {
 
     /* Where capture_extend goes on */
     size_t parsed_size;
-    GArray *chunks; /* struct cursor, of the file that the next FRAME_PART names */
+    GArray *chunks; /* struct embedded_chunk, of the file that the next FRAME_PART names */
     uint64_t last_tick;
 };
 

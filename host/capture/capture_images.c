@@ -20,15 +20,6 @@ struct capture_image *capture_claim_image(struct capture *capture, uint32_t numb
     return image;
 }
 
-static GBytes *unpack_file(const struct capture *capture, const struct embedded_file *file)
-{
-    GBytes *bytes = embedded_unpack(file);
-    if (bytes && file->chunks->len)
-        capture_release(capture, g_array_index(file->chunks, struct cursor, 0).at,
-                        g_array_index(file->chunks, struct cursor, file->chunks->len - 1).end);
-    return bytes;
-}
-
 /* Programs shrink to a third or so. The spare room is for those with large arrays of zeroes. */
 enum { UNPACKING_RATIO = 64, SPARE_ROOM = 256 << 20 };
 
@@ -36,7 +27,7 @@ static uint64_t room_earned_by(const struct embedded_file *file)
 {
     uint64_t size = 0;
     for (guint i = 0; file->chunks && i < file->chunks->len; i++)
-        size += cursor_left(&g_array_index(file->chunks, struct cursor, i));
+        size += cursor_left(&g_array_index(file->chunks, struct embedded_chunk, i).packed);
     return size * UNPACKING_RATIO;
 }
 
@@ -67,20 +58,20 @@ struct image *capture_open_image(struct capture *capture, struct capture_image *
     if (!take_room(capture, image, size, &earned))
         return NULL;
 
-    GBytes *parts[IMAGE_PART_COUNT];
+    struct lazy_bytes *parts[IMAGE_PART_COUNT];
     for (int part = 0; part < IMAGE_PART_COUNT; part++)
-        parts[part] = unpack_file(capture, &image->parts[part]);
+        parts[part] = embedded_open(capture, &image->parts[part]);
     g_autoptr(GError) error = NULL;
     if (!parts[IMAGE_BINARY])
         image->problem = capture->has_end && !capture->damage.bytes
                              ? "it was unreadable, or had changed, when it was sampled"
                          : capture->is_growing ? "it has not arrived yet"
                                                : "the capture does not hold all of it";
-    else if (!(image->opened = image_open(parts, &error)))
+    else if (!(image->opened = image_open_lazy(parts, &error)))
         image->problem = run_keep(capture->run, error->message);
     else if (!take_room(capture, image, image_inflated_size(image->opened), &earned))
         g_clear_pointer(&image->opened, image_free);
     for (int part = 0; part < IMAGE_PART_COUNT; part++)
-        g_bytes_unref(parts[part]);
+        lazy_bytes_free(parts[part]);
     return image->opened;
 }

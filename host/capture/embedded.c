@@ -2,38 +2,51 @@
 
 #include <stdatomic.h>
 
-#include "host/base/parallel.h"
-#include "host/capture/frames.h"
+#include "host/capture/capture.h"
+
+/* Letting go of the capture's pages interrupts the other threads, so it is not done each time. */
+enum { BYTES_BETWEEN_RELEASES = 2 << 20 };
 
 struct unpacker {
-    const struct cursor *chunks;
-    uint64_t *offsets; /* of each chunk in the file, and its end */
-    uint8_t *content;
-    atomic_bool has_failed;
+    const struct capture *capture;
+    atomic_size_t bytes_read;
+    guint count;
+    struct cursor chunks[];
 };
 
-static void unpack_chunk(size_t index, void *context)
+static bool unpack_chunk(void *context, size_t index, uint8_t *out)
 {
     struct unpacker *unpacker = context;
-    if (!frames_decompress_to(unpacker->content + unpacker->offsets[index],
-                              unpacker->chunks[index]))
-        unpacker->has_failed = true;
+    bool is_whole = frames_decompress(out, unpacker->chunks[index]);
+    size_t size = cursor_left(&unpacker->chunks[index]), read = unpacker->bytes_read += size;
+    if (read % BYTES_BETWEEN_RELEASES < size)
+        capture_release(unpacker->capture, unpacker->chunks[0].at,
+                        unpacker->chunks[unpacker->count - 1].end);
+    return is_whole;
 }
 
-GBytes *embedded_unpack(const struct embedded_file *file)
+struct lazy_bytes *embedded_open(const struct capture *capture, const struct embedded_file *file)
 {
     if (!file->chunks)
         return NULL;
     guint count = file->chunks->len;
-    g_autofree uint64_t *offsets = g_new0(uint64_t, count + 1);
-    struct unpacker unpacker = {(const struct cursor *)file->chunks->data, offsets};
-    for (guint i = 0; i < count; i++)
-        offsets[i + 1] = offsets[i] + frames_unpacked_size(unpacker.chunks[i]);
-    if (offsets[count] != file->size)
+    g_autofree uint64_t *starts = g_new0(uint64_t, count + 1);
+    g_autofree struct unpacker *unpacker =
+        g_malloc0(sizeof *unpacker + count * sizeof(struct cursor));
+    unpacker->capture = capture;
+    unpacker->count = count;
+    for (guint i = 0; i < count; i++) {
+        const struct embedded_chunk *chunk = &g_array_index(file->chunks, struct embedded_chunk, i);
+        unpacker->chunks[i] = chunk->packed;
+        starts[i + 1] = starts[i] + chunk->size;
+    }
+    if (starts[count] != file->size)
         return NULL;
-    unpacker.content = g_malloc(file->size + 1);
-    parallel_for(count, unpack_chunk, &unpacker);
-    g_autoptr(GBytes) bytes = g_bytes_new_take(unpacker.content, file->size);
-    return !unpacker.has_failed && frames_content_key(bytes) == file->key ? g_steal_pointer(&bytes)
-                                                                          : NULL;
+    AUTO(lazy_bytes) *lazy =
+        lazy_bytes_new(g_steal_pointer(&starts), count, unpack_chunk, g_steal_pointer(&unpacker));
+
+    /* Each chunk has passed its own check. Only where frames are missing can those of two files
+     * have been joined. */
+    bool is_own = !capture->damage.bytes || frames_content_key(lazy_bytes_whole(lazy)) == file->key;
+    return is_own ? g_steal_pointer(&lazy) : NULL;
 }

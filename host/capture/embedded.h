@@ -2,11 +2,20 @@
 #pragma once
 
 #include "host/base/bytes.h"
+#include "host/base/lazy_bytes.h"
+
+struct embedded_chunk {
+    struct cursor packed;
+    size_t size; /* unpacked */
+};
 
 struct embedded_file {
-    GArray *chunks; /* struct cursor; NULL if the capture has no such file */
+    GArray *chunks; /* struct embedded_chunk; NULL if the capture has no such file */
     uint64_t size, key;
 };
 
-/* NULL unless its chunks give a file of that size and key. */
-GBytes *embedded_unpack(const struct embedded_file *file);
+struct capture;
+
+/* Unpacks each chunk when it is first needed, so the capture must outlive the result. NULL unless
+ * the chunks are those of the file. */
+struct lazy_bytes *embedded_open(const struct capture *capture, const struct embedded_file *file);

@@ -158,7 +158,7 @@ size_t frames_unpacked_size(struct cursor packed)
     return size > FRAME_UNPACKED_LIMIT ? 0 : size;
 }
 
-bool frames_decompress_to(void *out, struct cursor packed)
+bool frames_decompress(void *out, struct cursor packed)
 {
     static GPrivate of_thread = G_PRIVATE_INIT(free_decompressor);
     ZSTD_DCtx *context = g_private_get(&of_thread);
@@ -166,13 +166,6 @@ bool frames_decompress_to(void *out, struct cursor packed)
         g_private_set(&of_thread, context = ZSTD_createDCtx());
     size_t size = frames_unpacked_size(packed);
     return size && ZSTD_decompressDCtx(context, out, size, packed.at, cursor_left(&packed)) == size;
-}
-
-bool frames_decompress(GByteArray *out, struct cursor packed)
-{
-    size_t start = out->len;
-    g_byte_array_set_size(out, start + frames_unpacked_size(packed));
-    return out->len > start && frames_decompress_to(out->data + start, packed);
 }
 
 uint64_t frames_content_key(GBytes *content)

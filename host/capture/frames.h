@@ -67,11 +67,8 @@ void frames_reject(struct frame_reader *reader, const struct frame *frame);
 /* Appends at most FRAME_UNPACKED_LIMIT bytes, compressed. */
 void frames_compress(GByteArray *out, const void *bytes, size_t size);
 
-/* Appends what the rest of the cursor unpacks to. */
-bool frames_decompress(GByteArray *out, struct cursor packed);
-
-/* The same in two steps. The size is 0 for what cannot be unpacked. */
+/* What the rest of the cursor unpacks to. The size is 0 for what cannot be unpacked. */
 size_t frames_unpacked_size(struct cursor packed);
-bool frames_decompress_to(void *out, struct cursor packed);
+bool frames_decompress(void *out, struct cursor packed);
 
 uint64_t frames_content_key(GBytes *content);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "host/base/heap.h"
 #include "host/cli/arguments.h"
 
 /* An empty text leaves the time at 0. */
@@ -100,6 +101,7 @@ const struct argp input_argp = {
 
 bool input_load(struct input *input, GError **error)
 {
+    heap_prepare_for_analysis();
     struct input_files files = {&input->path, input->path != NULL, input->binary,
                                 input->query.event};
     if (input->paths) {

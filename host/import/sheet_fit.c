@@ -110,8 +110,7 @@ uint64_t *sheet_fit(const struct sheet *sheet, struct image *image, GBytes *byte
     uint64_t *offsets = g_new(uint64_t, sheet->rows->len);
     for (guint i = 0; i < sheet->rows->len; i++) {
         uint64_t address = address_of(&guess, &g_array_index(sheet->rows, struct sheet_row, i));
-        offsets[i] =
-            (uintptr_t)elf_file_at(file, address).data - (uintptr_t)g_bytes_get_data(bytes, NULL);
+        offsets[i] = (uintptr_t)elf_file_at(file, address, 1).data - (uintptr_t)file->view.data;
     }
     return offsets;
 }

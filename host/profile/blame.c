@@ -4,7 +4,7 @@ struct blamer {
     const struct profile *profile;
     struct blame *blame;
     struct numbering landings; /* struct landing, by spot */
-    GHashTable *files;         /* a spot in each image */
+    struct numbering files;    /* the number of a spot, by its image */
 };
 
 static struct point point_of(const struct spot *spot)
@@ -29,12 +29,17 @@ static void add_own_heat(struct heat *heat, const struct blamer *blamer)
     add_heat(heat, blamer->profile, &blamer->blame->spots, blamer->blame->landings);
 }
 
+GArray *blame_locate(const struct profile *profile)
+{
+    return spots_locate(profile->capture, profile->locations.keys, profile->locations.count);
+}
+
 static void add_other_heat(struct heat *heat, const struct profile *other)
 {
     struct spots spots;
     spots_init(&spots);
-    g_autofree uint32_t *numbers =
-        spots_add_locations(&spots, other->capture, other->locations.keys, other->locations.count);
+    g_autoptr(GArray) located = blame_locate(other);
+    g_autofree uint32_t *numbers = spots_add_located(&spots, located);
     add_heat(heat, other, &spots, numbers);
     spots_clear(&spots);
 }
@@ -71,7 +76,7 @@ static bool find_heat(struct heat *heat, const struct blamer *blamer)
 }
 
 /* Samples of unequal weight count by their weight. */
-static void find_landings(struct blamer *blamer)
+static void find_landings(struct blamer *blamer, GArray *located)
 {
     const struct profile *profile = blamer->profile;
     struct blame *blame = blamer->blame;
@@ -81,9 +86,9 @@ static void find_landings(struct blamer *blamer)
                   ((struct location_tally *)numbering_value(&profile->locations, i))->whole);
     blame->events_per_sample = (double)MAX(whole.events, 1) / (double)MAX(whole.samples, 1);
 
-    blame->landings = spots_add_locations(&blame->spots, profile->capture, profile->locations.keys,
-                                          profile->locations.count);
-    for (uint32_t i = 0; i < profile->locations.count; i++) {
+    blame->landings = spots_add_located(&blame->spots, located);
+    for (guint at = 0; at < located->len; at++) {
+        uint32_t i = g_array_index(located, struct located_spot, at).index;
         const struct spot *spot = spots_get(&blame->spots, blame->landings[i]);
         const struct location_tally *tally = numbering_value(&profile->locations, i);
         if (!spot->code)
@@ -92,7 +97,7 @@ static void find_landings(struct blamer *blamer)
         landing->point = point_of(spot);
         landing->samples += (double)tally->whole.events / blame->events_per_sample;
         landing->kept_samples += (double)tally->kept.events / blame->events_per_sample;
-        g_hash_table_insert(blamer->files, spot->image, GUINT_TO_POINTER(blame->landings[i]));
+        *(uint32_t *)numbering_at(&blamer->files, (uintptr_t)spot->image) = blame->landings[i];
     }
 }
 
@@ -104,6 +109,17 @@ static enum blame_method method_for(const struct run_event *event)
     /* Where any instruction can be the cause, no fit can tell a skid from the rates. */
     return event->cause == CAUSE_ANY || event->precision == PRECISION_NEXT ? BLAME_STEPPED
                                                                            : BLAME_FITTED;
+}
+
+static bool steps_by_known_skid(const struct profile *profile)
+{
+    return profile->known_skid && profile->event->precision != PRECISION_NEXT;
+}
+
+bool blame_is_local(const struct profile *profile)
+{
+    enum blame_method method = method_for(profile->event);
+    return method == BLAME_NONE || (method == BLAME_STEPPED && !steps_by_known_skid(profile));
 }
 
 static struct verdict *judge(const struct blamer *blamer)
@@ -120,23 +136,24 @@ static struct verdict *judge(const struct blamer *blamer)
         blamer->blame->is_skid_fitted = !evidence.skid;
     } else {
         struct skid next = skid_between(1, 1);
-        if (!evidence.skid || profile->event->precision == PRECISION_NEXT)
+        if (!steps_by_known_skid(profile))
             evidence.skid = &next;
         if (!evidence.heat)
-            add_own_heat(evidence.heat = &heat, blamer);
+            add_own_heat(&heat, blamer);
+        evidence.heat = &heat;
         verdict = verdict_by_stepping(&evidence);
     }
     heat_clear(&heat);
     return verdict;
 }
 
-static uint32_t add_cause(const struct blamer *blamer, struct point cause)
+static uint32_t add_cause(struct blamer *blamer, struct point cause)
 {
-    uint32_t neighbour = GPOINTER_TO_UINT(g_hash_table_lookup(blamer->files, cause.image));
+    uint32_t neighbour = *(uint32_t *)numbering_at(&blamer->files, (uintptr_t)cause.image);
     return spots_add_insn(&blamer->blame->spots, neighbour, cause.code, cause.index);
 }
 
-static void add_shares(const struct blamer *blamer, uint32_t spot)
+static void add_shares(struct blamer *blamer, uint32_t spot)
 {
     struct blame *blame = blamer->blame;
     const struct verdict *verdict = blame->verdict;
@@ -157,16 +174,22 @@ static void add_shares(const struct blamer *blamer, uint32_t spot)
 
 struct blame *blame_fit(const struct profile *profile)
 {
+    g_autoptr(GArray) located = blame_locate(profile);
+    return blame_fit_located(profile, located);
+}
+
+struct blame *blame_fit_located(const struct profile *profile, GArray *located)
+{
     uint32_t count = profile->locations.count;
     struct blame *blame = g_new(struct blame, 1);
     *blame = (struct blame){.method = method_for(profile->event),
                             .shares = g_array_new(false, false, sizeof(struct share)),
                             .first_share = g_new0(uint32_t, count + 1)};
     spots_init(&blame->spots);
-    g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);
-    struct blamer blamer = {.profile = profile, .blame = blame, .files = files};
+    struct blamer blamer = {.profile = profile, .blame = blame};
+    numbering_init(&blamer.files, sizeof(uint32_t));
     numbering_init(&blamer.landings, sizeof(struct landing));
-    find_landings(&blamer);
+    find_landings(&blamer, located);
     if (!blamer.landings.count)
         blame->method = BLAME_NONE;
     if (blame->method != BLAME_NONE)
@@ -181,6 +204,7 @@ struct blame *blame_fit(const struct profile *profile)
     for (guint i = 0; doubts && i < doubts->len; i++)
         blame->doubted_spots[i] = add_cause(&blamer, g_array_index(doubts, struct doubt, i).cause);
     numbering_clear(&blamer.landings);
+    numbering_clear(&blamer.files);
     return blame;
 }
 

@@ -36,6 +36,15 @@ struct blame {
 const struct run_event *blame_heat_event(const struct profile *profile);
 
 struct blame *blame_fit(const struct profile *profile);
+
+/* The same in two steps. Between them, a caller may empty the spots that it has no use for. */
+GArray *blame_locate(const struct profile *profile);
+struct blame *blame_fit_located(const struct profile *profile, GArray *located);
+
+/* Whether samples move by one instruction at most, so that only a function's neighbours matter to
+ * its figures. */
+bool blame_is_local(const struct profile *profile);
+
 void blame_free(struct blame *blame);
 DEFINE_AUTO(blame)
 

@@ -6,7 +6,7 @@
 #include "host/capture/merge.h"
 #include "host/profile/waiting.h"
 
-enum { FIRST_SLOT_BITS = 8 };
+enum { FIRST_SLOT_BITS = 8, PREFETCH_DISTANCE = 16 };
 
 struct pending {
     uint64_t events;
@@ -37,9 +37,15 @@ struct digester {
 };
 
 /* Not the hash of struct numbering, which would fill in clusters when given keys in this order. */
-static struct slot *slot_for(struct slot *slots, unsigned bits, uint64_t location, uint32_t pool)
+static size_t home_of(unsigned bits, uint64_t location, uint32_t pool)
 {
-    size_t at = (location + pool * 0xc2b2ae3d27d4eb4f) * 0xff51afd7ed558ccd >> (64 - bits);
+    return (location + pool * 0xc2b2ae3d27d4eb4f) * 0xff51afd7ed558ccd >> (64 - bits);
+}
+
+static inline struct slot *slot_for(struct slot *slots, unsigned bits, uint64_t location,
+                                    uint32_t pool)
+{
+    size_t at = home_of(bits, location, pool);
     while (G_UNLIKELY(slots[at].location != location || slots[at].pool != pool) &&
            slots[at].samples)
         at = (at + 1) & (((size_t)1 << bits) - 1);
@@ -66,6 +72,8 @@ static void flush(struct digester *digester, const struct block *block)
     struct slot *slots = digester->slots;
     uint32_t pool = digester->pool, added = 0;
     for (uint32_t i = 0, count = digester->touched_count; i < count; i++) {
+        uint16_t ahead = digester->touched[MIN(i + PREFETCH_DISTANCE, count - 1)];
+        __builtin_prefetch(&slots[home_of(bits, block->locations[ahead], pool)], true);
         struct pending *pending = &digester->pending[digester->touched[i]];
         uint64_t location = block->locations[digester->touched[i]];
         struct slot *slot = slot_for(slots, bits, location, pool);

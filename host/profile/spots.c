@@ -1,5 +1,8 @@
 #include "host/profile/spots.h"
 
+#include "host/base/parallel.h"
+#include "host/base/sorting.h"
+
 /* Most spots are keyed by the object that they stand for. The top bit, which no pointer has,
  * marks one that is keyed by a running number. */
 #define UNSHARED_KEY(spots) (1ULL << 63 | (spots)->all.count)
@@ -32,47 +35,128 @@ struct spot spot_at_insn(struct spot spot, const struct code *code, uint32_t ind
     return spot;
 }
 
+static struct spot spot_of_image(struct capture *capture, uint32_t number)
+{
+    struct capture_image *file = capture_image(capture, number);
+    return (struct spot){.file = file,
+                         .image = file ? capture_open_image(capture, file) : NULL,
+                         .kind = file && file->path[0] == '[' ? SITE_OTHER : SITE_UNRESOLVED};
+}
+
+static void find_function(struct spot *spot, uint64_t location)
+{
+    spot->has_address = spot->image && image_address_of_offset(
+                                           spot->image, location_offset(location), &spot->address);
+    spot->function = spot->has_address ? image_function_at(spot->image, spot->address) : NULL;
+}
+
+static void find_insn(struct spot *spot)
+{
+    const struct code *code = spot->function ? code_of(spot->image, spot->function) : NULL;
+    int64_t index = code ? code_find(code, spot->address) : -1;
+    if (index >= 0)
+        *spot = spot_at_insn(*spot, code, index);
+}
+
 struct spot spot_of_location(struct capture *capture, uint64_t location)
 {
-    struct capture_image *file = capture_image(capture, location_image(location));
-    struct spot spot = {.file = file,
-                        .image = file ? capture_open_image(capture, file) : NULL,
-                        .kind = file && file->path[0] == '[' ? SITE_OTHER : SITE_UNRESOLVED};
-    spot.has_address =
-        spot.image && image_address_of_offset(spot.image, location_offset(location), &spot.address);
-    spot.function = spot.has_address ? image_function_at(spot.image, spot.address) : NULL;
+    struct spot spot = spot_of_image(capture, location_image(location));
+    find_function(&spot, location);
     return spot;
+}
+
+struct groups {
+    void (*job)(struct located_spot *, struct located_spot *, void *);
+    void *context;
+    struct located_spot **starts; /* of each, and the end of the last */
+};
+
+static void do_group(size_t index, void *context)
+{
+    const struct groups *groups = context;
+    groups->job(groups->starts[index], groups->starts[index + 1], groups->context);
+}
+
+/* A group's locations differ only in so many low bits. */
+static void run_groups(GArray *located, unsigned bits, struct groups groups)
+{
+    g_autoptr(GPtrArray) starts = g_ptr_array_new();
+    struct located_spot *all = (struct located_spot *)located->data;
+    for (guint i = 0; i < located->len; i++)
+        if (!i || all[i].location >> bits != all[i - 1].location >> bits)
+            g_ptr_array_add(starts, &all[i]);
+    if (!starts->len)
+        return;
+    g_ptr_array_add(starts, all + located->len);
+    groups.starts = (struct located_spot **)starts->pdata;
+    parallel_for(starts->len - 1, do_group, &groups);
+}
+
+void spots_for_each_group(GArray *located,
+                          void (*job)(struct located_spot *first, struct located_spot *end,
+                                      void *context),
+                          void *context)
+{
+    enum { GROUP_BITS = 18 }; /* wider than a capture's chunks, lest threads wait for the same */
+    run_groups(located, GROUP_BITS, (struct groups){job, context});
+}
+
+static void find_functions(struct located_spot *first, struct located_spot *end,
+                           G_GNUC_UNUSED void *context)
+{
+    for (struct located_spot *at = first; at < end; at++)
+        find_function(&at->spot, at->location);
+}
+
+static void find_insns(struct located_spot *first, struct located_spot *end,
+                       G_GNUC_UNUSED void *context)
+{
+    for (struct located_spot *at = first; at < end; at++)
+        find_insn(&at->spot);
+}
+
+GArray *spots_locate(struct capture *capture, const uint64_t *locations, uint32_t count)
+{
+    g_autofree struct keyed *order = g_new(struct keyed, count);
+    for (uint32_t i = 0; i < count; i++)
+        order[i] = (struct keyed){locations[i], i};
+    sort_keyed(order, count);
+
+    GArray *located =
+        g_array_set_size(g_array_new(false, false, sizeof(struct located_spot)), count);
+    struct spot image = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        if (!i || location_image(order[i].key) != location_image(order[i - 1].key))
+            image = spot_of_image(capture, location_image(order[i].key));
+        g_array_index(located, struct located_spot, i) =
+            (struct located_spot){order[i].key, order[i].index, image};
+    }
+    run_groups(located, LOCATION_OFFSET_BITS, (struct groups){find_functions});
+    return located;
 }
 
 static uint32_t add_found(struct spots *spots, struct spot spot)
 {
     if (!spot.has_address)
         return add(spots, (uintptr_t)spot.file, spot);
-    const struct code *code = spot.function ? code_of(spot.image, spot.function) : NULL;
-    int64_t index = code ? code_find(code, spot.address) : -1;
-    if (index < 0)
-        return add(spots, UNSHARED_KEY(spots), spot);
-    return add(spots, (uintptr_t)&code->insns[index], spot_at_insn(spot, code, index));
+    return add(spots, spot.code ? (uintptr_t)spot_insn(&spot) : UNSHARED_KEY(spots), spot);
 }
 
 uint32_t spots_add_location(struct spots *spots, struct capture *capture, uint64_t location)
 {
-    return add_found(spots, spot_of_location(capture, location));
+    struct spot spot = spot_of_location(capture, location);
+    find_insn(&spot);
+    return add_found(spots, spot);
 }
 
-uint32_t *spots_add_locations(struct spots *spots, struct capture *capture,
-                              const uint64_t *locations, uint32_t count)
+uint32_t *spots_add_located(struct spots *spots, GArray *located)
 {
-    g_autofree struct spot *found = g_new(struct spot, count);
-    g_autofree struct code_request *requests = g_new(struct code_request, count);
-    for (uint32_t i = 0; i < count; i++) {
-        found[i] = spot_of_location(capture, locations[i]);
-        requests[i] = (struct code_request){found[i].image, found[i].function};
+    spots_for_each_group(located, find_insns, NULL);
+    uint32_t *numbers = g_new(uint32_t, located->len);
+    for (guint i = 0; i < located->len; i++) {
+        const struct located_spot *at = &g_array_index(located, struct located_spot, i);
+        numbers[at->index] = add_found(spots, at->spot);
     }
-    code_prepare(requests, count);
-    uint32_t *numbers = g_new(uint32_t, count);
-    for (uint32_t i = 0; i < count; i++)
-        numbers[i] = add_found(spots, found[i]);
     return numbers;
 }
 
@@ -97,7 +181,8 @@ uint32_t spots_add_unresolved(struct spots *spots, uint32_t landing)
 
 struct spot spot_site(const struct spot *spot)
 {
-    return spot->code ? spot_at_insn(*spot, spot->code, spot_insn(spot)->site) : *spot;
+    bool may_differ = spot->code && image_isa(spot->image) == ISA_K1OM;
+    return may_differ ? spot_at_insn(*spot, spot->code, spot_insn(spot)->site) : *spot;
 }
 
 struct spot spot_cache_line(const struct spot *spot)

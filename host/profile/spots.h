@@ -11,11 +11,11 @@ struct spot {
     const struct capture_image *file; /* NULL where nothing was mapped */
     struct image *image;
     const struct function *function;
-    bool has_address;
     uint64_t address;
     const struct code *code; /* NULL unless an instruction starts at the address */
     uint32_t index;
-    enum site_kind kind;
+    enum site_kind kind : 8;
+    bool has_address;
 };
 
 enum { CACHE_LINE_SIZE = 64 };
@@ -35,9 +35,9 @@ static inline const struct spot *spots_get(const struct spots *spots, uint32_t n
 
 uint32_t spots_add_location(struct spots *spots, struct capture *capture, uint64_t location);
 
-/* The same for many, on several threads. Free the spots' numbers with g_free. */
-uint32_t *spots_add_locations(struct spots *spots, struct capture *capture,
-                              const uint64_t *locations, uint32_t count);
+/* The same for what spots_locate found, on several threads. Gives the spots' numbers in the order
+ * of that one's list; free them with g_free. */
+uint32_t *spots_add_located(struct spots *spots, GArray *located);
 
 /* An instruction in the same image as `neighbour`. */
 uint32_t spots_add_insn(struct spots *spots, uint32_t neighbour, const struct code *code,
@@ -48,6 +48,20 @@ uint32_t spots_add_unresolved(struct spots *spots, uint32_t landing);
 
 /* Down to its function and address, with nothing decoded. */
 struct spot spot_of_location(struct capture *capture, uint64_t location);
+
+/* The same for many, on several threads: an array of struct located_spot, by location. */
+struct located_spot {
+    uint64_t location;
+    uint32_t index; /* in the caller's list */
+    struct spot spot;
+};
+GArray *spots_locate(struct capture *capture, const uint64_t *locations, uint32_t count);
+
+/* Calls `job` on several threads, with located spots that are close together in one image. */
+void spots_for_each_group(GArray *located,
+                          void (*job)(struct located_spot *first, struct located_spot *end,
+                                      void *context),
+                          void *context);
 
 /* Another instruction of the same image. */
 struct spot spot_at_insn(struct spot spot, const struct code *code, uint32_t index);

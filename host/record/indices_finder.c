@@ -29,7 +29,7 @@ static void add_site(struct finding *finding, const struct image *image, const s
     if ((insn->kind != SITE_GATHER && insn->kind != SITE_SCATTER) || finding->count == FINDER_SKID)
         return;
     struct found_site site = {.location = finding->location + (insn->address - sampled_address)};
-    const uint8_t *bytes = image_bytes_at(image, insn->address, &(size_t){0});
+    const uint8_t *bytes = image_bytes_at(image, insn->address, insn->length);
     memcpy(&site.code, bytes, MIN(insn->length, sizeof site.code));
     memset(&site.code_mask, 0xff, MIN(insn->length, sizeof site.code));
     if (vector_operand_decode(bytes, insn->length, &site.operand))
@@ -54,8 +54,8 @@ static void search(struct finding *finding, struct image *image, const struct co
         for (unsigned end = count; next < end; next++) {
             struct index_list before = code_predecessors(code, reached[next]);
             for (uint32_t i = 0; i < before.count && count < REACH_LIMIT; i++)
-                if (!holds(reached, count, before.indices[i]))
-                    reached[count++] = before.indices[i];
+                if (!holds(reached, count, index_at(before, i)))
+                    reached[count++] = index_at(before, i);
         }
     }
     for (unsigned i = 0; i < count; i++)

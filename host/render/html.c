@@ -1,7 +1,7 @@
 #include "host/render/html.h"
 
 #include <inttypes.h>
-#include <zlib.h>
+#include <libdeflate.h>
 
 #include "host/base/bytes.h"
 #include "host/render/markup.h"
@@ -20,10 +20,13 @@ EMBED(page_style, "page.css");
 /* In Base64, no name or line of source can end the element. */
 static void write_packed(const char *class, const void *bytes, size_t size, FILE *out)
 {
-    uLongf packed_size = compressBound(size);
-    g_autofree Bytef *packed = g_malloc(packed_size);
-    if (compress2(packed, &packed_size, bytes, size, COMPRESSION_LEVEL) != Z_OK)
+    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(COMPRESSION_LEVEL);
+    if (!compressor)
         g_error("out of memory");
+    size_t room = libdeflate_zlib_compress_bound(compressor, size);
+    g_autofree uint8_t *packed = g_malloc(room);
+    size_t packed_size = libdeflate_zlib_compress(compressor, bytes, size, packed, room);
+    libdeflate_free_compressor(compressor);
     g_autofree char *text = g_base64_encode(packed, packed_size);
     fprintf(out, "<script type=\"application/octet-stream\" class=\"%s\">%s</script>\n", class,
             text);

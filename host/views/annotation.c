@@ -5,6 +5,7 @@
 #include "host/base/error.h"
 #include "host/base/text.h"
 #include "host/gathers/findings.h"
+#include "host/profile/neighbourhood.h"
 #include "host/views/explanation.h"
 #include "host/views/listing_view.h"
 #include "host/warnings/provenance.h"
@@ -28,9 +29,41 @@ static enum match match_name(const char *name, const char *wanted)
     return MATCH_PART;
 }
 
-/* A spot in each function that has any cost, dearest function first. */
+/* The functions of that name in which kept samples landed, each with its image. */
+static GHashTable *find_named(const struct profile *profile, const GArray *located,
+                              const char *wanted)
+{
+    GHashTable *named = g_hash_table_new(NULL, NULL);
+    const struct function *last = NULL;
+    for (guint i = 0; i < located->len; i++) {
+        const struct located_spot *at = &g_array_index(located, struct located_spot, i);
+        const struct location_tally *tally = numbering_value(&profile->locations, at->index);
+        if (at->spot.function == last || !tally->kept.samples)
+            continue;
+        last = at->spot.function;
+        if (match_name(spot_function_name(&at->spot), wanted) >= MATCH_STEM)
+            g_hash_table_insert(named, (void *)at->spot.function, at->spot.image);
+    }
+    return named;
+}
+
+/* Blames only as much as the functions of that name need, where it can. Then `*named` has them, and
+ * the figures of other functions mean nothing. */
+static struct blame *blame_for_name(const struct profile *profile, const char *wanted,
+                                    GHashTable **named)
+{
+    g_autoptr(GArray) located = blame_locate(profile);
+    *named = wanted && blame_is_local(profile) ? find_named(profile, located, wanted) : NULL;
+    if (*named && !g_hash_table_size(*named))
+        g_clear_pointer(named, g_hash_table_unref);
+    if (*named)
+        neighbourhood_keep(located, *named);
+    return blame_fit_located(profile, located);
+}
+
+/* A spot in each function that has any cost, dearest function first. `only` may be NULL. */
 static GPtrArray *sampled_functions(const struct listing_view *view, const struct costs *functions,
-                                    const struct blame *blame)
+                                    const struct blame *blame, GHashTable *only)
 {
     GPtrArray *spots = g_ptr_array_new();
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
@@ -39,6 +72,7 @@ static GPtrArray *sampled_functions(const struct listing_view *view, const struc
         const struct spot *spot = spots_get(&blame->spots, number);
         uint32_t row = functions->row_of[number];
         if (spot->code && row != NUMBERING_NONE && view->insns->row_of[number] != NUMBERING_NONE &&
+            (!only || g_hash_table_contains(only, spot->function)) &&
             g_hash_table_add(seen, (void *)spot->code))
             members[row] = g_slist_prepend(members[row], (void *)spot);
     }
@@ -129,7 +163,9 @@ static bool explain_address(const struct listing_view *view, const struct blame 
 struct table *annotation_build(const struct profile *profile, const char *subject,
                                struct sources *sources, GError **error)
 {
-    AUTO(blame) *blame = blame_fit(profile);
+    bool is_address = subject && g_ascii_strncasecmp(subject, "0x", 2) == 0;
+    g_autoptr(GHashTable) named = NULL;
+    AUTO(blame) *blame = blame_for_name(profile, is_address ? NULL : subject, &named);
     AUTO(costs) *insns = costs_group(profile, blame, GROUP_INSN);
     AUTO(table) *table = table_new();
     provenance_describe(profile, table);
@@ -137,11 +173,11 @@ struct table *annotation_build(const struct profile *profile, const char *subjec
     AUTO(listing_view) *view = listing_view_new(profile, insns, sources, table);
 
     bool built;
-    if (subject && g_ascii_strncasecmp(subject, "0x", 2) == 0) {
+    if (is_address) {
         built = explain_address(view, blame, subject, table, error);
     } else {
         AUTO(costs) *by_function = costs_group(profile, blame, GROUP_FUNCTION);
-        g_autoptr(GPtrArray) functions = sampled_functions(view, by_function, blame);
+        g_autoptr(GPtrArray) functions = sampled_functions(view, by_function, blame, named);
         built = list_functions(view, functions, subject, table, error);
     }
     return built ? g_steal_pointer(&table) : NULL;

@@ -77,7 +77,7 @@ static unsigned distance_to(const struct spot *spot, const struct spot *site, ui
         unsigned distance = *(unsigned *)numbering_value(&distances, next) + 1;
         struct index_list before = code_predecessors(spot->code, distances.keys[next]);
         for (uint32_t i = 0; i < before.count && distance <= READER_REACH && !found; i++) {
-            const struct insn *insn = &spot->code->insns[ *access = before.indices[i]];
+            const struct insn *insn = &spot->code->insns[ *access = index_at(before, i)];
             if (insn->site == site->index && insn->kind == site->kind)
                 found = distance;
             else if (numbering_find(&distances, *access) == NUMBERING_NONE)

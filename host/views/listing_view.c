@@ -110,7 +110,6 @@ void listing_view_add(const struct listing_view *view, const struct spot *spot, 
                       uint32_t end, struct table *table)
 {
     const struct code *code = spot->code;
-    AUTO(loops) *loops = loops_find(code);
     if (view->sources)
         put_title(view, spot, table);
     struct source_place last = {0};
@@ -118,8 +117,8 @@ void listing_view_add(const struct listing_view *view, const struct spot *spot, 
         g_autofree char *text = code_format(spot->image, &code->insns[index]);
         struct row row = {.spot = spot_at_insn(*spot, code, index),
                           .cost = g_hash_table_lookup(view->cost_of, &code->insns[index]),
-                          .depth = loops->depths[index],
-                          .is_head = loops->is_head[index],
+                          .depth = loop_around(code, index).depth,
+                          .is_head = loop_around(code, index).is_head,
                           .text = text};
         row.place = spot_place(&row.spot);
         if (view->sources && row.place.file && row.place.line &&

@@ -15,8 +15,8 @@ static bool *find_reachable(const struct code *code)
     for (uint32_t next = 0, count = code->count > 0; next < count; next++) {
         struct index_list after = code_successors(code, queue[next]);
         for (uint32_t i = 0; i < after.count; i++)
-            if (!is_reached[after.indices[i]])
-                is_reached[queue[count++] = after.indices[i]] = true;
+            if (!is_reached[index_at(after, i)])
+                is_reached[queue[count++] = index_at(after, i)] = true;
     }
     return is_reached;
 }

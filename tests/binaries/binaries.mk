@@ -41,6 +41,7 @@ $(call derived,knc-indices,knc-indices-as-x86,$(AS_K1OM))
 $(call derived,spmv.mic,spmv-as-x86,$(AS_K1OM))
 $(call derived,stripped.so,gcc-dwarf3.so,strip $$< -o $$@)
 $(call derived,compressed,gcc,objcopy --compress-debug-sections=zlib $$< $$@)
+$(call derived,compressed-zstd,gcc,objcopy --compress-debug-sections=zstd $$< $$@)
 $(call derived,compressed-gnu,gcc,objcopy --compress-debug-sections=zlib-gnu $$< $$@)
 
 KEEP_DEBUG = objcopy --only-keep-debug --compress-debug-sections $$< $$@.debug

@@ -10,9 +10,9 @@ enum { PLACES = 24, SAMPLES_AT_A_PLACE = 4, HAS_PARTS = 0x80 };
 
 static void add_samples(struct writer *writer, uint32_t image, const struct elf_file *file)
 {
-    const uint8_t *start = g_bytes_get_data(file->bytes, NULL);
+    const uint8_t *start = file->view.data;
     const struct section *text = elf_file_section(file, ".text");
-    struct span code = text ? text->bytes : (struct span){start, g_bytes_get_size(file->bytes)};
+    struct span code = text ? elf_file_contents(file, text) : file->view;
     for (uint64_t i = 0; i < PLACES * SAMPLES_AT_A_PLACE; i++) {
         uint64_t offset = code.data - start + code.size * (i % PLACES) / PLACES;
         writer_sample(writer, 0, &(struct sample){location_of(image, offset), i, 1000, 100, 1});
@@ -28,9 +28,8 @@ static GBytes *capture_of(const struct elf_file *file, int parts)
     AUTO(staging) *staging = staging_new(run, NULL);
     uint32_t image = writer_image(staging->writer, "/app");
     for (int part = 0; part < parts; part++) {
-        writer_chunk(staging->writer, g_bytes_get_data(file->bytes, NULL),
-                     g_bytes_get_size(file->bytes));
-        writer_part(staging->writer, image, part, file->bytes);
+        writer_chunk(staging->writer, file->view.data, file->view.size);
+        writer_part(staging->writer, image, part, lazy_bytes_view(file->content));
     }
     add_samples(staging->writer, image, file);
     AUTO(capture) *capture = staging_finish(staging, CAPTURE_OWN, NULL);

@@ -1,6 +1,7 @@
 #include "tests/fuzz/harness.h"
 
 #include <locale.h>
+#include <signal.h>
 #include <stdio.h>
 
 #include "host/base/error.h"
@@ -17,11 +18,18 @@ int LLVMFuzzerInitialize(const int *argc, char ***argv);
 static GHashTable *programs;
 static GBytes *input_file, *earlier_file;
 
+/* GLib ends a fatal message with SIGTRAP, after which libFuzzer would not save the input. */
+static void abort_instead(G_GNUC_UNUSED int signal)
+{
+    abort();
+}
+
 int LLVMFuzzerInitialize(G_GNUC_UNUSED const int *argc, G_GNUC_UNUSED char ***argv)
 {
     setlocale(LC_CTYPE, "C.UTF-8");
     g_setenv("MICPROF_THREADS", "1", true); /* so that an input takes one course */
     g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
+    signal(SIGTRAP, abort_instead);
     programs = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GDir) folder = g_dir_open("programs", 0, NULL);
     g_assert(folder);

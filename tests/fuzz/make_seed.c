@@ -27,7 +27,9 @@ static void loosen_samples(struct cursor payload, GByteArray *body)
     const uint8_t *start = payload.at;
     block_decode_head(&payload, &(struct block_head){0});
     g_byte_array_append(body, start, payload.at - start);
-    frames_decompress(body, payload);
+    guint head_size = body->len;
+    g_byte_array_set_size(body, head_size + frames_unpacked_size(payload));
+    frames_decompress(body->data + head_size, payload);
 }
 
 static unsigned program_number(struct cursor image)

@@ -116,7 +116,7 @@ static void planted_instructions_are_found(G_GNUC_UNUSED void **state)
         {"no instruction", "\x06"},
     };
     AUTO(elf_file) *agent = product_open("agent-k1om");
-    struct span text = elf_file_section(agent, ".text")->bytes;
+    struct span text = elf_file_contents(agent, elf_file_section(agent, ".text"));
     for (size_t i = 0; i < G_N_ELEMENTS(planted); i++) {
         g_autoptr(GByteArray) code = g_byte_array_new();
         g_byte_array_append(code, text.data, text.size);

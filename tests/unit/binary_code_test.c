@@ -86,9 +86,9 @@ static void only_a_fixed_operand_has_a_data_address(void **state)
     (void)state;
     AUTO(image) *image = fixture_open("x86");
     const struct code *code = code_named(image, "accesses");
-    size_t size;
-    assert_non_null(image_bytes_at(image, insn_data_address(&code->insns[3]), &size));
-    assert_int_equal(size, 4); /* the counter is all of the data segment */
+    /* The counter is all of the data segment. */
+    assert_non_null(image_bytes_at(image, insn_data_address(&code->insns[3]), 4));
+    assert_null(image_bytes_at(image, insn_data_address(&code->insns[3]), 5));
     assert_int_equal(insn_data_address(&code->insns[1]), 0);
     assert_int_equal(insn_data_address(&code->insns[13]), 0);
 }
@@ -147,7 +147,7 @@ static void assert_edges(const struct code *code,
     for (uint32_t i = 0; i < code->count; i++) {
         struct index_list list = edges(code, i);
         for (uint32_t j = 0; j < list.count; j++)
-            g_string_append_printf(text, "%u", list.indices[j]);
+            g_string_append_printf(text, "%u", index_at(list, j));
         g_string_append_c(text, ';');
     }
     assert_string_equal(text->str, expected);

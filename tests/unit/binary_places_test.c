@@ -134,6 +134,7 @@ int main(void)
         ON(program_has_its_lines_and_regions, "clang-dwarf4"),
         ON(program_has_its_lines_and_regions, "compressed"),
         ON(program_has_its_lines_and_regions, "compressed-gnu"),
+        ON(program_has_its_lines_and_regions, "compressed-zstd"),
         ON(program_has_its_lines_and_regions, "separate"),
         ON(program_has_its_lines_and_regions, "separate-no-id"),
         ON(program_has_its_lines_and_regions, "dwz"),

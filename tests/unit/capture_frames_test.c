@@ -154,11 +154,9 @@ static void compare_threads(const struct capture_thread *read, const struct capt
 
 static void compare_files(const struct embedded_file *read, GBytes *written)
 {
-    g_autoptr(GByteArray) bytes = g_byte_array_new();
-    for (guint i = 0; i < read->chunks->len; i++)
-        assert_true(frames_decompress(bytes, g_array_index(read->chunks, struct cursor, i)));
-    assert_int_equal(bytes->len, g_bytes_get_size(written));
-    assert_memory_equal(bytes->data, g_bytes_get_data(written, NULL), bytes->len);
+    static const struct capture undamaged;
+    AUTO(lazy_bytes) *unpacked = embedded_open(&undamaged, read);
+    assert_true(g_bytes_equal(lazy_bytes_whole(unpacked), written));
 }
 
 static void compare(const struct capture *read, const struct content *written)

@@ -181,8 +181,9 @@ static void interpret(struct core *core, const uint8_t *at)
 static void the_linked_loop_sums_every_lane(G_GNUC_UNUSED void **state)
 {
     AUTO(elf_file) *file = product_open("gather-k1om");
-    AUTO(image) *image = open_alone(file->bytes, NULL);
-    const uint8_t *loop = elf_file_at(file, function_named(image, "gather_pass")->start).data;
+    AUTO(image) *image = open_alone(lazy_bytes_view(file->content), NULL);
+    const uint8_t *loop =
+        elf_file_at(file, function_named(image, "gather_pass")->start, UINT64_MAX).data;
 
     /* Vector v touches v + 1 cache lines, so the loop leaves by each of its two exits. */
     _Alignas(KNC_VECTOR_BYTES) uint32_t table[KNC_LANES * KNC_LANES];
