@@ -170,12 +170,22 @@ static GString *restore_line_ends(const char *text, size_t size)
     return g_string_append_c(restored, '\n');
 }
 
+/* GKeyFile would print a warning of its own about a value with two unknown ones. */
+static bool has_known_escapes(const GString *text)
+{
+    for (size_t i = 0; i < text->len; i++)
+        if (text->str[i] == '\\' && (!text->str[++i] || !strchr("\\nrst", text->str[i])))
+            return false;
+    return true;
+}
+
 static bool load(GKeyFile *file, const char *text, size_t size, uint64_t machine_id, GError **error)
 {
     g_autoptr(GString) restored = restore_line_ends(text, size);
     if (!check_first_line(restored->str, restored->len, error))
         return false;
-    if (!g_key_file_load_from_data(file, restored->str, restored->len, G_KEY_FILE_NONE, NULL))
+    if (!has_known_escapes(restored) ||
+        !g_key_file_load_from_data(file, restored->str, restored->len, G_KEY_FILE_NONE, NULL))
         return error_fail(error, "is damaged: it is no list of keys and values");
     g_autofree char *due = g_strdup_printf(ID_FORMAT, machine_id);
     g_autofree char *id = g_key_file_get_string(file, "machine", "id", NULL);
