@@ -18,7 +18,6 @@ bool crowding_check(const struct profile *profile, GError **error)
         uint64_t count, limit;
     } kinds[] = {
         {"pairs of a thread and a CPU", profile->seats.count, (1 << 16) + bytes / 4},
-        {"addresses", profile->locations.count, (1 << 20) + bytes},
         {"pairs of a thread and an address or a time",
          MAX(profile->cells.count, profile->main_cells.count), (1 << 22) + bytes * 16},
     };

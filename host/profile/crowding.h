@@ -1,4 +1,4 @@
-/* Compression lets a few bytes of a crafted capture name millions of threads or addresses, each of
+/* Compression lets a few bytes of a crafted capture name millions of threads or cells, each of
  * which a report would keep in memory. Those of a real run take room in its capture. */
 #pragma once
 

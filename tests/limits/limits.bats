@@ -21,8 +21,8 @@ capped() (
 import struct
 file = bytearray(open("app", "rb").read())
 table, count = struct.unpack_from("<Q", file, 40)[0], struct.unpack_from("<H", file, 60)[0]
-sections = [struct.unpack_from("<QQQ", file, table + 64 * i + 8) for i in range(count)]
-offset = next(offset for flags, _, offset in sections if flags & 0x800)
+sections = [struct.unpack_from("<QQQQ", file, table + 64 * i + 8) for i in range(count)]
+_, offset = max((size, offset) for flags, _, offset, size in sections if flags & 0x800)
 struct.pack_into("<Q", file, offset + 8, 500 << 20)
 open("app", "wb").write(file + bytes(8 << 20))
 END
@@ -32,12 +32,15 @@ END
     contains "$output" "it unpacks to over"
 }
 
-@test "a small capture cannot have millions of threads or addresses" {
+@test "addresses that blocks list but no sample has take no memory" {
+    make_bomb addresses 20000000 micprof.data
+    equal "$(capped report --by insn --format json | jq '.rows | length')" 1
+}
+
+@test "a small capture cannot have millions of threads or cells" {
     make_bomb threads 4000000 threads.data
     refuses 1 "pairs of a thread and a CPU, the limit" capped report threads.data --by thread
     refuses 1 "pairs of a thread and a CPU, the limit" capped heatmap threads.data --by time
-    make_bomb addresses 20000000 addresses.data
-    refuses 1 "addresses, the limit" capped report addresses.data
     make_bomb pairs 5000000 pairs.data
     refuses 1 "pairs of a thread and an address or a time, the limit" capped heatmap pairs.data --by site
 }

@@ -72,8 +72,8 @@ static void assert_only_allowed(const char *name, bool may_use_vectors)
         const struct section *section = &g_array_index(program->sections, struct section, i);
         if (!(section->header.sh_flags & SHF_EXECINSTR))
             continue;
-        size_t offset = first_forbidden(section->bytes, may_use_vectors);
-        if (offset < section->bytes.size)
+        size_t offset = first_forbidden(elf_file_contents(program, section), may_use_vectors);
+        if (offset < section->size)
             fail_msg("KNC may lack the instruction at %#lx of %s", section->header.sh_addr + offset,
                      name);
         saw_entry = saw_entry || program->header.e_entry - section->header.sh_addr < offset;
@@ -132,11 +132,11 @@ static void the_agents_differ_only_in_the_machine(G_GNUC_UNUSED void **state)
     AUTO(elf_file) *card = product_open("agent-k1om");
     AUTO(elf_file) *host = product_open("agent-x86_64");
     assert_int_equal(card->header.e_machine, EM_K10M);
-    size_t size = g_bytes_get_size(card->bytes);
-    assert_int_equal(size, g_bytes_get_size(host->bytes));
-    g_autofree Elf64_Ehdr *copy = g_memdup2(g_bytes_get_data(card->bytes, NULL), size);
+    size_t size = card->view.size;
+    assert_int_equal(size, host->view.size);
+    g_autofree Elf64_Ehdr *copy = g_memdup2(card->view.data, size);
     copy->e_machine = EM_X86_64;
-    assert_memory_equal(copy, g_bytes_get_data(host->bytes, NULL), size);
+    assert_memory_equal(copy, host->view.data, size);
 }
 
 int main(void)

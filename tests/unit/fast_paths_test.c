@@ -4,7 +4,9 @@
 #include <stdatomic.h>
 
 #include "host/base/bytes.h"
+#include "host/base/order.h"
 #include "host/base/parallel.h"
+#include "host/base/sorting.h"
 #include "host/binary/decoder.h"
 #include "host/binary/forms.h"
 #include "host/binary/raw_insn.h"
@@ -101,11 +103,128 @@ static void many_numbers_read_as_single_ones_do(void **state)
     }
 }
 
+static void skipped_numbers_end_where_read_ones_do(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    for (int round = 0; round < 1000; round++) {
+        g_autoptr(GByteArray) bytes = g_byte_array_sized_new(1);
+        int stored = g_rand_int_range(random, 0, 200), count = g_rand_int_range(random, 0, 220);
+        for (int i = 0; i < stored; i++)
+            bytes_add_number(bytes,
+                             UINT64_MAX >> (63 - g_rand_int_range(random, 0, round % 64 + 1)));
+        struct cursor skipped = cursor_over(bytes->data, bytes->len), single = skipped;
+        cursor_skip_numbers(&skipped, count);
+        for (int i = 0; i < count; i++)
+            cursor_number(&single);
+        assert_ptr_equal(skipped.at, single.at);
+        assert_int_equal(skipped.failed, count > stored);
+    }
+}
+
+static void digits_sort_as_a_stable_comparison_does(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(4);
+    for (int round = 0; round < 400; round++) {
+        guint words = 1 + round % 5, count = g_rand_int_range(random, 1, 300);
+        g_autoptr(GArray) items = g_array_new(false, false, words * sizeof(uint64_t));
+        uint64_t *all = (uint64_t *)g_array_set_size(items, count)->data, mask;
+        fill_randomly(random, (uint8_t *)all, sizeof *all * count * words);
+        fill_randomly(random, (uint8_t *)&mask, sizeof mask);
+        for (size_t i = 0; i < count; i++)
+            all[i * words] &= mask << round % 64;
+        g_autoptr(GArray) expected = g_array_copy(items);
+        g_array_sort(expected, order_uint64s);
+        sort_by_key(all, count, words * sizeof *all);
+        assert_memory_equal(all, expected->data, sizeof *all * count * words);
+    }
+}
+
+static void arranging_leaves_the_named_items_in_order(G_GNUC_UNUSED void **state)
+{
+    enum { MOST = 30 };
+    g_autoptr(GRand) random = g_rand_new_with_seed(5);
+    for (int round = 0; round < 1000; round++) {
+        g_autoptr(GArray) items = g_array_new(false, false, sizeof(uint32_t));
+        struct keyed order[MOST];
+        for (uint32_t i = 0; i <= (uint32_t)round % MOST; i++) {
+            g_array_append_val(items, i);
+            order[i] = (struct keyed){g_rand_int(random), i};
+        }
+        sort_keyed(order, items->len);
+        guint kept = g_rand_int_range(random, 0, (int)items->len + 1);
+        sort_arrange(items, order, kept);
+        assert_int_equal(items->len, kept);
+        for (guint i = 0; i < kept; i++)
+            assert_int_equal(g_array_index(items, uint32_t, i), order[i].index);
+    }
+}
+
+enum { PIECE = 24 };
+
+static bool copy_piece(void *source, size_t piece, uint8_t *out)
+{
+    const struct span *bytes = source;
+    memcpy(out, bytes->data + piece * PIECE, MIN(PIECE, bytes->size - piece * PIECE));
+    return true;
+}
+
+static struct lazy_bytes *in_pieces(GBytes *bytes)
+{
+    struct span whole = {g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)};
+    size_t count = (whole.size + PIECE - 1) / PIECE;
+    uint64_t *starts = g_new(uint64_t, count + 1);
+    for (size_t i = 0; i <= count; i++)
+        starts[i] = MIN(i * PIECE, whole.size);
+    return lazy_bytes_new(starts, count, copy_piece, g_memdup2(&whole, sizeof whole));
+}
+
+static char *describe_image(struct image *image)
+{
+    GString *text = g_string_new(NULL);
+    g_autoptr(GPtrArray) functions = all_functions(image);
+    for (guint i = 0; i < functions->len; i++) {
+        g_string_append_printf(text, "%s\n", image_function_name(image, functions->pdata[i]) ?: "");
+        const struct code *code = code_of(image, functions->pdata[i]);
+        for (const struct insn *insn = code->insns; insn < code->insns + code->count; insn++) {
+            struct source_place place = image_place_at(image, insn->address);
+            g_autofree char *assembly = code_format(image, insn);
+            g_string_append_printf(text, "%s %s %u %s\n", assembly, place.file ?: "", place.line,
+                                   place.inlined ?: "");
+        }
+    }
+    return g_string_free(text, false);
+}
+
+/* A byte that is read without being asked for would be 0. */
+static void an_image_in_pieces_reads_as_a_whole_one(G_GNUC_UNUSED void **state)
+{
+    static const char *const names[] = {"gcc",        "gcc-dwarf2",     "clang",       "spmv.mic",
+                                        "compressed", "compressed-gnu", "stripped.so", "indices"};
+    g_setenv("MICPROF_THREADS", "1", true);
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autoptr(GBytes) bytes = fixture_bytes(names[i]);
+        AUTO(image) *whole = open_alone(bytes, NULL);
+        AUTO(image) *lazy =
+            image_open_lazy((struct lazy_bytes *[IMAGE_PART_COUNT]){in_pieces(bytes)}, NULL);
+        g_autofree char *expected = describe_image(whole), *found = describe_image(lazy);
+        assert_string_equal(found, expected);
+        assert_true(g_bytes_equal(image_file(lazy), bytes));
+    }
+}
+
 enum { JOBS = 1000 };
 
 static void count_call(size_t index, void *calls)
 {
     ((atomic_int *)calls)[index]++;
+}
+
+/* The last count is of the jobs that have finished. */
+static void finish_call(size_t index, void *context)
+{
+    atomic_int *calls = context;
+    if (calls[index] == 2 && calls[JOBS] == (int)index)
+        calls[JOBS]++;
 }
 
 static void each_job_runs_once_with_any_number_of_threads(void **state)
@@ -119,6 +238,8 @@ static void each_job_runs_once_with_any_number_of_threads(void **state)
         parallel_for(JOBS, count_call, calls);
         for (size_t job = 0; job <= JOBS; job++)
             assert_int_equal(calls[job], job < JOBS);
+        parallel_in_order(JOBS, SIZE_MAX, count_call, finish_call, calls);
+        assert_int_equal(calls[JOBS], JOBS);
     }
 }
 
@@ -127,6 +248,10 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(remembered_forms_decode_as_zydis_does),
         cmocka_unit_test(many_numbers_read_as_single_ones_do),
+        cmocka_unit_test(skipped_numbers_end_where_read_ones_do),
+        cmocka_unit_test(digits_sort_as_a_stable_comparison_does),
+        cmocka_unit_test(arranging_leaves_the_named_items_in_order),
+        cmocka_unit_test(an_image_in_pieces_reads_as_a_whole_one),
         cmocka_unit_test(each_job_runs_once_with_any_number_of_threads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
