@@ -29,48 +29,59 @@ static lanes *new_lanes(size_t count)
     return g_aligned_alloc0(count, sizeof(lanes), sizeof(lanes));
 }
 
-static lanes *guessed_chances(const GArray *edges)
+static void add_edges(struct fit_work *work, const GArray *edges, uint32_t first_factor)
 {
-    lanes *chances = new_lanes(edges->len + 1);
+    const struct edge *all = (const struct edge *)edges->data;
     for (guint i = 0; i < edges->len; i++)
-        chances[i] = ALL(edges_of(edges)[i].chance);
-    return chances;
+        work->factors[first_factor + i] = ALL(all[i].chance);
+    for (guint first = 0, siblings; first < edges->len; first += siblings)
+        if ((siblings = edges_count_siblings(edges, first)) > 1)
+            g_array_append_val(work->forks,
+                               ((struct fork){all + first, first_factor + first, siblings}));
 }
 
-static struct track new_track(size_t count)
+static void add_suspects(struct fit *fit)
 {
-    return (struct track){new_lanes(count + 1), new_lanes(count + 1)};
+    for (uint32_t node = FIRST_INSN_NODE; node < fit->graph->nodes.count; node++) {
+        const struct node *cause = graph_node(fit->graph, node);
+        struct suspect suspect = {node, cause->caution * (cause->is_mostly_cached ? 3 : 1),
+                                  cause->is_last_resort};
+        fit->rates[node] = ALL(cause->suspicion);
+        if (cause->suspicion > 0)
+            g_array_append_val(fit->work->suspects, suspect);
+    }
+    fit->work->previous_rates = new_lanes(fit->work->suspects->len + 1);
 }
 
 struct fit *fit_new(const struct graph *graph)
 {
-    uint32_t nodes = graph->nodes.count;
-    struct fit_work *work = g_new0(struct fit_work, 1);
-    *work = (struct fit_work){.nodes = nodes,
-                              .seen = FIRST_INSN_NODE + graph->landing_count,
-                              .horizon = horizon_new(graph),
-                              .expected = new_lanes(nodes),
-                              .surplus = new_lanes(nodes),
-                              .blame = new_lanes(nodes),
-                              .scratch = new_lanes(nodes),
-                              .rates = new_track(nodes),
-                              .steps = new_track(graph->steps->len),
-                              .stalls = new_track(graph->stalls->len)};
-    for (int part = 0; part < SKID_PARTS; part++)
-        work->drift[part] = new_lanes(nodes);
+    uint32_t first_stall = FIRST_STEP_FACTOR + graph->steps->len;
+    uint32_t factor_count = first_stall + graph->stalls->len;
+    struct fit_work *work = g_new(struct fit_work, 1);
+    *work = (struct fit_work){.seen = FIRST_INSN_NODE + graph->landing_count,
+                              .forks = g_array_new(false, false, sizeof(struct fork)),
+                              .suspects = g_array_new(false, false, sizeof(struct suspect)),
+                              .factors = new_lanes(factor_count),
+                              .previous_factors = new_lanes(factor_count),
+                              .counts = new_lanes(factor_count),
+                              .values = new_lanes(graph->nodes.count)};
+    work->factors[FACTOR_ONE] = ALL(1);
+    add_edges(work, graph->steps, FIRST_STEP_FACTOR);
+    add_edges(work, graph->stalls, first_stall);
 
-    struct fit *fit = g_new0(struct fit, 1);
-    *fit = (struct fit){.samples = new_lanes(nodes),
+    struct fit *fit = g_new(struct fit, 1);
+    *fit = (struct fit){.samples = new_lanes(work->seen),
+                        .skid = work->factors + FIRST_SKID_FACTOR,
                         .graph = graph,
-                        .rates = work->drift[0],
-                        .steps = guessed_chances(graph->steps),
-                        .stalls = guessed_chances(graph->stalls),
-                        .step_guesses = guessed_chances(graph->steps),
+                        .rates = work->values,
+                        .steps = work->factors + FIRST_STEP_FACTOR,
+                        .stalls = work->factors + first_stall,
+                        .step_guesses = new_lanes(graph->steps->len + 1),
                         .work = work};
     for (guint i = 0; i < graph->steps->len; i++)
-        fit->step_guesses[i] *= edges_of(graph->steps)[i].certainty;
-    for (uint32_t node = 0; node < nodes; node++)
-        fit->rates[node] = ALL(graph_node(graph, node)->suspicion);
+        fit->step_guesses[i] =
+            fit->steps[i] * g_array_index(graph->steps, struct edge, i).certainty;
+    add_suspects(fit);
     return fit;
 }
 
@@ -79,16 +90,13 @@ void fit_free(struct fit *fit)
     if (!fit)
         return;
     struct fit_work *work = fit->work;
-    for (int part = 0; part < SKID_PARTS; part++)
-        g_aligned_free(work->drift[part]);
-    lanes *arrays[] = {work->expected,        work->surplus,        work->blame,
-                       work->scratch,         work->rates.counts,   work->rates.previous,
-                       work->steps.counts,    work->steps.previous, work->stalls.counts,
-                       work->stalls.previous, fit->samples,         fit->steps,
-                       fit->stalls,           fit->step_guesses};
+    lanes *arrays[] = {work->factors, work->previous_factors, work->counts, work->values,
+                       work->yields,  work->previous_rates,   fit->samples, fit->step_guesses};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_aligned_free(arrays[i]);
-    horizon_free(work->horizon);
+    g_array_unref(work->forks);
+    g_array_unref(work->suspects);
+    circuit_clear(&work->circuit);
     g_free(work);
     g_free(fit);
 }
@@ -114,125 +122,87 @@ static bool is_used(const struct fit_work *work, int part)
     return part <= work->reach || (part > SKID_REACH && work->has_stalls);
 }
 
-/* How many more steps drift can take after a part. */
-static int steps_after(const struct fit_work *work, int part)
+static void build_circuit(struct fit *fit)
 {
-    return (part > SKID_REACH ? SKID_PAST_READER : work->reach) - part;
+    struct fit_work *work = fit->work;
+    bool has_part[SKID_PARTS] = {0};
+    for (int part = 0; part < SKID_PARTS; part++)
+        for (int lane = 0; lane < LANES; lane++)
+            has_part[part] |=
+                fit->is_skid_free[lane] > 0 ? is_used(work, part) : fit->skid[part][lane] > 0;
+    work->circuit = circuit_build(fit->graph, has_part);
+
+    uint32_t nodes = fit->graph->nodes.count, count = nodes + work->circuit.sum_count;
+    work->values = memcpy(new_lanes(count), fit->rates, nodes * sizeof(lanes));
+    g_aligned_free(fit->rates);
+    fit->rates = work->values;
+    work->expected = work->values + count - work->seen;
+    work->yields = new_lanes(count);
 }
 
-/* Only the nodes that matter after the part. */
-static void clear_near(const struct fit_work *work, int part, lanes *values)
+static void predict(const struct fit *fit)
 {
-    const uint32_t *near = work->horizon->nodes;
-    for (uint32_t i = 0, count = work->horizon->node_counts[steps_after(work, part)]; i < count;
-         i++)
-        values[near[i]] = ALL(0);
-}
-
-static void push_forward(const GArray *links, const lanes *chances, const lanes *from, lanes *to)
-{
-    const struct link *link = (const struct link *)links->data;
-    for (guint i = 0, count = links->len; i < count; i++)
-        to[link[i].to] += chances[link[i].edge] * from[link[i].from];
-}
-
-/* Adds to each source what its targets are owed, and to each edge's count what crossed it. */
-static void pull_back(const GArray *links, const lanes *chances, const lanes *arrived,
-                      const lanes *owed_after, lanes *owed, lanes *counts)
-{
-    const struct link *link = (const struct link *)links->data;
-    for (guint i = 0, count = links->len; i < count; i++) {
-        lanes share = chances[link[i].edge] * owed_after[link[i].to];
-        owed[link[i].from] += share;
-        counts[link[i].edge] += share * arrived[link[i].from];
+    const struct circuit circuit = fit->work->circuit;
+    const lanes *factors = fit->work->factors;
+    lanes *values = fit->work->values, *sums = values + fit->graph->nodes.count;
+    for (uint32_t sum = 0, i = 0; sum < circuit.sum_count; sum++) {
+        lanes total = ALL(0);
+        for (uint32_t end = circuit.first_terms[sum + 1]; i < end; i++)
+            total += factors[circuit.terms[i].factor] * values[circuit.terms[i].source];
+        sums[sum] = total;
     }
 }
 
-static void predict(struct fit *fit)
+static void clear_counts(const struct fit *fit)
 {
-    struct fit_work *work = fit->work;
-    lanes **drift = work->drift;
-    memset(work->expected, 0, work->seen * sizeof(lanes));
-    for (int part = 0; part < SKID_PARTS; part++) {
-        if (!is_used(work, part))
-            continue;
-        if (part > 0)
-            clear_near(work, part, drift[part]);
-        if (part == SKID_AT_READER)
-            push_forward(work->horizon->stalls, fit->stalls, drift[0], drift[part]);
-        else if (part > 0)
-            push_forward(work->horizon->steps[steps_after(work, part)], fit->steps, drift[part - 1],
-                         drift[part]);
-        lanes weight = fit->skid[part];
-        for (uint32_t node = 0, seen = work->seen; node < seen; node++)
-            work->expected[node] += weight * drift[part][node];
+    const struct fit_work *work = fit->work;
+    memset(work->counts, 0, FIRST_STEP_FACTOR * sizeof(lanes));
+    for (guint i = 0; i < work->forks->len; i++) {
+        struct fork fork = g_array_index(work->forks, struct fork, i);
+        for (uint32_t k = 0; k < fork.count; k++)
+            work->counts[fork.first_factor + k] = ALL(0);
+    }
+    for (guint i = 0; i < work->suspects->len; i++)
+        work->yields[g_array_index(work->suspects, struct suspect, i).node] = ALL(0);
+}
+
+/* Takes the yields of the expected values back to the rates, and counts each factor's samples. The
+ * yields of the sums are left 0. */
+static void explain(const struct fit *fit)
+{
+    const struct circuit circuit = fit->work->circuit;
+    const lanes *factors = fit->work->factors, *values = fit->work->values;
+    lanes *yields = fit->work->yields, *of_sums = yields + fit->graph->nodes.count;
+    lanes *counts = fit->work->counts;
+    clear_counts(fit);
+    for (uint32_t sum = circuit.sum_count, i = circuit.first_terms[sum]; sum--;) {
+        lanes whole = of_sums[sum];
+        of_sums[sum] = ALL(0);
+        for (uint32_t first = circuit.first_terms[sum]; i > first;) {
+            struct term term = circuit.terms[--i];
+            lanes yield = factors[term.factor] * whole;
+            yields[term.source] += yield;
+            counts[term.factor] += yield * values[term.source];
+        }
     }
 }
 
-static void compare(struct fit *fit, const lanes *samples)
+/* Gives the yields of the expected values: how many times each was seen. */
+static lanes *compare(struct fit *fit, const lanes *samples)
 {
     struct fit_work *work = fit->work;
+    lanes *surplus = work->yields + (work->expected - work->values);
     for (uint32_t node = 0; node < work->seen; node++) {
         lanes least = fit->samples[node] / FIT_STRAY_RATIO + tiny;
-        work->surplus[node] = samples[node] / AT_LEAST(work->expected[node], least);
+        surplus[node] = samples[node] / AT_LEAST(work->expected[node], least);
     }
-}
-
-/* Sets what each node is owed by the samples that land on it after exactly this part. */
-static void owe_part(struct fit *fit, int part, lanes *owed)
-{
-    struct fit_work *work = fit->work;
-    lanes weight = fit->skid[part], landed = ALL(0);
-    if (part == 0)
-        memset(owed, 0, work->nodes * sizeof(lanes));
-    else
-        clear_near(work, part, owed);
-    for (uint32_t node = 0, seen = work->seen; node < seen; node++) {
-        owed[node] = weight * work->surplus[node];
-        landed += owed[node] * work->drift[part][node];
-    }
-    work->skid_counts[part] = landed;
-}
-
-/* Walks the surplus back from part `last` to part `first`, and returns where the result is. */
-static lanes *owe_parts(struct fit *fit, int first, int last, lanes *owed, lanes *spare)
-{
-    struct fit_work *work = fit->work;
-    owe_part(fit, last, owed);
-    for (int part = last - 1; part >= first; part--) {
-        owe_part(fit, part, spare);
-        pull_back(work->horizon->steps[steps_after(work, part + 1)], fit->steps, work->drift[part],
-                  owed, spare, work->steps.counts);
-        lanes *done = owed;
-        owed = spare;
-        spare = done;
-    }
-    return owed;
-}
-
-/* Counts the samples that each cause, edge and part of the skid accounts for. */
-static void explain(struct fit *fit)
-{
-    struct fit_work *work = fit->work;
-    const struct graph *graph = fit->graph;
-    lanes *caused = work->rates.counts;
-    memset(work->steps.counts, 0, graph->steps->len * sizeof(lanes));
-    memset(work->stalls.counts, 0, graph->stalls->len * sizeof(lanes));
-    memset(caused, 0, work->nodes * sizeof(lanes));
-    if (work->has_stalls)
-        pull_back(work->horizon->stalls, fit->stalls, fit->rates,
-                  owe_parts(fit, SKID_AT_READER, SKID_PAST_READER, work->blame, work->scratch),
-                  caused, work->stalls.counts);
-    const lanes *owed = owe_parts(fit, 0, work->reach, work->blame, work->scratch);
-    for (uint32_t node = 0; node < work->nodes; node++)
-        caused[node] = (caused[node] + owed[node]) * fit->rates[node];
+    return surplus;
 }
 
 void fit_count(struct fit *fit)
 {
     predict(fit);
-    compare(fit, fit->samples);
-    fit->work->surplus[NODE_ELSEWHERE] = ALL(1);
+    compare(fit, fit->samples)[NODE_ELSEWHERE] = ALL(1);
     explain(fit);
 }
 
@@ -250,35 +220,35 @@ static void normalise(lanes *values, guint count)
     lanes sum = ALL(0);
     for (guint i = 0; i < count; i++)
         sum += values[i];
+    lanes scale = 1 / sum;
     for (guint i = 0; i < count; i++)
-        values[i] /= sum;
+        values[i] *= scale;
 }
 
-static void update_edges(const GArray *edges, lanes *chances, const lanes *guesses,
-                         struct track track, float momentum)
+static void update_fork(const struct fit *fit, struct fork fork, float momentum)
 {
-    const struct edge *edge = edges_of(edges);
-    for (guint first = 0, siblings; first < edges->len; first += siblings) {
-        if ((siblings = count_siblings(edges, first)) == 1)
-            continue;
-        for (guint i = first; i < first + siblings; i++)
-            track.counts[i] += guesses ? guesses[i] : ALL(edge[i].certainty * edge[i].chance);
-        normalise(track.counts + first, siblings);
-        for (guint i = first; i < first + siblings; i++)
-            advance(&chances[i], &track.counts[i], &track.previous[i], momentum);
-        normalise(chances + first, siblings);
-    }
+    const struct fit_work *work = fit->work;
+    lanes *counts = work->counts + fork.first_factor, *chances = work->factors + fork.first_factor;
+    bool is_step = chances < fit->stalls;
+    for (uint32_t i = 0; i < fork.count; i++)
+        counts[i] += is_step ? fit->step_guesses[chances - fit->steps + i]
+                             : ALL(fork.edges[i].certainty * fork.edges[i].chance);
+    normalise(counts, fork.count);
+    for (uint32_t i = 0; i < fork.count; i++)
+        advance(&chances[i], &counts[i], &work->previous_factors[fork.first_factor + i], momentum);
+    normalise(chances, fork.count);
 }
 
 static void update_skid(struct fit *fit, float momentum)
 {
     struct fit_work *work = fit->work;
-    lanes next[SKID_PARTS];
+    lanes next[SKID_PARTS], *counts = work->counts + FIRST_SKID_FACTOR;
     for (int part = 0; part < SKID_PARTS; part++)
-        work->skid_counts[part] = is_used(work, part) ? work->skid_counts[part] + tiny : ALL(0);
-    normalise(work->skid_counts, SKID_PARTS);
+        counts[part] = is_used(work, part) ? counts[part] + tiny : ALL(0);
+    normalise(counts, SKID_PARTS);
     for (int part = 0; part < SKID_PARTS; part++)
-        advance(&next[part], &work->skid_counts[part], &work->previous_skid[part], momentum);
+        advance(&next[part], &counts[part], &work->previous_factors[FIRST_SKID_FACTOR + part],
+                momentum);
     for (int part = SKID_LONGEST_BULK + 1; part <= SKID_REACH; part++)
         next[part] = CHOOSE(next[part] < next[part - 1], next[part], next[part - 1]);
     normalise(next, SKID_PARTS);
@@ -293,17 +263,15 @@ struct caution {
 
 static void update_rates(struct fit *fit, struct caution caution, float momentum)
 {
-    struct track track = fit->work->rates;
-    for (uint32_t node = FIRST_INSN_NODE; node < fit->work->nodes; node++) {
-        const struct node *cause = graph_node(fit->graph, node);
-        if (cause->suspicion == 0)
-            continue;
-        lanes stepped = track.counts[node] + tiny;
-        float cost = cause->caution *
-                     (cause->is_last_resort ? caution.of_last_resorts : caution.of_others) *
-                     (cause->is_mostly_cached ? 3 : 1);
-        stepped /= 1 + cost / (1 + fit->rates[node]);
-        advance(&fit->rates[node], &stepped, &track.previous[node], momentum);
+    const struct fit_work *work = fit->work;
+    for (guint i = 0; i < work->suspects->len; i++) {
+        struct suspect suspect = g_array_index(work->suspects, struct suspect, i);
+        lanes *rate = &fit->rates[suspect.node];
+        lanes stepped = work->yields[suspect.node] * *rate + tiny;
+        float cost = suspect.caution *
+                     (suspect.is_last_resort ? caution.of_last_resorts : caution.of_others);
+        stepped /= 1 + cost / (1 + *rate);
+        advance(rate, &stepped, &work->previous_rates[i], momentum);
     }
 }
 
@@ -316,14 +284,15 @@ VECTORISED static void run(struct fit *fit, int rounds, struct caution caution)
         float momentum = MIN(sped / (sped + 3), most_momentum);
         fit_count(fit);
         update_rates(fit, caution, momentum);
-        update_edges(fit->graph->steps, fit->steps, fit->step_guesses, fit->work->steps, momentum);
-        update_edges(fit->graph->stalls, fit->stalls, NULL, fit->work->stalls, momentum);
+        for (guint i = 0; i < fit->work->forks->len; i++)
+            update_fork(fit, g_array_index(fit->work->forks, struct fork, i), momentum);
         update_skid(fit, momentum);
     }
 }
 
 void fit_run(struct fit *fit, int rounds)
 {
+    build_circuit(fit);
     run(fit, rounds, (struct caution){0, 0});
 }
 
@@ -334,8 +303,9 @@ void fit_run_sparsely(struct fit *fit, int rounds)
 {
     const double spell_caution_per_sample = 0.003;
     double samples = 0;
-    for (uint32_t node = 0; node < fit->work->nodes; node++)
+    for (uint32_t node = 0; node < fit->work->seen; node++)
         samples += fit->samples[node][0];
+    build_circuit(fit);
     run(fit, rounds / 4, (struct caution){0, 0});
     run(fit, rounds / 4, (struct caution){MAX((float)(samples * spell_caution_per_sample), 1), 1});
     run(fit, rounds / 2, (struct caution){1, 1});
@@ -346,5 +316,6 @@ void fit_attribute(struct fit *fit, const lanes *samples, lanes *caused)
     predict(fit);
     compare(fit, samples);
     explain(fit);
-    memcpy(caused, fit->work->rates.counts, fit->work->nodes * sizeof(lanes));
+    for (uint32_t node = 0; node < fit->graph->nodes.count; node++)
+        caused[node] = fit->work->yields[node] * fit->rates[node];
 }

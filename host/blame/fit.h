@@ -12,16 +12,16 @@
 enum { LANES = 16 };
 typedef float lanes __attribute__((vector_size(LANES * sizeof(float)), aligned(sizeof(float))));
 
-/* The caller sets the first three before fit_run, and may scale the rates. */
+/* The caller sets the first three before fit_run, and may scale the rates and the guesses. */
 struct fit {
-    lanes *samples; /* for each node */
-    lanes skid[SKID_PARTS];
+    lanes *samples;     /* for each node up to the last landing */
+    lanes *skid;        /* for each part */
     lanes is_skid_free; /* 1 where the skid is fitted too, else 0 */
 
     const struct graph *graph;
     lanes *rates;          /* for each node, in samples */
     lanes *steps, *stalls; /* the chance of each edge */
-    lanes *step_guesses;   /* samples that each edge is credited with beforehand */
+    lanes *step_guesses;   /* samples that each step is credited with beforehand */
     struct fit_work *work;
 };
 
@@ -33,7 +33,7 @@ DEFINE_AUTO(fit)
 void fit_set_skid(struct fit *fit, int lane, const struct skid *skid);
 struct skid fit_skid(const struct fit *fit, int lane);
 
-/* Maximises the likelihood alone. */
+/* A fit runs once, by either of these. This one maximises the likelihood alone. */
 void fit_run(struct fit *fit, int rounds);
 
 /* The same, but causes that the samples do not need fade away. */

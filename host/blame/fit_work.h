@@ -1,40 +1,38 @@
 /* The inside of a fit, for fit.c and fit_quality.c only. */
 #pragma once
 
+#include "host/blame/circuit.h"
 #include "host/blame/fit.h"
-#include "host/blame/horizon.h"
 
-/* A set of parameters, with what the samples make of them and their values a round ago. */
-struct track {
-    lanes *counts, *previous;
+/* Edges that leave one node and share its samples, so their chances are fitted. */
+struct fork {
+    const struct edge *edges;
+    uint32_t first_factor, count;
+};
+
+/* A node that may have caused samples. */
+struct suspect {
+    uint32_t node;
+    float caution; /* more for one that is mostly cached */
+    bool is_last_resort;
 };
 
 struct fit_work {
-    uint32_t nodes;
     uint32_t seen; /* the first nodes: the two that are no instructions, and the landings */
-    struct horizon *horizon;
+    GArray *forks, *suspects;
+    struct circuit circuit; /* built as the fit runs, when the skids are known */
     int reach;
     bool has_stalls;
     int round;
-    lanes *drift[SKID_PARTS];  /* for each node: what would land there, were that the whole skid */
-    lanes *expected, *surplus; /* of the seen: samples; and how many times that were seen */
-    lanes *blame, *scratch;
-    struct track rates, steps, stalls;
-    lanes skid_counts[SKID_PARTS], previous_skid[SKID_PARTS];
+
+    /* For each of the circuit's factors: its value, that of a round ago, and its samples */
+    lanes *factors, *previous_factors, *counts;
+
+    /* For each of its values: the value, and the samples that each unit of it accounts for */
+    lanes *values, *yields;
+    lanes *expected;       /* among the values: those of the seen */
+    lanes *previous_rates; /* for each suspect */
 };
 
-static inline const struct edge *edges_of(const GArray *edges)
-{
-    return (const struct edge *)edges->data;
-}
-
-static inline guint count_siblings(const GArray *edges, guint first)
-{
-    guint end = first + 1;
-    while (end < edges->len && edges_of(edges)[end].from == edges_of(edges)[first].from)
-        end++;
-    return end - first;
-}
-
-/* Fills in `expected`, and the samples that each parameter accounts for. */
+/* Fills in `expected`, `counts` and `yields`. */
 void fit_count(struct fit *fit);

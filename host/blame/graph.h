@@ -22,6 +22,16 @@ struct edge {
     float certainty; /* how many samples that guess is worth */
 };
 
+/* In edges by source: how many from `first` on have the same one. */
+static inline guint edges_count_siblings(const GArray *edges, guint first)
+{
+    const struct edge *all = (const struct edge *)edges->data;
+    guint end = first + 1;
+    while (end < edges->len && all[end].from == all[first].from)
+        end++;
+    return end - first;
+}
+
 struct graph {
     struct numbering nodes; /* struct node */
     uint32_t landing_count;

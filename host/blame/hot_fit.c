@@ -53,7 +53,7 @@ static float vary(GRand *random, double count)
 
 static float random_weight(GRand *random)
 {
-    return (float)(0.001 - log1p(-g_rand_double(random)));
+    return 0.001F - logf(((float)g_rand_int(random) + 1) / 0x1p32F);
 }
 
 /* Each lane gets samples of its own, and a start of its own: where the samples cannot choose
@@ -114,26 +114,25 @@ static void set_best_and_rivals(const struct fitter *fitter, struct fit *fit, la
 /* The longest first. */
 static void run_fit(size_t index, void *context)
 {
-    const struct fitter *fitter = context;
-    if (index == 0)
-        fit_run_sparsely(fitter->fits[BEST], FIT_ROUNDS);
-    else
-        fit_run(fitter->fits[index - 1], DRAW_ROUNDS);
+    struct fitter *fitter = context;
+    size_t number = (BEST + index) % FITS;
+    struct fit *fit = fitter->fits[number] = skid_search_start(
+        fitter->graph, fitter->landings, fitter->count, 1 / fitter->ranking->dispersion);
+    lanes *kept = fitter->kept[number] = g_new0(lanes, FIRST_INSN_NODE + fitter->count);
+    if (number == BEST) {
+        set_best_and_rivals(fitter, fit, kept);
+        fit_run_sparsely(fit, FIT_ROUNDS);
+    } else {
+        g_autoptr(GRand) random = g_rand_new_with_seed(DRAW_SEED + number);
+        randomise(fitter, random, fit, kept);
+        fit_run(fit, DRAW_ROUNDS);
+    }
 }
 
 struct verdict *hot_fit(const struct graph *graph, const struct landing *landings, uint32_t count,
                         const struct skid_ranking *ranking)
 {
     struct fitter fitter = {graph, landings, count, ranking};
-    g_autoptr(GRand) random = g_rand_new_with_seed(DRAW_SEED);
-    for (int i = 0; i < FITS; i++) {
-        fitter.fits[i] = skid_search_start(graph, landings, count, 1 / ranking->dispersion);
-        fitter.kept[i] = g_new0(lanes, graph->nodes.count);
-        if (i == BEST)
-            set_best_and_rivals(&fitter, fitter.fits[i], fitter.kept[i]);
-        else
-            randomise(&fitter, random, fitter.fits[i], fitter.kept[i]);
-    }
     parallel_for(FITS, run_fit, &fitter);
 
     struct verdict *verdict = trace_first_lane(fitter.fits[BEST], count);
