@@ -4,8 +4,6 @@
 #include <sched.h>
 #include <stdatomic.h>
 
-#include "host/base/heap.h"
-
 enum { THREAD_LIMIT = 16 }; /* the jobs are short, and more would only cost memory */
 
 struct team {
@@ -52,12 +50,6 @@ static void *take_jobs(void *data)
     return NULL;
 }
 
-static void *join_team(void *team)
-{
-    heap_prepare_thread();
-    return take_jobs(team);
-}
-
 void parallel_in_order(size_t count, size_t most_threads, void (*job)(size_t index, void *context),
                        void (*finish)(size_t index, void *context), void *context)
 {
@@ -70,7 +62,7 @@ void parallel_in_order(size_t count, size_t most_threads, void (*job)(size_t ind
         wanted = MIN(wanted, count_threads());
     /* Where the system refuses a thread, the others do its part. */
     while (started + 1 < wanted &&
-           (threads[started] = g_thread_try_new("micprof", join_team, &team, NULL)))
+           (threads[started] = g_thread_try_new("micprof", take_jobs, &team, NULL)))
         started++;
     take_jobs(&team);
     while (started)

@@ -18,8 +18,8 @@ static bool unpack_chunk(void *context, size_t index, uint8_t *out)
 {
     struct unpacker *unpacker = context;
     bool is_whole = frames_decompress(out, unpacker->chunks[index]);
-    size_t size = cursor_left(&unpacker->chunks[index]), read = unpacker->bytes_read += size;
-    if (read % BYTES_BETWEEN_RELEASES < size)
+    size_t size = cursor_left(&unpacker->chunks[index]);
+    if ((atomic_fetch_add(&unpacker->bytes_read, size) + size) % BYTES_BETWEEN_RELEASES < size)
         capture_release(unpacker->capture, unpacker->chunks[0].at,
                         unpacker->chunks[unpacker->count - 1].end);
     return is_whole;

@@ -1,8 +1,8 @@
 #include "host/cli/input.h"
 
+#include <malloc.h>
 #include <math.h>
 
-#include "host/base/heap.h"
 #include "host/cli/arguments.h"
 
 /* An empty text leaves the time at 0. */
@@ -99,9 +99,17 @@ const struct argp input_argp = {
             {0}},
     .parser = parse_option};
 
+/* Giving it back would interrupt the other threads, and taking it again would fault. */
+static void keep_freed_memory(void)
+{
+    mallopt(M_TRIM_THRESHOLD, INT_MAX);
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TOP_PAD, 16 << 20);
+}
+
 bool input_load(struct input *input, GError **error)
 {
-    heap_prepare_for_analysis();
+    keep_freed_memory();
     struct input_files files = {&input->path, input->path != NULL, input->binary,
                                 input->query.event};
     if (input->paths) {
