@@ -80,10 +80,37 @@ static size_t piece_at(const struct lazy_bytes *lazy, uint64_t offset)
     return piece;
 }
 
+/* The pieces that hold some bytes. */
 struct need {
     struct lazy_bytes *lazy;
-    size_t first;
+    size_t first, count, missing;
 };
+
+static struct need need_for(struct lazy_bytes *lazy, uint64_t offset, uint64_t size)
+{
+    struct need need = {lazy, piece_at(lazy, offset)};
+    for (size_t piece = need.first;
+         size && piece < lazy->piece_count && lazy->starts[piece] < offset + size;
+         piece++, need.count++)
+        need.missing += !g_atomic_pointer_get(&lazy->is_made[piece]);
+    return need;
+}
+
+static uint8_t *byte_at(const struct lazy_bytes *lazy, uint64_t offset)
+{
+    return (uint8_t *)g_bytes_get_data(lazy->view, NULL) + offset;
+}
+
+static uint64_t size_of(const struct lazy_bytes *lazy, size_t piece)
+{
+    return lazy->starts[piece + 1] - lazy->starts[piece];
+}
+
+static void make_at(const struct lazy_bytes *lazy, size_t piece, uint8_t *out)
+{
+    if (!lazy->make(lazy->context, piece, out))
+        memset(out, 0, size_of(lazy, piece));
+}
 
 static void make_piece(size_t index, void *context)
 {
@@ -92,24 +119,36 @@ static void make_piece(size_t index, void *context)
     size_t piece = need->first + index;
     if (!g_once_init_enter(&lazy->is_made[piece]))
         return;
-    uint64_t start = lazy->starts[piece], size = lazy->starts[piece + 1] - start;
-    uint8_t *out = (uint8_t *)g_bytes_get_data(lazy->view, NULL) + start;
-    madvise(out - start % PAGE, size + start % PAGE, MADV_POPULATE_WRITE); /* spares the faults */
-    if (!lazy->make(lazy->context, piece, out))
-        memset(out, 0, size);
+    uint64_t start = lazy->starts[piece];
+    madvise(byte_at(lazy, start - start % PAGE), size_of(lazy, piece) + start % PAGE,
+            MADV_POPULATE_WRITE); /* spares the faults */
+    make_at(lazy, piece, byte_at(lazy, start));
     g_once_init_leave(&lazy->is_made[piece], true);
 }
 
 void lazy_bytes_need(struct lazy_bytes *lazy, uint64_t offset, uint64_t size)
 {
-    if (!size || !lazy->piece_count)
-        return;
-    struct need need = {lazy, piece_at(lazy, offset)};
-    size_t count = 0, missing = 0;
-    for (size_t piece = need.first; lazy->starts[piece] < offset + size; piece++, count++)
-        missing += !g_atomic_pointer_get(&lazy->is_made[piece]);
-    if (missing)
-        parallel_in_order(count, missing / PIECES_FOR_THREADS + 1, make_piece, NULL, &need);
+    struct need need = need_for(lazy, offset, size);
+    if (need.missing)
+        parallel_in_order(need.count, need.missing / PIECES_FOR_THREADS + 1, make_piece, NULL,
+                          &need);
+}
+
+const uint8_t *lazy_bytes_borrow(struct lazy_bytes *lazy, uint64_t offset, uint64_t size,
+                                 void **copy)
+{
+    struct need need = need_for(lazy, offset, size);
+    *copy = NULL;
+    if (!need.missing)
+        return byte_at(lazy, offset);
+    uint64_t start = lazy->starts[need.first];
+    uint8_t *out = *copy = g_malloc(lazy->starts[need.first + need.count] - start);
+    for (size_t piece = need.first; piece < need.first + need.count; out += size_of(lazy, piece++))
+        if (g_atomic_pointer_get(&lazy->is_made[piece]))
+            memcpy(out, byte_at(lazy, lazy->starts[piece]), size_of(lazy, piece));
+        else
+            make_at(lazy, piece, out);
+    return (uint8_t *)*copy + (offset - start);
 }
 
 GBytes *lazy_bytes_whole(struct lazy_bytes *lazy)

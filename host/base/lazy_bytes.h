@@ -28,5 +28,10 @@ GBytes *lazy_bytes_view(const struct lazy_bytes *lazy);
 /* Makes a part that lies within the bytes. Thread-safe. */
 void lazy_bytes_need(struct lazy_bytes *lazy, uint64_t offset, uint64_t size);
 
+/* Gives a part without keeping it: where it is if it has been made, else in `*copy`, which the
+ * caller frees with g_free. Thread-safe. */
+const uint8_t *lazy_bytes_borrow(struct lazy_bytes *lazy, uint64_t offset, uint64_t size,
+                                 void **copy);
+
 /* Makes all that is left, and gives the view. */
 GBytes *lazy_bytes_whole(struct lazy_bytes *lazy);

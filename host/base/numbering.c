@@ -33,6 +33,12 @@ void numbering_clear(struct numbering *numbering)
     *numbering = (struct numbering){0};
 }
 
+void numbering_reserve(struct numbering *numbering, size_t count)
+{
+    if (count > capacity(numbering))
+        resize(numbering, g_bit_storage(count - 1) + 1);
+}
+
 uint32_t numbering_insert(struct numbering *numbering, uint64_t key)
 {
     if (numbering->count == capacity(numbering))

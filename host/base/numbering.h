@@ -19,6 +19,9 @@ struct numbering {
 
 void numbering_init(struct numbering *numbering, size_t value_size);
 void numbering_clear(struct numbering *numbering);
+
+/* Makes room for so many keys in all, which spares the steps of growing. */
+void numbering_reserve(struct numbering *numbering, size_t count);
 uint32_t numbering_insert(struct numbering *numbering, uint64_t key);
 
 static inline uint32_t *numbering_slot(const struct numbering *numbering, uint64_t key)

@@ -23,9 +23,8 @@ static void find_ways_out(struct image *image, const struct listing *listing, st
         const struct function *destination = code_destination(image, code, index);
         const struct insn *insn = &code->insns[index];
         if (destination)
-            departures[code->departure_count++] =
-                (struct departure){destination, index, insn->flow == FLOW_CALL,
-                                   insn_target(insn) != destination->start};
+            departures[code->departure_count++] = (struct departure){
+                destination, index, insn_target(insn) - destination->start, insn->flow};
         if (insn->flow == FLOW_RETURN)
             returns[code->return_count++] = index;
     }

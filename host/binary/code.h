@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/binary/image.h"
+#include "host/binary/registers.h"
 
 enum site_kind {
     SITE_GATHER,
@@ -27,45 +28,44 @@ enum flow {
  * ACCESS_STACK comes on top of the others, for an address that follows the stack pointer. */
 enum { ACCESS_READ = 1, ACCESS_WRITE = 2, ACCESS_PREFETCH = 4, ACCESS_STACK = 8 };
 
-/* Bit positions in a register set. Within a class, registers go by their number in the encoding.
- * A write that keeps part of the old value (8 or 16 bits, CMOV, a merging mask) is a read too. */
-enum { REGISTER_GPR = 0, REGISTER_VECTOR = 16, REGISTER_MASK = 48, REGISTER_FLAGS = 56 };
-enum { NO_REGISTER = -1 };
-#define REGISTERS_KEPT_BY_CALLS (0xf038ULL << REGISTER_GPR) /* rbx, rsp, rbp, r12 to r15 */
-
-struct register_sets {
-    uint64_t reads, writes;
-    uint64_t address_reads; /* those of `reads` that form its address */
-};
-
 enum { INSN_BYTES_MAX = 15, INSN_INDEX_BITS = 21 };
 G_STATIC_ASSERT(IMAGE_FUNCTION_BYTES_MAX < 1 << INSN_INDEX_BITS);
 
 /* Small, since a large program's sampled functions hold millions. */
 struct insn {
     uint64_t address;
-    uint64_t named_address; /* see insn_target and insn_data_address */
-    const struct register_sets *registers;
-    unsigned site
+    uint64_t site
         : INSN_INDEX_BITS; /* index of the instruction that names its site; mostly its own */
-    unsigned length : 4;
+
+    /* From its own address to the one that it names. Only a 64-bit absolute operand can be further
+     * off, and then lies outside the image. */
+    int64_t named_distance : 64 - INSN_INDEX_BITS;
+    unsigned register_sets : REGISTER_SETS_BITS; /* see insn_registers */
     unsigned kind : 3;   /* enum site_kind of this instruction alone; a gather hint is a prefetch */
     unsigned access : 4; /* ACCESS_ bits */
     unsigned block : INSN_INDEX_BITS; /* index of its basic block */
-    unsigned flow : 3;                /* enum flow */
-    bool has_target : 1;
+    unsigned length : 4;
+    unsigned flow : 3; /* enum flow */
+    bool has_target : 1, has_data_address : 1;
+    bool starts_block : 1, ends_block : 1;
 };
+G_STATIC_ASSERT(sizeof(struct insn) == 24);
+
+static inline const struct register_sets *insn_registers(const struct insn *insn)
+{
+    return register_sets_at(insn->register_sets);
+}
 
 /* Of a direct branch, jump or call; else 0. */
 static inline uint64_t insn_target(const struct insn *insn)
 {
-    return insn->has_target ? insn->named_address : 0;
+    return insn->has_target ? insn->address + (int64_t)insn->named_distance : 0;
 }
 
 /* Of a RIP-relative or absolute memory operand; else 0. */
 static inline uint64_t insn_data_address(const struct insn *insn)
 {
-    return insn->has_target ? 0 : insn->named_address;
+    return insn->has_data_address ? insn->address + (int64_t)insn->named_distance : 0;
 }
 
 /* Instructions that run one after the other. Each range ends where the next block's starts. */
@@ -78,7 +78,8 @@ struct basic_block {
 struct departure {
     const struct function *destination;
     uint32_t index;
-    bool is_call, is_past_start;
+    uint32_t offset : 24; /* of its target in the destination */
+    uint32_t flow : 3;
 };
 
 /* Instructions in address order. All those of a KNC gather or scatter loop, with its hints and
@@ -127,18 +128,18 @@ static inline const struct basic_block *code_block(const struct code *code, uint
  * each block that nothing else reaches. Padding that never runs has no edges. */
 static inline struct index_list code_successors(const struct code *code, uint32_t index)
 {
-    const struct basic_block *block = code_block(code, index);
-    if (index + 1 < block[1].first)
+    if (!code->insns[index].ends_block)
         return (struct index_list){NULL, 1, index + 1};
+    const struct basic_block *block = code_block(code, index);
     return (struct index_list){code->neighbours + block->successors,
                                block[1].successors - block->successors};
 }
 
 static inline struct index_list code_predecessors(const struct code *code, uint32_t index)
 {
-    const struct basic_block *block = code_block(code, index);
-    if (index > block->first)
+    if (!code->insns[index].starts_block)
         return (struct index_list){NULL, 1, index - 1};
+    const struct basic_block *block = code_block(code, index);
     return (struct index_list){code->neighbours + block->predecessors,
                                block[1].predecessors - block->predecessors};
 }

@@ -191,15 +191,13 @@ static size_t head_size(const ZydisDecodedInstruction *decoded)
 
 struct form decoder_learn(enum isa isa, struct span bytes)
 {
-    static const struct register_sets no_registers;
-    struct form form = {
-        {.registers = &no_registers, .length = 1, .kind = SITE_OTHER, .flow = FLOW_STOP}};
+    struct form form = {{.length = 1, .kind = SITE_OTHER, .flow = FLOW_STOP}};
     struct raw_insn raw;
     const ZydisDecodedInstruction *decoded = &raw.decoded;
     if (!raw_decode(isa, bytes, &raw))
         return form;
     const struct rule *rule = rule_of(decoded->mnemonic);
-    struct register_sets sets = no_registers;
+    struct register_sets sets = {0};
     struct insn *insn = &form.insn;
     form.role = rule->role;
     insn->length = decoded->length;
@@ -210,7 +208,8 @@ struct form decoder_learn(enum isa isa, struct span bytes)
             (struct address_field){decoded->raw.imm[0].offset, decoded->raw.imm[0].size / 8, true};
     if (rule->role != ROLE_FILLER)
         add_operands(&form, &sets, decoded, raw.operands, rule, isa);
-    insn->registers = forms_keep_registers(&sets);
+    insn->has_data_address = form.named_address.size && !insn->has_target;
+    insn->register_sets = register_sets_number(&sets);
     /* People do not think of a call as a store, or a return as a load. */
     bool only_links =
         insn->flow == FLOW_RETURN || (insn->flow == FLOW_CALL && !(insn->access & ACCESS_READ));

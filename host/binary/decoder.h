@@ -30,7 +30,7 @@ static inline enum role decoder_decode(enum isa isa, struct span bytes, uint64_t
     uint64_t named = address_field_read(form->named_address, bytes, address + form->insn.length);
     *insn = form->insn;
     insn->address = address;
-    insn->named_address = named;
+    insn->named_distance = (int64_t)(named - address);
     return form->role;
 }
 

@@ -199,6 +199,17 @@ struct span elf_file_at(const struct elf_file *file, uint64_t address, uint64_t 
     return made(file, locate_address(file, address, size, 0));
 }
 
+struct span elf_file_borrow(const struct elf_file *file, uint64_t address, uint64_t size,
+                            void **copy)
+{
+    struct span bytes = locate_address(file, address, size, 0);
+    *copy = NULL;
+    if (bytes.size)
+        bytes.data =
+            lazy_bytes_borrow(file->content, bytes.data - file->view.data, bytes.size, copy);
+    return bytes;
+}
+
 struct span elf_file_constants(const struct elf_file *file, uint64_t address, uint64_t size)
 {
     return made(file, locate_address(file, address, size, PF_W));

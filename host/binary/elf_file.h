@@ -47,6 +47,10 @@ struct span elf_file_at(const struct elf_file *file, uint64_t address, uint64_t 
 /* As elf_file_at, but empty where the program could write. */
 struct span elf_file_constants(const struct elf_file *file, uint64_t address, uint64_t size);
 
+/* As elf_file_at, for bytes that are read only once. Free `*copy` with g_free. */
+struct span elf_file_borrow(const struct elf_file *file, uint64_t address, uint64_t size,
+                            void **copy);
+
 /* All of a section, which may be NULL. */
 static inline struct span elf_file_contents(const struct elf_file *file,
                                             const struct section *section)

@@ -57,9 +57,11 @@ static uint32_t find_nodes(struct listing *listing, struct node *nodes)
         bool is_padding =
             !is_entered && (listing->roles[i] == ROLE_FILLER || insns[i].flow == FLOW_STOP);
         nodes[count] = (struct node){i, .is_entered = is_entered, .is_padding = is_padding};
+        insns[i].starts_block = true;
         do
             insns[i++].block = count;
         while (!marks[i] && i < listing->count && !is_padding);
+        insns[i - 1].ends_block = true;
         runs_on = !is_padding && falls_through(&insns[i - 1]) && i < listing->count;
         nodes[count].next = runs_on ? (int32_t)count + 1 : NONE;
     }

@@ -3,5 +3,6 @@
 
 #include "host/binary/listing.h"
 
-/* Sets the blocks and neighbours of `code`, and the block of each of the listing's instructions. */
+/* Sets the blocks and neighbours of `code`, and the place in its block of each of the listing's
+ * instructions. */
 void flow_graph_build(struct listing *listing, struct code *code);

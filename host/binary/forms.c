@@ -1,7 +1,5 @@
 #include "host/binary/forms.h"
 
-#include <xxhash.h>
-
 enum { ISA_COUNT = ISA_K1OM + 1 };
 
 struct form_tree form_tree;
@@ -22,25 +20,4 @@ void forms_remember(enum isa isa, struct span head, const struct form *form)
     }
     form_tree.forms[form_count] = *form;
     *link = FORM_NODE_LIMIT + form_count++;
-}
-
-static guint hash_sets(const void *sets)
-{
-    return XXH3_64bits(sets, sizeof(struct register_sets));
-}
-
-static gboolean are_equal_sets(const void *a, const void *b)
-{
-    return memcmp(a, b, sizeof(struct register_sets)) == 0;
-}
-
-const struct register_sets *forms_keep_registers(const struct register_sets *sets)
-{
-    static GHashTable *kept;
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&growth);
-    kept = kept ?: g_hash_table_new(hash_sets, are_equal_sets);
-    struct register_sets *copy = g_hash_table_lookup(kept, sets);
-    if (!copy)
-        g_hash_table_add(kept, copy = g_memdup2(sets, sizeof *sets));
-    return copy;
 }

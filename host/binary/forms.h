@@ -65,6 +65,3 @@ static inline const struct form *forms_find(enum isa isa, struct span bytes)
 /* `head` is the instruction's first bytes, which must decide all of the form. Does nothing once a
  * few megabytes are in use. */
 void forms_remember(enum isa isa, struct span head, const struct form *form);
-
-/* A copy that lasts as long as the process. Equal sets share one. */
-const struct register_sets *forms_keep_registers(const struct register_sets *sets);

@@ -44,16 +44,16 @@ static void note(struct gather_loops *all, uint32_t index)
     uint32_t head = loop_around(all->code, index).head;
     struct loop_notes *notes = numbering_at(&all->by_head, head);
     bool loads_data = insn->access == ACCESS_READ &&
-                      insn->registers->address_reads & loop_around(all->code, index).varying;
-    bool uses_data = insn->registers->reads & notes->loaded;
-    notes->loaded = loads_data || uses_data ? notes->loaded | insn->registers->writes
-                                            : notes->loaded & ~insn->registers->writes;
+                      insn_registers(insn)->address_reads & loop_around(all->code, index).varying;
+    bool uses_data = insn_registers(insn)->reads & notes->loaded;
+    notes->loaded = loads_data || uses_data ? notes->loaded | insn_registers(insn)->writes
+                                            : notes->loaded & ~insn_registers(insn)->writes;
     if (insn->flow == FLOW_BRANCH && leaves_loop(all, index))
         notes->test = insn->address;
 
     /* A gather's own hints come too late to hide anything. */
     bool is_own_site = all->code->insns[insn->site].kind == SITE_PREFETCH;
-    bool has_vector_index = insn->registers->address_reads >> REGISTER_VECTOR;
+    bool has_vector_index = insn_registers(insn)->address_reads >> REGISTER_VECTOR;
     if (insn->kind == SITE_PREFETCH && is_own_site && (uses_data || has_vector_index)) {
         notes->prefetches = true;
         notes = numbering_at(&all->by_head, outer_head(all, head));

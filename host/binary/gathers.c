@@ -2,16 +2,18 @@
  * only the functions in which that occurs are decoded, and the decoding decides. */
 #include "host/binary/gathers.h"
 
-#include "host/base/order.h"
+#include "host/base/sorting.h"
 #include "host/binary/image_private.h"
 #include "host/binary/listing.h"
-#include "host/binary/ranges.h"
+#include "host/binary/slices.h"
 
 /* Three-byte VEX, and EVEX or MVEX. */
 static const struct prefix {
     uint8_t first_byte;
     uint8_t length;
 } prefixes[] = {{0xc4, 3}, {0x62, 4}};
+
+enum { LONGEST_PATTERN = 6 };
 
 /* Opcode map 0F38 with the implied prefix 66, opcodes 90-93 and A0-A3, and a SIB byte. */
 static bool looks_like_gather(const uint8_t *bytes, const struct prefix *prefix)
@@ -21,19 +23,18 @@ static bool looks_like_gather(const uint8_t *bytes, const struct prefix *prefix)
            (bytes[prefix->length + 1] & 7) == 4;
 }
 
-static void add_suspects(GHashTable *suspects, struct image *image, const struct range *code,
-                         const struct prefix *prefix)
+static void find_suspects(struct span bytes, uint64_t address, GArray *found,
+                          G_GNUC_UNUSED const void *context)
 {
-    struct span bytes = elf_file_at(image->binary, code->start, code->end - code->start);
-    size_t pattern_size = prefix->length + 2;
-    if (bytes.size < pattern_size)
-        return;
-    const uint8_t *end = bytes.data + bytes.size - pattern_size + 1;
-    for (const uint8_t *at = bytes.data; (at = memchr(at, prefix->first_byte, end - at)); at++) {
-        if (!looks_like_gather(at, prefix))
+    for (const struct prefix *prefix = prefixes; prefix < prefixes + G_N_ELEMENTS(prefixes);
+         prefix++) {
+        size_t pattern_size = prefix->length + 2;
+        if (bytes.size < pattern_size)
             continue;
-        const struct function *function = image_function_at(image, code->start + (at - bytes.data));
-        g_hash_table_add(suspects, (void *)function);
+        const uint8_t *end = bytes.data + bytes.size - pattern_size + 1;
+        for (const uint8_t *at = bytes.data; (at = memchr(at, prefix->first_byte, end - at)); at++)
+            if (looks_like_gather(at, prefix))
+                g_array_append_val(found, (uint64_t){address + (at - bytes.data)});
     }
 }
 
@@ -61,26 +62,19 @@ GArray *gathers_of_function(const struct image *image, const struct function *fu
     return sites;
 }
 
-static int compare_addresses(const void *a, const void *b)
-{
-    return ORDER(((const struct gather_site *)a)->address,
-                 ((const struct gather_site *)b)->address);
-}
-
 GArray *gathers_find(struct image *image)
 {
-    g_autoptr(GHashTable) suspects = g_hash_table_new(NULL, NULL);
-    const GArray *code = image->binary->code;
-    for (guint i = 0; i < code->len; i++)
-        for (size_t p = 0; p < G_N_ELEMENTS(prefixes); p++)
-            add_suspects(suspects, image, &g_array_index(code, struct range, i), &prefixes[p]);
-
+    g_autoptr(GArray) suspects =
+        slices_search(image->binary, &(struct slice_search){find_suspects, NULL, sizeof(uint64_t),
+                                                            LONGEST_PATTERN});
+    sort_by_key(suspects->data, suspects->len, sizeof(uint64_t));
     GArray *sites = g_array_new(false, false, sizeof(struct gather_site));
-    GHashTableIter iterator;
-    void *function;
-    for (g_hash_table_iter_init(&iterator, suspects);
-         g_hash_table_iter_next(&iterator, &function, NULL);)
-        add_sites(sites, image, function);
-    g_array_sort(sites, compare_addresses);
+    const struct function *last = NULL;
+    for (guint i = 0; i < suspects->len; i++) {
+        const struct function *function =
+            image_function_at(image, g_array_index(suspects, uint64_t, i));
+        if (function != last)
+            add_sites(sites, image, last = function);
+    }
     return sites;
 }

@@ -19,7 +19,7 @@ static unsigned masks_in(uint64_t registers)
 
 static int mask_of(const struct insn *insn)
 {
-    return MAX(g_bit_nth_lsf(masks_in(insn->registers->reads), -1), 0);
+    return MAX(g_bit_nth_lsf(masks_in(insn_registers(insn)->reads), -1), 0);
 }
 
 /* Takes along the NOPs between this instruction and the member before it. */
@@ -38,7 +38,7 @@ static void add_indexed(struct listing *listing, uint32_t index, struct mask_loo
 {
     const struct insn *insns = listing->insns;
     if (loop->site == NONE || insns[loop->site].kind != insns[index].kind ||
-        insns[loop->site].registers->reads != insns[index].registers->reads)
+        insn_registers(&insns[loop->site])->reads != insn_registers(&insns[index])->reads)
         loop->site = index;
     for (int64_t i = loop->first_hint; i != NONE && i < index; i++)
         if (listing->roles[i] == ROLE_HINT && mask_of(&insns[i]) == mask_of(&insns[index]))
@@ -68,7 +68,7 @@ void knc_loops_merge(struct listing *listing)
                 *loop = closed;
         } else {
             for (int mask = 0; mask < MASK_COUNT; mask++)
-                if (insn->flow != FLOW_NEXT || (masks_in(insn->registers->writes) >> mask & 1))
+                if (insn->flow != FLOW_NEXT || (masks_in(insn_registers(insn)->writes) >> mask & 1))
                     loops[mask] = closed;
         }
     }

@@ -105,7 +105,7 @@ static enum effect effect_on(const struct lane_flow *flow, const struct insn *in
         return stack_frame_effect(&flow->frame, insn, home.reg, home.offset, home.slot_size);
     if (insn->flow == FLOW_CALL && !(REGISTERS_KEPT_BY_CALLS >> home.reg & 1))
         return EFFECT_SPOILS;
-    return insn->registers->writes >> home.reg & 1 ? EFFECT_DEFINES : EFFECT_NONE;
+    return insn_registers(insn)->writes >> home.reg & 1 ? EFFECT_DEFINES : EFFECT_NONE;
 }
 
 static bool is_meeting(const struct lane_flow *flow, uint32_t index)

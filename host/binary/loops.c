@@ -85,7 +85,7 @@ static uint32_t mark_body(const struct code *code, const uint32_t *body, uint32_
     for (const uint32_t *block = body; block < body + count; block++)
         for (uint32_t i = code->blocks[*block].first; i <= last_of(code, *block); i++, size++)
             varying |= code->insns[i].flow == FLOW_CALL ? ~REGISTERS_KEPT_BY_CALLS
-                                                        : code->insns[i].registers->writes;
+                                                        : insn_registers(&code->insns[i])->writes;
     for (const uint32_t *block = body; block < body + count; block++) {
         struct loop *loop = &loops[*block];
         if (!loop->depth || size < visits[*block].loop_size) {
@@ -117,6 +117,6 @@ struct loop loop_around(const struct code *code, uint32_t index)
 {
     const struct loop *loops = ONCE(&((struct code *)code)->loops, find_loops(code), g_free);
     struct loop loop = loops[code->insns[index].block];
-    loop.is_head &= index == code_block(code, index)->first;
+    loop.is_head &= code->insns[index].starts_block;
     return loop;
 }

@@ -34,7 +34,7 @@ static void mark_tables(struct image *image, const struct code *code, bool *is_e
         if (insn_data_address(insn) && !insn->access) {
             mark_table(image, code, insn_data_address(insn), is_entry);
         } else if (insn->access == ACCESS_READ &&
-                   insn->registers->writes < 1ULL << REGISTER_VECTOR) {
+                   insn_registers(insn)->writes < 1ULL << REGISTER_VECTOR) {
             struct operation operation = operation_of(image, insn);
             const struct operand *table =
                 insn->flow == FLOW_JUMP ? &operation.target : &operation.sources[0];

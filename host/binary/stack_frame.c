@@ -12,12 +12,14 @@ struct stack_frame stack_frame_of(const struct image *image, const struct code *
     const uint64_t scalars = (1ULL << REGISTER_VECTOR) - 1;
     struct stack_frame frame = {.image = image};
     for (const struct insn *insn = code->insns; insn < code->insns + code->count; insn++) {
-        uint64_t bases = bases_of(&frame), copies = insn->registers->writes & scalars & ~bases;
-        bool pushes_or_pops = insn->registers->writes >> STACK_POINTER & 1;
-        uint64_t as_values = insn->access ? insn->registers->reads & ~insn->registers->address_reads
-                                          : insn->registers->reads;
-        if (insn->registers->reads == 1ULL << STACK_POINTER &&
-            insn->registers->writes == 1ULL << FRAME_POINTER && !insn->registers->address_reads)
+        uint64_t bases = bases_of(&frame), copies = insn_registers(insn)->writes & scalars & ~bases;
+        bool pushes_or_pops = insn_registers(insn)->writes >> STACK_POINTER & 1;
+        uint64_t as_values =
+            insn->access ? insn_registers(insn)->reads & ~insn_registers(insn)->address_reads
+                         : insn_registers(insn)->reads;
+        if (insn_registers(insn)->reads == 1ULL << STACK_POINTER &&
+            insn_registers(insn)->writes == 1ULL << FRAME_POINTER &&
+            !insn_registers(insn)->address_reads)
             frame.has_frame_pointer = true;
         else if (as_values & bases && (copies || insn->access & ACCESS_WRITE) && !pushes_or_pops)
             frame.is_exposed = true;
@@ -36,11 +38,11 @@ enum effect stack_frame_effect(const struct stack_frame *frame, const struct ins
     if (insn->flow == FLOW_CALL)
         return frame->is_exposed || (base == STACK_POINTER && offset < 0) ? EFFECT_SPOILS
                                                                           : EFFECT_NONE;
-    if (insn->registers->writes >> base & 1)
+    if (insn_registers(insn)->writes >> base & 1)
         return EFFECT_SPOILS;
     if (!(insn->access & ACCESS_WRITE))
         return EFFECT_NONE;
-    if (!(insn->registers->address_reads & bases_of(frame)))
+    if (!(insn_registers(insn)->address_reads & bases_of(frame)))
         return frame->is_exposed ? EFFECT_SPOILS : EFFECT_NONE;
 
     struct operand store = operation_of(frame->image, insn).target;

@@ -44,34 +44,34 @@ static unsigned address_encoding(const Dwarf_CIE *cie)
     return DW_EH_PE_absptr;
 }
 
-static struct span find_frames(const struct elf_file *file, uint64_t *address)
+/* Without a section, the end is not known. */
+static struct range find_frames(const struct elf_file *file)
 {
     const struct section *section = elf_file_section(file, ".eh_frame");
-    if (section) {
-        *address = section->header.sh_addr;
-        return elf_file_contents(file, section);
-    }
+    if (section)
+        return (struct range){section->header.sh_addr, section->header.sh_addr + section->size};
     const GElf_Phdr *segment = elf_file_segment(file, PT_GNU_EH_FRAME);
     if (!segment)
-        return (struct span){0};
+        return (struct range){0};
     struct span header = elf_file_at(file, segment->p_vaddr, 4 + sizeof(uint64_t));
     unsigned encoding = (span_take(&header, 4) >> 8) & 0xff;
-    *address = take_pointer(&header, encoding, segment->p_vaddr + 4);
-    return elf_file_at(file, *address, UINT64_MAX);
+    return (struct range){take_pointer(&header, encoding, segment->p_vaddr + 4), UINT64_MAX};
 }
 
 GArray *unwind_ranges(const struct elf_file *file)
 {
     GArray *ranges = ranges_new();
-    uint64_t address = 0;
-    Elf_Data *frames = elf_file_table(file, find_frames(file, &address), ELF_T_BYTE);
-    if (!frames)
+    struct range extent = find_frames(file);
+    g_autofree void *copy = NULL;
+    struct span bytes = elf_file_borrow(file, extent.start, extent.end - extent.start, &copy);
+    Elf_Data frames = {(void *)bytes.data, .d_size = bytes.size};
+    if (!bytes.size)
         return ranges;
 
     g_autoptr(GHashTable) encodings = g_hash_table_new(NULL, NULL);
     Dwarf_CFI_Entry entry;
     for (Dwarf_Off offset = 0, next;
-         dwarf_next_cfi(file->header.e_ident, frames, true, offset, &next, &entry) == 0;
+         dwarf_next_cfi(file->header.e_ident, &frames, true, offset, &next, &entry) == 0;
          offset = next) {
         if (dwarf_cfi_cie_p(&entry)) {
             g_hash_table_insert(encodings, GSIZE_TO_POINTER(offset),
@@ -81,7 +81,7 @@ GArray *unwind_ranges(const struct elf_file *file)
         unsigned encoding = GPOINTER_TO_UINT(
             g_hash_table_lookup(encodings, GSIZE_TO_POINTER(entry.fde.CIE_pointer)));
         struct span fields = {entry.fde.start, MAX(entry.fde.end - entry.fde.start, 0)};
-        uint64_t place = address + (fields.data - (const uint8_t *)frames->d_buf);
+        uint64_t place = extent.start + (fields.data - bytes.data);
         uint64_t start = take_pointer(&fields, encoding, place);
         ranges_add(ranges, start, start + take_pointer(&fields, encoding & FORMAT_BITS, 0), 0);
     }

@@ -42,6 +42,7 @@ static struct estimate estimate_from(const struct verdict *verdict)
 {
     struct estimate estimate = {verdict->first_share, g_new(struct path, verdict->shares->len)};
     numbering_init(&estimate.causes, sizeof(float));
+    numbering_reserve(&estimate.causes, verdict->shares->len / 4);
     for (guint k = 0; k < verdict->shares->len; k++) {
         const struct cause_share *share = &g_array_index(verdict->shares, struct cause_share, k);
         uint32_t cause = numbering_add(&estimate.causes,

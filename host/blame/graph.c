@@ -58,7 +58,7 @@ static bool is_mostly_cached(struct point point)
     if ((insn->access & ACCESS_STACK) || insn_data_address(insn))
         return true;
     struct loop loop = loop_around(point.code, point.index);
-    return loop.depth && !(insn->registers->address_reads & loop.varying);
+    return loop.depth && !(insn_registers(insn)->address_reads & loop.varying);
 }
 
 /* With its trips free to vary, a KNC gather loop lets an access just before it pass for its own. */
@@ -105,8 +105,10 @@ static uint32_t add_node(const struct builder *builder, struct point point)
 {
     struct numbering *nodes = &builder->graph->nodes;
     uint32_t known = nodes->count, number = numbering_add(nodes, (uintptr_t)point_insn(point));
-    if (nodes->count > known)
-        *(struct node *)numbering_value(nodes, number) = describe(builder, point);
+    if (nodes->count > known) {
+        ((struct node *)numbering_value(nodes, number))->point = point;
+        __builtin_prefetch(point_insn(point));
+    }
     return number;
 }
 
@@ -255,6 +257,7 @@ struct graph *graph_build(const struct transfers *transfers, const struct landin
     numbering_init(&graph->nodes, sizeof(struct node));
     graph->steps = g_array_new(false, false, sizeof(struct edge));
     graph->stalls = g_array_new(false, false, sizeof(struct edge));
+    numbering_reserve(&graph->nodes, (size_t)count * (plan->reach + 1));
     numbering_add(&graph->nodes, NODE_ELSEWHERE);
     numbering_add(&graph->nodes, NODE_UNSAMPLED);
 
@@ -269,6 +272,9 @@ struct graph *graph_build(const struct transfers *transfers, const struct landin
     walk_back(&builder);
     for (uint32_t i = 0; plan->has_stalls && i < functions.count; i++)
         add_distant_loads(&builder, *(struct point *)numbering_value(&functions, i));
+    for (struct node *all = graph->nodes.values, *node = all + FIRST_INSN_NODE;
+         node < all + graph->nodes.count; node++)
+        *node = describe(&builder, node->point);
     numbering_clear(&functions);
 
     if (plan->has_stalls || !plan->is_for_tracing)

@@ -13,9 +13,9 @@ void heat_clear(struct heat *heat)
 void heat_add(struct heat *heat, struct point point, double samples)
 {
     /* What landed on the first instruction was spent in the block before. */
-    const struct basic_block *block = code_block(point.code, point.index);
-    if (point.index > block->first || block[1].first == block->first + 1)
-        *(double *)numbering_at(&heat->blocks, (uintptr_t)block) += samples;
+    if (!point_insn(point)->starts_block || point_insn(point)->ends_block)
+        *(double *)numbering_at(&heat->blocks, (uintptr_t)code_block(point.code, point.index)) +=
+            samples;
 }
 
 double heat_at(const struct heat *heat, struct point point)

@@ -15,7 +15,7 @@ uint64_t readers_loaded_registers(const struct insn *insn)
     const uint64_t flags = 1ULL << REGISTER_FLAGS, masks = 0xffULL << REGISTER_MASK;
     if (!(insn->access & ACCESS_READ))
         return 0;
-    uint64_t loaded = insn->registers->writes & ~(1ULL << STACK_POINTER);
+    uint64_t loaded = insn_registers(insn)->writes & ~(1ULL << STACK_POINTER);
     return insn->kind == SITE_GATHER ? loaded & ~masks & ~flags : loaded;
 }
 
@@ -24,7 +24,7 @@ static uint64_t overwritten_by(const struct insn *insn)
 {
     const uint64_t results =
         5ULL << REGISTER_GPR | 3ULL << REGISTER_VECTOR | 1ULL << REGISTER_FLAGS;
-    return insn->flow == FLOW_CALL ? results : insn->registers->writes;
+    return insn->flow == FLOW_CALL ? results : insn_registers(insn)->writes;
 }
 
 static bool is_queued(const struct step *steps, unsigned count, uint32_t index)
@@ -68,7 +68,7 @@ struct readers readers_of(const struct code *code, uint32_t load)
         /* A gather loop's later trips add to the value; they do not wait for it. */
         bool is_same_gather = insn->site == code->insns[load].site && step.index != load;
         is_same_gather |= step.index == load && insn->kind == SITE_GATHER;
-        if (!is_same_gather && (insn->registers->reads & step.loaded) &&
+        if (!is_same_gather && (insn_registers(insn)->reads & step.loaded) &&
             readers.count < READER_LIMIT)
             readers.list[readers.count++] = (struct reader){step.index, step.chance};
         else if ((!is_same_gather && !(step.loaded &= ~overwritten_by(insn))) ||

@@ -8,10 +8,15 @@ enum { ENTRY_LIMIT = 64 };
 /* A function may have callers that are not known. */
 static const float chance_of_unknown_caller = 0.1F;
 
+/* A branch to another function mostly leads to code that the compiler expects not to run. */
+static const float chance_of_cold_part = 0.05F;
+
 /* A call or a jump from another function. */
 struct entry {
     const struct code *code;
     uint32_t index;
+    uint32_t offset : 24; /* of its target in the function */
+    bool is_conditional : 1;
 };
 
 /* The ways into a function. */
@@ -40,7 +45,7 @@ static uint32_t count_entries(struct transfers *transfers)
         for (uint32_t i = 0; i < code->departure_count; i++) {
             struct doors *doors =
                 numbering_at(&transfers->doors, (uintptr_t)code->departures[i].destination);
-            doors->call_count += code->departures[i].is_call;
+            doors->call_count += code->departures[i].flow == FLOW_CALL;
             doors->entry_count += doors->entry_count < ENTRY_LIMIT;
         }
     }
@@ -62,8 +67,8 @@ static void note_entries(struct transfers *transfers, const struct code *code)
         if (doors->entry_count == ENTRY_LIMIT)
             continue;
         transfers->entries[doors->first_entry + doors->entry_count++] =
-            (struct entry){code, departure.index};
-        doors->has_side_door |= departure.is_past_start;
+            (struct entry){code, departure.index, departure.offset, departure.flow == FLOW_BRANCH};
+        doors->has_side_door |= departure.offset > 0;
     }
 }
 
@@ -107,7 +112,7 @@ static const struct function *destination(struct point point)
 static float chance_of_branching(const struct code *code, const struct insn *insn)
 {
     if (insn_target(insn) < code->function->start || insn_target(insn) >= code->function->end)
-        return 0.05F; /* to a cold part */
+        return chance_of_cold_part;
     return insn_target(insn) <= insn->address ? 0.8F : 0.4F;
 }
 
@@ -152,12 +157,9 @@ void transfers_into(const struct transfers *transfers, struct point point,
     struct doors doors = doors_of(transfers, point.code->function);
     for (uint32_t i = 0; (point.index == 0 || doors.has_side_door) && i < doors.entry_count; i++) {
         struct entry entry = transfers->entries[doors.first_entry + i];
-        struct point from = {point.image, entry.code, entry.index};
-        const struct insn *insn = point_insn(from);
-        if (insn_target(insn) == point_insn(point)->address)
-            visit((struct arrival){from, insn->flow == FLOW_BRANCH
-                                             ? chance_of_branching(from.code, insn)
-                                             : 1},
+        if (point.code->function->start + entry.offset == point_insn(point)->address)
+            visit((struct arrival){{point.image, entry.code, entry.index},
+                                   entry.is_conditional ? chance_of_cold_part : 1},
                   context);
     }
 }

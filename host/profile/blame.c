@@ -195,6 +195,9 @@ struct blame *blame_fit_located(const struct profile *profile, GArray *located)
     if (blame->method != BLAME_NONE)
         blame->verdict = judge(&blamer);
 
+    if (blame->verdict)
+        numbering_reserve(&blame->spots.all,
+                          blame->spots.all.count + blame->verdict->shares->len / 2);
     for (uint32_t i = 0; i < count; i++) {
         add_shares(&blamer, blame->landings[i]);
         blame->first_share[i + 1] = blame->shares->len;

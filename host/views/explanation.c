@@ -96,7 +96,7 @@ static char *passed_register(const struct spot *spot, uint32_t load)
     bool is_reader = false;
     for (unsigned i = 0; i < readers.count; i++)
         is_reader |= readers.list[i].index == spot->index;
-    uint64_t passed = readers_loaded_registers(insn) & spot_insn(spot)->registers->reads;
+    uint64_t passed = readers_loaded_registers(insn) & insn_registers(spot_insn(spot))->reads;
     if (!is_reader || !(passed & ~(1ULL << REGISTER_FLAGS)))
         return NULL;
 

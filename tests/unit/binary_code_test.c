@@ -22,10 +22,11 @@ static void check_insns(const char *fixture, const struct expected_insn *cases, 
     for (const struct expected_insn *want = cases; want < cases + count; want++) {
         const struct insn *insn = &code_named(image, want->function)->insns[want->index];
         if (insn->kind != want->kind || insn->access != want->access ||
-            insn->registers->reads != want->reads || insn->registers->writes != want->writes)
+            insn_registers(insn)->reads != want->reads ||
+            insn_registers(insn)->writes != want->writes)
             fail_msg("%s: %s, access %u, reads %lx, writes %lx", code_format(image, insn),
-                     site_kind_name(insn->kind), insn->access, insn->registers->reads,
-                     insn->registers->writes);
+                     site_kind_name(insn->kind), insn->access, insn_registers(insn)->reads,
+                     insn_registers(insn)->writes);
     }
 }
 

@@ -50,8 +50,11 @@ static void check_against_zydis(enum isa isa, struct span bytes, uint64_t addres
     const uint64_t optional = 1ULL << REGISTER_FLAGS | 1ULL << REGISTER_MASK;
     assert_int_equal(insn.length, raw.decoded.length);
     assert_int_equal(insn_target(&insn), target);
-    assert_int_equal(insn_data_address(&insn), data_address);
-    assert_int_equal(insn.registers->reads | insn.registers->writes | optional,
+    if (raw.decoded.raw.disp.size < 64)
+        assert_int_equal(insn_data_address(&insn), data_address);
+    else /* it may be further off than an instruction can note */
+        assert_int_equal((uint32_t)insn_data_address(&insn), (uint32_t)data_address);
+    assert_int_equal(insn_registers(&insn)->reads | insn_registers(&insn)->writes | optional,
                      registers | optional);
 }
 
@@ -181,6 +184,8 @@ static struct lazy_bytes *in_pieces(GBytes *bytes)
 static char *describe_image(struct image *image)
 {
     GString *text = g_string_new(NULL);
+    g_autoptr(GArray) gathers = gathers_find(image);
+    g_string_append_printf(text, "%u gathers\n", gathers->len);
     g_autoptr(GPtrArray) functions = all_functions(image);
     for (guint i = 0; i < functions->len; i++) {
         g_string_append_printf(text, "%s\n", image_function_name(image, functions->pdata[i]) ?: "");
