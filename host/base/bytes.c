@@ -1,59 +1,85 @@
 #include "host/base/bytes.h"
 
-#include <emmintrin.h>
+#include <immintrin.h>
 
 #include "mic_agent/varint.h"
 
-enum { WINDOW = 32, SHORT_NUMBER = sizeof(uint32_t) };
+enum { WINDOW = 32, STRIDE = 8, STRIDE_NUMBERS = 4, SHORT_NUMBER = sizeof(uint32_t) };
 
 /* A bit for each byte of the window that ends a number. */
-static uint32_t find_ends(const uint8_t *window)
+static inline uint32_t find_ends(const uint8_t *window)
 {
     const __m128i *halves = (const __m128i *)window;
     return ~(_mm_movemask_epi8(_mm_loadu_si128(halves)) |
              (uint32_t)_mm_movemask_epi8(_mm_loadu_si128(halves + 1)) << WINDOW / 2);
 }
 
-/* Takes the short numbers that a window begins with, and returns how many. With their ends known
- * beforehand, none waits for the one before it, and no branch depends on a length. */
-static size_t take_window(struct cursor *cursor, uint64_t *restrict values)
+/* For each way in which numbers can end in eight bytes: the short ones that those begin with. */
+static struct stride {
+    uint8_t sources[STRIDE_NUMBERS][SHORT_NUMBER]; /* a shuffle that gives each number a lane */
+    uint8_t count, size;
+} strides[1 << STRIDE];
+
+__attribute__((constructor)) static void plan_strides(void)
 {
-    const uint8_t *window = cursor->at;
-    uint32_t ends = find_ends(window);
-    if (ends == UINT32_MAX) {
-        for (size_t i = 0; i < WINDOW; i++)
-            values[i] = window[i];
-        cursor->at += WINDOW;
-        return WINDOW;
+    for (unsigned ends = 0; ends < G_N_ELEMENTS(strides); ends++) {
+        struct stride *stride = &strides[ends];
+        memset(stride->sources, 0xff, sizeof stride->sources);
+        for (unsigned rest = ends; rest && stride->count < STRIDE_NUMBERS; stride->count++) {
+            unsigned length = __builtin_ctz(rest) + 1;
+            if (length > SHORT_NUMBER)
+                break;
+            for (unsigned i = 0; i < length; i++)
+                stride->sources[stride->count][i] = stride->size++;
+            rest >>= length;
+        }
     }
-    size_t count = 0, start = 0;
-    for (; ends; ends &= ends - 1) {
-        size_t end = __builtin_ctz(ends) + 1;
-        if (end - start > SHORT_NUMBER)
-            break;
-        uint32_t bytes;
-        memcpy(&bytes, window + start, sizeof bytes);
-        uint32_t last_bytes = ~bytes & 0x80808080;
-        bytes &= last_bytes ^ (last_bytes - 1);
-        bytes = (bytes & 0x007f007f) | (bytes & 0x7f007f00) >> 1;
-        values[count++] = (bytes & 0xffff) | bytes >> 16 << 14;
-        start = end;
+}
+
+/* Takes short numbers from the start of a window, and returns how many. With their ends known
+ * beforehand, no branch depends on a length. It may write as many values as the window has bytes.
+ */
+__attribute__((target("ssse3"))) static size_t take_window(struct cursor *cursor, uint64_t *values)
+{
+    const __m128i zero = _mm_setzero_si128(), low_bits = _mm_set1_epi8(0x7f);
+    const uint8_t *at = cursor->at;
+    uint64_t *out = values;
+    for (uint32_t ends = find_ends(at), turn = 0; turn < WINDOW / STRIDE; turn++) {
+        const struct stride *stride = &strides[(uint8_t)ends];
+        __m128i bytes = _mm_shuffle_epi8(_mm_loadl_epi64((const __m128i *)at),
+                                         _mm_loadu_si128((const __m128i *)stride->sources));
+        __m128i pairs = _mm_maddubs_epi16(_mm_set1_epi16((short)(1 | 1 << 7 << 8)),
+                                          _mm_and_si128(bytes, low_bits));
+        __m128i numbers = _mm_madd_epi16(pairs, _mm_set1_epi32(1 | 1 << 14 << 16));
+        _mm_storeu_si128((__m128i *)out, _mm_unpacklo_epi32(numbers, zero));
+        _mm_storeu_si128((__m128i *)out + 1, _mm_unpackhi_epi32(numbers, zero));
+        out += stride->count;
+        at += stride->size;
+        ends >>= stride->size;
     }
-    cursor->at += start;
-    return count;
+    cursor->at = at;
+    return out - values;
+}
+
+__attribute__((target("ssse3"), flatten)) static size_t
+take_short_numbers(struct cursor *cursor, uint64_t *values, size_t count)
+{
+    struct cursor local = *cursor; /* so that the loop keeps it in registers */
+    size_t done = 0;
+    for (size_t taken = 1; taken && count - done >= WINDOW && cursor_left(&local) >= WINDOW;
+         done += taken)
+        taken = take_window(&local, values + done);
+    *cursor = local;
+    return done;
 }
 
 void cursor_numbers(struct cursor *cursor, uint64_t *values, size_t count)
 {
-    struct cursor local = *cursor; /* so that the loop keeps it in registers */
     for (size_t done = 0; done < count;) {
-        bool has_window = count - done >= WINDOW && cursor_left(&local) >= WINDOW + SHORT_NUMBER;
-        size_t taken = has_window ? take_window(&local, values + done) : 0;
-        if (!taken)
-            values[done + taken++] = cursor_number(&local);
-        done += taken;
+        if (__builtin_cpu_supports("ssse3"))
+            done += take_short_numbers(cursor, values + done, count - done);
+        values[done++] = cursor_number(cursor);
     }
-    *cursor = local;
 }
 
 void cursor_skip_numbers(struct cursor *cursor, size_t count)

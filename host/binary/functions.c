@@ -50,12 +50,15 @@ static void add_labels(struct functions *functions)
             ranges_add(labels, symbol->start, block->end, functions->first_symbol + i);
     }
     g_array_append_vals(functions->blocks, labels->data, labels->len);
-    ranges_flatten(functions->blocks);
+    if (labels->len)
+        ranges_flatten(functions->blocks);
 }
 
 static void find_blocks(struct functions *functions, const GArray *unwind)
 {
     const GArray *unnamed[] = {functions->binary->code, unwind};
+    functions->blocks = g_array_sized_new(false, false, sizeof(struct range),
+                                          unnamed[0]->len + unwind->len + functions->symbols->len);
     for (size_t layer = 0; layer < G_N_ELEMENTS(unnamed); layer++) {
         for (guint i = 0; i < unnamed[layer]->len; i++) {
             const struct range *range = &g_array_index(unnamed[layer], struct range, i);
@@ -104,7 +107,9 @@ struct functions *functions_read(const struct elf_file *binary, const struct elf
     g_autoptr(GArray) unwind = unwind_ranges(binary);
     struct functions *functions = g_new(struct functions, 1);
     *functions = (struct functions){
-        .binary = binary, .symbols = symbols_read(binary, debug, unwind), .blocks = ranges_new()};
+        .binary = binary,
+        .symbols = symbols_read(binary, debug, unwind),
+    };
     functions->may_embed_regions = uses_icc_openmp(functions->symbols);
     find_blocks(functions, unwind);
     index_blocks(functions);

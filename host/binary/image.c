@@ -156,6 +156,12 @@ const char *image_function_name(struct image *image, const struct function *func
     return record->name;
 }
 
+bool image_function_may_hold(const struct function *function, const char *text)
+{
+    const struct function_record *record = (const struct function_record *)function;
+    return record->symbol && name_may_hold(record->symbol->name, text);
+}
+
 struct source_place image_function_place(struct image *image, const struct function *function)
 {
     const struct function_record *record = (struct function_record *)function;

@@ -77,6 +77,9 @@ const struct function *image_function_at(struct image *image, uint64_t address);
 /* Demangled, and distinct for each OpenMP region. NULL where the file gives no name. */
 const char *image_function_name(struct image *image, const struct function *function);
 
+/* False only if its name does not hold the text. Quicker than making the name. */
+bool image_function_may_hold(const struct function *function, const char *text);
+
 /* Where the function, or the OpenMP region, begins. */
 struct source_place image_function_place(struct image *image, const struct function *function);
 

@@ -73,6 +73,31 @@ bool name_depends_on_language(const char *symbol)
     return strcmp(in_fortran, in_other) != 0;
 }
 
+bool name_may_hold(const char *symbol, const char *text)
+{
+    /* A symbol spells out each word of its name, except those that the language provides. */
+    static const char provided[] =
+        "std allocator basic_string basic_istream basic_ostream basic_iostream char_traits "
+        "operator new delete co_await lambda unnamed type anonymous namespace abi default arg "
+        "non-virtual covariant return thunk to TLS init wrapper function for transaction clone "
+        "void bool char8_t char16_t char32_t wchar_t short int long unsigned float double "
+        "__int128 __float128 __vector _Complex const volatile restrict noexcept throw auto "
+        "decltype nullptr sizeof true false parm omp_region plt";
+    if (!g_str_has_prefix(symbol, "_Z"))
+        return true;
+    size_t symbol_length = strnlen(symbol, IMAGE_NAME_MAX);
+    for (size_t length; *text; text += MAX(length, 1)) {
+        for (length = 0; g_ascii_isalpha(text[length]);)
+            length++;
+        if (!memmem(symbol, symbol_length, text, length) &&
+            !memmem(provided, sizeof provided, text, length))
+            return false;
+        if (text[length] == '<' || text[length] == '(') /* arguments are abbreviated in more ways */
+            break;
+    }
+    return true;
+}
+
 bool name_lacks_parent(const char *symbol)
 {
     return strncmp(symbol, ".omp", strlen(".omp")) == 0;

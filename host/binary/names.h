@@ -19,3 +19,6 @@ bool name_lacks_parent(const char *symbol);
 
 /* False if name_for_display gives the same in every context. */
 bool name_depends_on_language(const char *symbol);
+
+/* False only if the name of a C++ symbol cannot hold the text. It spares demangling. */
+bool name_may_hold(const char *symbol, const char *text);

@@ -1,17 +1,5 @@
 #include "host/binary/span.h"
 
-#include <glib.h>
-#include <string.h>
-
-uint64_t span_take(struct span *span, size_t size)
-{
-    uint64_t value = 0;
-    if (span->data && size <= span->size)
-        memcpy(&value, span->data, size);
-    *span = span_from(*span, size);
-    return GUINT64_FROM_LE(value);
-}
-
 uint64_t span_take_leb128(struct span *span)
 {
     uint64_t value = 0;

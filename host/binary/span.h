@@ -1,8 +1,9 @@
 /* Reads untrusted bytes without leaving their bounds. */
 #pragma once
 
-#include <stddef.h>
+#include <endian.h>
 #include <stdint.h>
+#include <string.h>
 
 /* Whatever is absent, or out of bounds, is an empty span. */
 struct span {
@@ -24,7 +25,15 @@ static inline struct span span_first(struct span span, uint64_t size)
 
 /* Each takes a little-endian value off the front. Past the end they give 0 or NULL, and empty the
  * span. */
-uint64_t span_take(struct span *span, size_t size);
+static inline uint64_t span_take(struct span *span, size_t size)
+{
+    uint64_t value = 0;
+    if (span->data && size <= span->size)
+        memcpy(&value, span->data, size);
+    *span = span_from(*span, size);
+    return le64toh(value);
+}
+
 uint64_t span_take_leb128(struct span *span);
 const char *span_take_string(struct span *span);
 

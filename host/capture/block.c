@@ -116,8 +116,9 @@ static void take_locations(struct cursor *columns, struct block *block)
 {
     uint32_t samples = block->head.count, count = cursor_number_below(columns, samples + 1);
     cursor_numbers(columns, block->locations, count);
-    for (uint32_t i = 1; i < count; i++)
-        block->locations[i] += block->locations[i - 1];
+    uint64_t location = 0;
+    for (uint32_t i = 0; i < count; i++)
+        block->locations[i] = location += block->locations[i];
     block->location_count = count;
 
     uint64_t *ranks = block->ticks, largest = 0; /* ticks are read later */

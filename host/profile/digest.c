@@ -6,7 +6,7 @@
 #include "host/capture/merge.h"
 #include "host/profile/waiting.h"
 
-enum { FIRST_SLOT_BITS = 8, PREFETCH_DISTANCE = 16 };
+enum { FIRST_SLOT_BITS = 8, FETCHED_AT_ONCE = 64 };
 
 struct pending {
     uint64_t events;
@@ -42,10 +42,10 @@ static size_t home_of(unsigned bits, uint64_t location, uint32_t pool)
     return (location + pool * 0xc2b2ae3d27d4eb4f) * 0xff51afd7ed558ccd >> (64 - bits);
 }
 
-static inline struct slot *slot_for(struct slot *slots, unsigned bits, uint64_t location,
-                                    uint32_t pool)
+/* The slot of a cell, or the free one where it belongs. `at` is its home. */
+static inline struct slot *probe(struct slot *slots, unsigned bits, size_t at, uint64_t location,
+                                 uint32_t pool)
 {
-    size_t at = home_of(bits, location, pool);
     while (G_UNLIKELY(slots[at].location != location || slots[at].pool != pool) &&
            slots[at].samples)
         at = (at + 1) & (((size_t)1 << bits) - 1);
@@ -57,7 +57,8 @@ static void grow_slots(struct digester *digester, unsigned bits)
     struct slot *slots = g_new0(struct slot, (size_t)1 << bits), *old = digester->slots;
     for (size_t i = 0; i < (size_t)1 << digester->slot_bits; i++)
         if (old[i].samples)
-            *slot_for(slots, bits, old[i].location, old[i].pool) = old[i];
+            *probe(slots, bits, home_of(bits, old[i].location, old[i].pool), old[i].location,
+                   old[i].pool) = old[i];
     g_free(old);
     digester->slots = slots;
     digester->slot_bits = bits;
@@ -70,17 +71,22 @@ static void flush(struct digester *digester, const struct block *block)
         grow_slots(digester, bits);
     bits = digester->slot_bits;
     struct slot *slots = digester->slots;
-    uint32_t pool = digester->pool, added = 0;
-    for (uint32_t i = 0, count = digester->touched_count; i < count; i++) {
-        uint16_t ahead = digester->touched[MIN(i + PREFETCH_DISTANCE, count - 1)];
-        __builtin_prefetch(&slots[home_of(bits, block->locations[ahead], pool)], true);
-        struct pending *pending = &digester->pending[digester->touched[i]];
-        uint64_t location = block->locations[digester->touched[i]];
-        struct slot *slot = slot_for(slots, bits, location, pool);
-        added += !slot->samples;
-        *slot = (struct slot){location, slot->events + pending->events,
-                              slot->samples + pending->samples, pool};
-        pending->events = pending->samples = 0;
+    uint32_t pool = digester->pool, count = digester->touched_count, added = 0;
+    for (uint32_t first = 0; first < count; first += FETCHED_AT_ONCE) {
+        const uint16_t *touched = digester->touched + first;
+        uint32_t group = MIN(FETCHED_AT_ONCE, count - first), homes[FETCHED_AT_ONCE];
+        for (uint32_t i = 0; i < group; i++)
+            __builtin_prefetch(&slots[homes[i] = home_of(bits, block->locations[touched[i]], pool)],
+                               true);
+        for (uint32_t i = 0; i < group; i++) {
+            struct pending *pending = &digester->pending[touched[i]];
+            uint64_t location = block->locations[touched[i]];
+            struct slot *slot = probe(slots, bits, homes[i], location, pool);
+            added += !slot->samples;
+            *slot = (struct slot){location, slot->events + pending->events,
+                                  slot->samples + pending->samples, pool};
+            pending->events = pending->samples = 0;
+        }
     }
     digester->digest->cell_count += added;
     digester->touched_count = 0;

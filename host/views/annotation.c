@@ -41,7 +41,8 @@ static GHashTable *find_named(const struct profile *profile, const GArray *locat
         if (at->spot.function == last || !tally->kept.samples)
             continue;
         last = at->spot.function;
-        if (match_name(spot_function_name(&at->spot), wanted) >= MATCH_STEM)
+        if (last && image_function_may_hold(last, wanted) &&
+            match_name(spot_function_name(&at->spot), wanted) >= MATCH_STEM)
             g_hash_table_insert(named, (void *)at->spot.function, at->spot.image);
     }
     return named;

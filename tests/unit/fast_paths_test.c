@@ -9,6 +9,7 @@
 #include "host/base/sorting.h"
 #include "host/binary/decoder.h"
 #include "host/binary/forms.h"
+#include "host/binary/names.h"
 #include "host/binary/raw_insn.h"
 
 enum { LONGEST_INSN = 15 };
@@ -162,6 +163,20 @@ static void arranging_leaves_the_named_items_in_order(G_GNUC_UNUSED void **state
     }
 }
 
+static void no_part_of_a_name_is_ruled_out(G_GNUC_UNUSED void **state)
+{
+    static const char *const symbols[] = {
+        "_ZN4llvm14FoldingSetBase15GrowBucketCountEj.cold", "_ZNSsC1ERKSs", "_ZdlPvm",
+        "_ZThn8_N12_GLOBAL__N_14Grid5relaxB5cxx11IdEEvT_", "_ZZ4mainENKUlvE_clEv._omp_fn.0"};
+    for (size_t i = 0; i < G_N_ELEMENTS(symbols); i++) {
+        g_autofree char *name = name_for_display(symbols[i], (struct name_context){0});
+        for (const char *start = name; *start; start++)
+            if (!name_may_hold(symbols[i], start))
+                fail_msg("%s holds %s", name, start);
+        assert_false(name_may_hold(symbols[i], "llvm::Value"));
+    }
+}
+
 enum { PIECE = 24 };
 
 static bool copy_piece(void *source, size_t piece, uint8_t *out)
@@ -256,6 +271,7 @@ int main(void)
         cmocka_unit_test(skipped_numbers_end_where_read_ones_do),
         cmocka_unit_test(digits_sort_as_a_stable_comparison_does),
         cmocka_unit_test(arranging_leaves_the_named_items_in_order),
+        cmocka_unit_test(no_part_of_a_name_is_ruled_out),
         cmocka_unit_test(an_image_in_pieces_reads_as_a_whole_one),
         cmocka_unit_test(each_job_runs_once_with_any_number_of_threads),
     };

@@ -1,4 +1,5 @@
 """Reading a recording or a binary, beside perf and objdump."""
+import collections
 import re
 import sys
 
@@ -61,14 +62,23 @@ def report(bench):
                                    workload, perf.peak / timer.peak)
 
 
+def dearest_own_function(rows):
+    """In the image with the most samples, and named as perf does: without its parameters."""
+    by_image = collections.Counter()
+    for row in rows:
+        by_image[row["image"]] += row["samples"]
+    names = (re.fullmatch(r"([\w.:]+)(\(.*)?", row["function"] or "")
+             for image, _ in by_image.most_common() for row in rows if row["image"] == image)
+    return next(name[1] for name in names if name)
+
+
 def annotate(bench):
     table = Table("`annotate`", "Input", "Samples", "`perf annotate`", "micprof", "Ratio")
     for samples in LARGE, None:
         for workload in bench.workloads:
             # Left alone, perf would list every sampled function, and micprof one.
             rows = bench.runner.report("--by", "function", bench.inputs.capture(workload))["rows"]
-            name = next(row["function"] for row in rows
-                        if re.fullmatch(r"[\w.]+", row["function"] or ""))
+            name = dearest_own_function(rows)
             perf, ours = bench.runner.costs(
                 ["perf", "annotate", "--stdio", "-i", bench.inputs.perf_data(workload, samples),
                  name], ["micprof", "annotate", bench.inputs.capture(workload, samples), name],
