@@ -7,8 +7,9 @@
 struct visit {
     uint32_t entered, left;
     uint32_t next_successor;
-    uint32_t last_head; /* of the last body that it was put in, plus 1 */
-    uint32_t loop_size; /* in instructions, of the smallest loop that holds it */
+    uint32_t last_head;  /* of the last body that it was put in, plus 1 */
+    uint32_t loop_size;  /* in instructions, of the smallest loop that holds it */
+    bool is_returned_to; /* from below it in the walk */
 };
 
 static uint32_t last_of(const struct code *code, uint32_t block)
@@ -39,6 +40,8 @@ static struct visit *walk(const struct code *code, uint32_t *stack)
             if (!visits[next].entered) {
                 stack[depth++] = next;
                 visits[next].entered = ++clock;
+            } else if (!visits[next].left) {
+                visits[next].is_returned_to = true;
             }
         }
     }
@@ -109,7 +112,8 @@ static struct loop *find_loops(const struct code *code)
     uint64_t marked = 0;
     for (uint32_t head = 0; head < code->block_count && marked / NESTING_LIMIT < code->count;
          head++)
-        marked += mark_body(code, blocks, find_body(code, visits, head, blocks), visits, loops);
+        if (visits[head].is_returned_to)
+            marked += mark_body(code, blocks, find_body(code, visits, head, blocks), visits, loops);
     return loops;
 }
 

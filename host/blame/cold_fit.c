@@ -64,18 +64,20 @@ static float expected_at(const struct estimate *estimate, uint32_t landing)
 
 /* A round of expectation maximisation: each cause's rate becomes the samples that it accounts for.
  */
-static void reweigh(struct estimate *estimate, const struct landing *landings, uint32_t count)
+static void reweigh(struct estimate *estimate, const struct landing *landings, uint32_t count,
+                    float *growths)
 {
     const float tiny = 1e-15F; /* keeps products clear of denormal numbers, which are slow */
     float *rates = estimate->causes.values;
-    g_autofree float *growths = g_new0(float, estimate->causes.count);
     for (uint32_t i = 0; i < count; i++) {
         float surplus = (float)landings[i].samples / expected_at(estimate, i);
         for (uint32_t k = estimate->first_path[i]; k < estimate->first_path[i + 1]; k++)
             growths[estimate->paths[k].cause] += estimate->paths[k].chance * surplus;
     }
-    for (uint32_t cause = 0; cause < estimate->causes.count; cause++)
+    for (uint32_t cause = 0; cause < estimate->causes.count; cause++) {
         rates[cause] = rates[cause] * growths[cause] + tiny;
+        growths[cause] = 0;
+    }
 }
 
 static void set_shares(struct verdict *verdict, const struct estimate *estimate, uint32_t count)
@@ -107,8 +109,9 @@ struct verdict *cold_fit(const struct transfers *transfers, const struct landing
     struct verdict *verdict =
         batches_trace(transfers, landings, count, plan, trace_by_guesses, skid);
     struct estimate estimate = estimate_from(verdict);
+    g_autofree float *growths = g_new0(float, estimate.causes.count);
     for (int round = 0; round < ROUNDS; round++)
-        reweigh(&estimate, landings, count);
+        reweigh(&estimate, landings, count, growths);
     set_shares(verdict, &estimate, count);
     g_free(estimate.paths);
     numbering_clear(&estimate.causes);

@@ -19,11 +19,13 @@ struct entry {
     bool is_conditional : 1;
 };
 
-/* The ways into a function. */
+enum door { DOOR_FRONT, DOOR_SIDE, DOOR_COUNT }; /* to a function's start, or past it */
+
+/* The first ENTRY_LIMIT ways into a function. */
 struct doors {
-    uint32_t first_entry, entry_count; /* the first ENTRY_LIMIT */
-    uint32_t call_count;               /* of all its known calls, which share its returns */
-    bool has_side_door;                /* some entry leads past its start */
+    uint32_t first_entries[DOOR_COUNT];
+    uint8_t entry_counts[DOOR_COUNT];
+    uint32_t call_count; /* of all its known calls, which share its returns */
 };
 
 struct transfers {
@@ -37,24 +39,35 @@ static const struct code *caller_at(const struct transfers *transfers, uint32_t 
     return *(const struct code **)numbering_value(&transfers->callers, number);
 }
 
+/* Counts the departure in at its door, and gives its entry's place; or -1 if there is no room. */
+static int64_t take_place(struct doors *doors, struct departure departure)
+{
+    enum door door = departure.offset ? DOOR_SIDE : DOOR_FRONT;
+    if (doors->entry_counts[DOOR_FRONT] + doors->entry_counts[DOOR_SIDE] == ENTRY_LIMIT)
+        return -1;
+    return doors->first_entries[door] + doors->entry_counts[door]++;
+}
+
 /* Returns how many entries there will be. */
 static uint32_t count_entries(struct transfers *transfers)
 {
     for (uint32_t caller = 0; caller < transfers->callers.count; caller++) {
         const struct code *code = caller_at(transfers, caller);
         for (uint32_t i = 0; i < code->departure_count; i++) {
-            struct doors *doors =
-                numbering_at(&transfers->doors, (uintptr_t)code->departures[i].destination);
-            doors->call_count += code->departures[i].flow == FLOW_CALL;
-            doors->entry_count += doors->entry_count < ENTRY_LIMIT;
+            struct departure departure = code->departures[i];
+            struct doors *doors = numbering_at(&transfers->doors, (uintptr_t)departure.destination);
+            doors->call_count += departure.flow == FLOW_CALL;
+            take_place(doors, departure);
         }
     }
     uint32_t count = 0;
     for (uint32_t i = 0; i < transfers->doors.count; i++) {
         struct doors *doors = numbering_value(&transfers->doors, i);
-        doors->first_entry = count;
-        count += doors->entry_count;
-        doors->entry_count = 0;
+        for (enum door door = 0; door < DOOR_COUNT; door++) {
+            doors->first_entries[door] = count;
+            count += doors->entry_counts[door];
+            doors->entry_counts[door] = 0;
+        }
     }
     return count;
 }
@@ -63,12 +76,11 @@ static void note_entries(struct transfers *transfers, const struct code *code)
 {
     for (uint32_t i = 0; i < code->departure_count; i++) {
         struct departure departure = code->departures[i];
-        struct doors *doors = numbering_at(&transfers->doors, (uintptr_t)departure.destination);
-        if (doors->entry_count == ENTRY_LIMIT)
-            continue;
-        transfers->entries[doors->first_entry + doors->entry_count++] =
-            (struct entry){code, departure.index, departure.offset, departure.flow == FLOW_BRANCH};
-        doors->has_side_door |= departure.offset > 0;
+        int64_t place = take_place(
+            numbering_at(&transfers->doors, (uintptr_t)departure.destination), departure);
+        if (place >= 0)
+            transfers->entries[place] = (struct entry){code, departure.index, departure.offset,
+                                                       departure.flow == FLOW_BRANCH};
     }
 }
 
@@ -155,8 +167,9 @@ void transfers_into(const struct transfers *transfers, struct point point,
     }
 
     struct doors doors = doors_of(transfers, point.code->function);
-    for (uint32_t i = 0; (point.index == 0 || doors.has_side_door) && i < doors.entry_count; i++) {
-        struct entry entry = transfers->entries[doors.first_entry + i];
+    enum door door = point.index ? DOOR_SIDE : DOOR_FRONT;
+    for (uint32_t i = 0; i < doors.entry_counts[door]; i++) {
+        struct entry entry = transfers->entries[doors.first_entries[door] + i];
         if (point.code->function->start + entry.offset == point_insn(point)->address)
             visit((struct arrival){{point.image, entry.code, entry.index},
                                    entry.is_conditional ? chance_of_cold_part : 1},
