@@ -120,7 +120,7 @@ struct circuit circuit_build(const struct graph *graph, const bool has_part[SKID
     uint32_t nodes = graph->nodes.count, seen = FIRST_INSN_NODE + graph->landing_count;
     g_autoptr(GArray) steps = arrows_of(graph->steps, FIRST_STEP_FACTOR);
     g_autoptr(GArray) stalls = arrows_of(graph->stalls, FIRST_STEP_FACTOR + graph->steps->len);
-    g_autofree uint32_t *rates = g_new(uint32_t, nodes);
+    g_autofree uint32_t *rates = g_new0(uint32_t, nodes);
     for (uint32_t node = 0; node < nodes; node++)
         rates[node] = graph_node(graph, node)->suspicion > 0 ? node : NO_VALUE;
     g_autofree uint32_t(*landed)[SKID_PARTS] = g_malloc_n(seen, sizeof *landed);

@@ -26,7 +26,7 @@ struct tracer {
 
 static struct spread spread_new(uint32_t nodes)
 {
-    return (struct spread){g_new0(double, nodes), g_new(uint32_t, nodes + 1)};
+    return (struct spread){g_new0(double, nodes), g_new0(uint32_t, nodes + 1)};
 }
 
 static inline void spread_add(struct spread *spread, uint32_t node, double weight)

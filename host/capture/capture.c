@@ -233,6 +233,7 @@ void capture_release(const struct capture *capture, const uint8_t *from, const u
 
 void capture_extend(struct capture *capture, GBytes *bytes)
 {
+    g_assert(!capture->is_mapped || !capture->bytes); /* pages are let go within one view */
     g_bytes_unref(capture->bytes);
     capture->bytes = g_bytes_ref(bytes);
     struct frame_reader reader = {g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),

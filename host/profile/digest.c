@@ -99,7 +99,7 @@ static uint32_t number_stretch(struct digester *digester, struct stretch stretch
                                   (uint64_t)(uint32_t)stretch.tid << 32 | (uint32_t)stretch.cpu);
     uint32_t known = stretches->count;
     uint32_t number =
-        numbering_add(stretches, seat << 33 | (uint64_t)stretch.is_kept << 32 | stretch.bin);
+        numbering_add(stretches, seat << 33 | (uint64_t)stretch.bin << 1 | stretch.is_kept);
     if (number == known)
         *(struct stretch *)numbering_value(stretches, number) = stretch;
     return number;

@@ -121,7 +121,7 @@ static struct position *find_positions(const struct cost *members, uint32_t coun
     g_autofree uint32_t *images = rank_and_clear(&kinds[IMAGES]);
     g_autofree uint32_t *functions = rank_and_clear(&kinds[FUNCTIONS]);
     g_autofree uint32_t *sources = rank_and_clear(&kinds[SOURCES]);
-    struct position *positions = g_new(struct position, count);
+    struct position *positions = g_new0(struct position, count);
     for (uint32_t i = 0; i < count; i++)
         positions[i] = (struct position){
             (uint64_t)images[numbers[i][IMAGES]] << 32 | functions[numbers[i][FUNCTIONS]],
@@ -141,7 +141,7 @@ GArray *grouping_apply(const struct spots *spots, enum grouping grouping, enum e
         members[i] = generalise(spots_get(spots, i), grouping, cause);
     g_autofree struct position *positions = find_positions(members, count);
 
-    g_autofree struct keyed *order = g_new(struct keyed, count);
+    g_autofree struct keyed *order = g_new0(struct keyed, count);
     for (uint32_t i = 0; i < count; i++)
         order[i] = (struct keyed){positions[i].within, i};
     sort_keyed(order, count);
