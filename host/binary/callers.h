@@ -8,7 +8,7 @@
  */
 GPtrArray *callers_find(struct image *image, const GPtrArray *callees, unsigned most);
 
-/* False only if the function cannot call or jump into the flattened ranges. It decodes nothing.
- * Thread-safe. */
+/* False only if the function is not in the flattened ranges, and cannot call or jump into them. It
+ * decodes nothing. Thread-safe. */
 bool callers_may_include(const struct image *image, const struct function *function,
                          const GArray *targets);

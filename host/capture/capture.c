@@ -231,6 +231,14 @@ void capture_release(const struct capture *capture, const uint8_t *from, const u
         file_release(g_bytes_get_data(capture->bytes, NULL), from, to);
 }
 
+void capture_release_all(const struct capture *capture)
+{
+    size_t size = 0;
+    const uint8_t *start = capture->is_mapped ? g_bytes_get_data(capture->bytes, &size) : NULL;
+    if (start)
+        capture_release(capture, start, start + size);
+}
+
 void capture_extend(struct capture *capture, GBytes *bytes)
 {
     g_assert(!capture->is_mapped || !capture->bytes); /* pages are let go within one view */

@@ -89,6 +89,7 @@ struct capture *capture_parse_mapped(GBytes *bytes, GError **error);
 
 /* Says that a reader has gone from one place in the bytes to another. */
 void capture_release(const struct capture *capture, const uint8_t *from, const uint8_t *to);
+void capture_release_all(const struct capture *capture);
 
 /* Reads on, in a longer view of the same file. The caller keeps the earlier views alive. An image
  * is closed when a further part of it comes. */

@@ -10,7 +10,6 @@ enum { BYTES_BETWEEN_RELEASES = 2 << 20 };
 struct unpacker {
     const struct capture *capture;
     atomic_size_t bytes_read;
-    guint count;
     struct cursor chunks[];
 };
 
@@ -20,8 +19,7 @@ static bool unpack_chunk(void *context, size_t index, uint8_t *out)
     bool is_whole = frames_decompress(out, unpacker->chunks[index]);
     size_t size = cursor_left(&unpacker->chunks[index]);
     if ((atomic_fetch_add(&unpacker->bytes_read, size) + size) % BYTES_BETWEEN_RELEASES < size)
-        capture_release(unpacker->capture, unpacker->chunks[0].at,
-                        unpacker->chunks[unpacker->count - 1].end);
+        capture_release_all(unpacker->capture);
     return is_whole;
 }
 
@@ -34,7 +32,6 @@ struct lazy_bytes *embedded_open(const struct capture *capture, const struct emb
     g_autofree struct unpacker *unpacker =
         g_malloc0(sizeof *unpacker + count * sizeof(struct cursor));
     unpacker->capture = capture;
-    unpacker->count = count;
     for (guint i = 0; i < count; i++) {
         const struct embedded_chunk *chunk = &g_array_index(file->chunks, struct embedded_chunk, i);
         unpacker->chunks[i] = chunk->packed;

@@ -202,6 +202,8 @@ struct blame *blame_fit_located(const struct profile *profile, GArray *located)
         add_shares(&blamer, blame->landings[i]);
         blame->first_share[i + 1] = blame->shares->len;
     }
+    if (blame->verdict)
+        g_free(g_array_steal(blame->verdict->shares, NULL));
     GArray *doubts = blame->verdict ? blame->verdict->doubts : NULL;
     blame->doubted_spots = g_new(uint32_t, doubts ? doubts->len : 0);
     for (guint i = 0; doubts && i < doubts->len; i++)

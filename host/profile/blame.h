@@ -26,7 +26,7 @@ struct blame {
     GArray *shares;        /* struct share; those of one location add up to 1 */
     uint32_t *first_share; /* for each location, and one past the last */
 
-    struct verdict *verdict; /* NULL for BLAME_NONE */
+    struct verdict *verdict; /* NULL for BLAME_NONE; its shares have moved to those above */
     uint32_t *doubted_spots; /* for each of its doubts */
     double events_per_sample;
 };

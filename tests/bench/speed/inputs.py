@@ -22,6 +22,19 @@ for path in sorted(pathlib.Path(ast.__file__).parent.glob('*.py')):
     text = ast.unparse(ast.parse(path.read_bytes()))
     zlib.compress(re.sub(r'\\w+', lambda word: word[0].upper(), text).encode())"""
 
+COUNTED_WORDS = r"""for my $path ((glob '/usr/include/*/*.h') x 12) {
+    open my $file, '<', $path or next;
+    while (<$file>) { $count{lc $_}++ for /\w+/g; $text .= sprintf '%x', length }
+}
+@ranked = sort { $count{$b} <=> $count{$a} || $a cmp $b } keys %count"""
+
+REWRITTEN_JSON = """for (let round = 0; round < 25; round++) {
+    const rows = Array.from({length: 50000}, (_, i) => ({id: i, name: (i * 7919).toString(36)}));
+    const text = JSON.stringify(JSON.parse(JSON.stringify(rows)).sort(
+        (a, b) => a.name.localeCompare(b.name)));
+    require('zlib').gzipSync(text.replace(/[a-f]+/g, word => word.toUpperCase()));
+}"""
+
 # The last two are held out: nothing was tuned on them.
 WORKLOADS = {
     "loop": ["./micprof-kernel", "spmv", "--threads", "1"],
@@ -30,6 +43,8 @@ WORKLOADS = {
     "gcc": ["g++", "-O2", "-S", "-o", "/dev/null", SOURCE],
     "python": ["python3", "-c", INTERPRETED],
     "clang": ["clang++", "-O2", "-S", "-o", "/dev/null", SOURCE],
+    "perl": ["perl", "-e", COUNTED_WORDS],
+    "node": ["node", "-e", REWRITTEN_JSON],
 }
 
 
