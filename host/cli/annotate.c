@@ -50,8 +50,10 @@ static const struct argp argp = {
 
 int command_annotate(int argc, char **argv)
 {
-    struct options options = {.input.query.breakdown = BREAKDOWN_CPU_LOCATION};
+    struct options options = {0};
     argp_parse(&argp, argc, argv, 0, NULL, &options);
+    if (annotation_is_of_address(options.subject))
+        options.input.query.breakdown = BREAKDOWN_CORE_LOCATION;
     g_autoptr(GError) error = NULL;
     if (input_load(&options.input, &error)) {
         AUTO(table) *table = annotation_build(

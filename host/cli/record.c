@@ -192,7 +192,6 @@ static void warn_of_zeros(const char *path)
 static bool print_summary(const struct output *output, GError **error)
 {
     struct input input = {.path = output->path};
-    report_prepare(&input.query, VIEW_SITE);
     bool loaded = input_load(&input, error);
     if (loaded) {
         AUTO(table) *table = report_build(input.profile, VIEW_SITE, SUMMARY_SITES, input.sources);

@@ -91,7 +91,6 @@ static bool write_callgrind(struct options *options, GError **error)
     if (options->view != VIEW_SITE && options->view != VIEW_INSN)
         return error_usage(error, "the callgrind format holds instructions, which its readers "
                                   "group themselves: leave out --by");
-    report_prepare(&options->input.query, VIEW_INSN);
     if (!input_load(&options->input, error))
         return false;
     AUTO(itemised) *itemised = itemised_build(options->input.profile);
@@ -100,19 +99,21 @@ static bool write_callgrind(struct options *options, GError **error)
 
 static bool report(struct options *options, GError **error)
 {
-    report_prepare(&options->input.query, options->view);
-    if (options->results.format == FORMAT_HTML)
+    enum format format = options->results.format;
+    if (options->view == VIEW_SITE && format != FORMAT_TEXT && format != FORMAT_CALLGRIND)
+        options->input.query.breakdown = BREAKDOWN_CORE_LOCATION; /* for each site's ceiling */
+    if (format == FORMAT_HTML)
         return write_page(options, error);
-    if (options->results.format == FORMAT_CALLGRIND)
+    if (format == FORMAT_CALLGRIND)
         return write_callgrind(options, error);
     if (!input_load(&options->input, error))
         return false;
     size_t rows = options->top
                       ?: options->view == VIEW_SITE ? SITES_ON_A_SCREEN
                                                     : OTHER_ROWS_ON_A_SCREEN;
-    AUTO(table) *table = report_build(options->input.profile, options->view,
-                                      options->results.format == FORMAT_TEXT ? rows : SIZE_MAX,
-                                      options->input.sources);
+    AUTO(table) *table =
+        report_build(options->input.profile, options->view, format == FORMAT_TEXT ? rows : SIZE_MAX,
+                     options->input.sources);
     return results_write(&options->results, table, error);
 }
 

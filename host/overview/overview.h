@@ -31,7 +31,7 @@ struct overview {
     struct event_overview events[WIRE_EVENT_LIMIT];
 };
 
-/* The other events are read with the profile's query, which report_prepare set for VIEW_SITE. */
+/* The other events are read with the profile's query, which needs BREAKDOWN_CORE_LOCATION. */
 struct overview *overview_build(const struct profile *profile, struct sources *sources);
 void overview_free(struct overview *overview);
 DEFINE_AUTO(overview)

@@ -26,6 +26,7 @@ struct digester {
     struct digest *digest;
     struct numbering seats;  /* by thread and CPU */
     struct numbering images; /* bool: whether their code is work */
+    struct numbering cores;  /* int32_t: a CPU */
     struct slot *slots;
     unsigned slot_bits;
 
@@ -105,6 +106,17 @@ static uint32_t number_stretch(struct digester *digester, struct stretch stretch
     return number;
 }
 
+/* The first CPU that is seen of a core stands for it. */
+static int32_t pooled_cpu(struct digester *digester, int32_t number)
+{
+    const struct cpu *cpu = topology_cpu(digester->capture->run->topology, number);
+    if (!digester->plan->cells_by_core || !cpu)
+        return digester->plan->cells_by_cpu ? number : NO_ID;
+    uint32_t known = digester->cores.count;
+    int32_t *first = numbering_at(&digester->cores, cpu->core);
+    return digester->cores.count > known ? *first = number : *first;
+}
+
 static struct stretch *stretch_like(struct digester *digester, struct stretch wanted)
 {
     const struct digest_plan *plan = digester->plan;
@@ -116,8 +128,8 @@ static struct stretch *stretch_like(struct digester *digester, struct stretch wa
     const struct capture_thread *thread = capture_thread(digester->capture, wanted.tid);
     wanted.is_main = thread && thread->pid == wanted.tid;
     struct stretch general = {wanted.is_main || plan->cells_by_thread ? wanted.tid : NO_ID,
-                              plan->cells_by_cpu ? wanted.cpu : NO_ID,
-                              plan->cells_by_bin ? wanted.bin : 0, wanted.is_main, wanted.is_kept};
+                              pooled_cpu(digester, wanted.cpu), plan->cells_by_bin ? wanted.bin : 0,
+                              wanted.is_main, wanted.is_kept};
     wanted.is_sampled = true;
     wanted.pool = number_stretch(digester, general);
     return memcpy(numbering_value(stretches, number), &wanted, sizeof wanted);
@@ -155,7 +167,8 @@ static void count_samples(struct digester *digester, const struct block *block, 
     uint16_t *touched = digester->touched + digester->touched_count;
     struct tally all = {end - first}, working = {0};
     for (uint32_t i = first; i < end; i++) {
-        struct pending *pending = &digester->pending[ *touched = block->location_indices[i]];
+        uint16_t index = *touched = block->location_indices[i];
+        struct pending *pending = &digester->pending[index];
         uint64_t weight = weights[i];
         touched += !pending->samples++;
         pending->events += weight;
@@ -253,10 +266,12 @@ struct digest *digest_new(struct portion *portion, const struct digest_plan *pla
     digester->slot_bits = FIRST_SLOT_BITS;
     numbering_init(&digester->seats, 0);
     numbering_init(&digester->images, sizeof(bool));
+    numbering_init(&digester->cores, sizeof(int32_t));
     scan_read(portion, needs_ticks(plan), digest_block, digester);
     list_cells(digester);
     numbering_clear(&digester->seats);
     numbering_clear(&digester->images);
+    numbering_clear(&digester->cores);
     g_free(digester->slots);
     return digester->digest;
 }

@@ -15,7 +15,7 @@ struct digest_plan {
     double scale;       /* of each weight */
 
     /* What the cells tell apart, besides locations, main threads and what the filters keep */
-    bool cells_by_thread, cells_by_cpu, cells_by_bin;
+    bool cells_by_thread, cells_by_cpu, cells_by_core, cells_by_bin;
 };
 
 /* The samples of one thread on one CPU, in one time bin, that the filters all keep or all pass
@@ -27,6 +27,7 @@ struct stretch {
     bool is_main, is_kept;
     bool is_sampled; /* else it is only a pool */
     struct tally all, working;
+    int32_t core;  /* left to whoever merges the CPUs */
     uint32_t pool; /* the stretch that its cells name: like it in all that they tell apart */
 };
 

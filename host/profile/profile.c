@@ -134,7 +134,9 @@ struct profile *profile_load(struct capture *capture, const struct query *query,
     }
     find_calibration(profile);
     profile->breakdown = query->breakdown;
-    if (query->breakdown == BREAKDOWN_CPU_LOCATION && !profile_may_hold_promotions(profile))
+    if (query->breakdown == BREAKDOWN_CORE_LOCATION &&
+        (!profile_may_hold_promotions(profile) ||
+         run_find_event(capture->run, PROMOTING_EVENT) < 0))
         profile->breakdown = BREAKDOWN_NONE;
     profile->omits_cpus = capture->run->omits_cpus || query->cpus;
     numbering_init(&profile->main_cells, sizeof(struct location_tally));

@@ -12,7 +12,8 @@ enum breakdown {
     BREAKDOWN_NONE,
     BREAKDOWN_TIME,
     BREAKDOWN_LOCATION,
-    BREAKDOWN_CPU_LOCATION, /* for each CPU instead, and only where fills may have been promoted */
+    BREAKDOWN_CORE_LOCATION, /* for each core instead, and only where promoted fills have a ceiling
+                              */
 };
 
 struct query {
@@ -63,7 +64,8 @@ struct profile {
     /* struct location_tally, by the profile_cell_key of a main thread and a location's number */
     struct numbering main_cells;
 
-    /* Events, by profile_cell_key. A column is a time bin, or a location's number. */
+    /* Events, by profile_cell_key. A row is a thread, or a core or NO_ID. A column is a time bin,
+     * or a location's number. */
     struct numbering cells;
     struct time_bins bins;
 
@@ -75,6 +77,8 @@ static inline uint64_t profile_cell_key(int32_t tid, uint32_t column)
 {
     return (uint64_t)(uint32_t)tid << 32 | column;
 }
+
+#define PROMOTING_EVENT "CODE_CACHE_MISS"
 
 /* One of KNC's two data-read fills, which may include promoted code reads. */
 bool profile_may_hold_promotions(const struct profile *profile);

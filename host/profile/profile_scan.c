@@ -10,7 +10,8 @@
 #include "host/profile/digest.h"
 #include "host/profile/waiting.h"
 
-/* A digest may have a cell for each sample, so these bound the memory. */
+/* A digest may have a cell for each sample, so these bound the memory. Large ones spare additions
+ * to the profile. A revisit tells more apart, and has little to spare. */
 enum { PORTION_SAMPLES = 1 << 20, FINE_PORTION_SAMPLES = 1 << 17, THREAD_LIMIT = 8 };
 
 struct scan {
@@ -47,6 +48,8 @@ static void add_digest(struct scan *scan, unsigned member, struct digest *digest
         if (stretch->is_sampled || stretch->tid != NO_ID)
             stretch->tid = merge_thread_number(capture, member, stretch->tid);
         stretch->cpu = merge_cpu_number(capture, member, stretch->cpu);
+        const struct cpu *cpu = topology_cpu(capture->run->topology, stretch->cpu);
+        stretch->core = cpu ? (int32_t)cpu->core : NO_ID;
     }
     scan->has_ended = scan->has_ended || !scan->add(scan, member, digest);
     digest_free(digest);
@@ -75,7 +78,7 @@ static void run_scan(struct scan *scan, const struct time_bins *bins, guint firs
 
     g_autoptr(GArray) portions =
         scan_portions(profile->capture, profile->event_index, first_block,
-                      plan->cells_by_bin ? FINE_PORTION_SAMPLES : PORTION_SAMPLES);
+                      scan->visit ? FINE_PORTION_SAMPLES : PORTION_SAMPLES);
     g_autofree struct digest **digests = g_new(struct digest *, portions->len);
     scan->portions = portions;
     scan->digests = digests;
@@ -127,8 +130,8 @@ static void add_location(struct profile *profile, const struct stretch *pool, ui
                      pool->is_kept);
     if (pool->is_kept && profile->breakdown == BREAKDOWN_LOCATION)
         add_cell(profile, pool->tid, number, more.events);
-    if (pool->is_kept && profile->breakdown == BREAKDOWN_CPU_LOCATION)
-        add_cell(profile, pool->cpu, number, more.events);
+    if (pool->is_kept && profile->breakdown == BREAKDOWN_CORE_LOCATION)
+        add_cell(profile, pool->core, number, more.events);
 }
 
 static bool add_to_profile(const struct scan *scan, unsigned member, const struct digest *digest)
@@ -169,7 +172,7 @@ void profile_scan(struct profile *profile)
     uint32_t known = profile->locations.count;
     struct scan scan = {profile,
                         {.cells_by_thread = profile->breakdown == BREAKDOWN_LOCATION,
-                         .cells_by_cpu = profile->breakdown == BREAKDOWN_CPU_LOCATION},
+                         .cells_by_core = profile->breakdown == BREAKDOWN_CORE_LOCATION},
                         add_to_profile,
                         .context = profile};
     run_scan(&scan, profile->breakdown == BREAKDOWN_TIME ? &profile->bins : NULL,

@@ -164,7 +164,7 @@ static bool explain_address(const struct listing_view *view, const struct blame 
 struct table *annotation_build(const struct profile *profile, const char *subject,
                                struct sources *sources, GError **error)
 {
-    bool is_address = subject && g_ascii_strncasecmp(subject, "0x", 2) == 0;
+    bool is_address = annotation_is_of_address(subject);
     g_autoptr(GHashTable) named = NULL;
     AUTO(blame) *blame = blame_for_name(profile, is_address ? NULL : subject, &named);
     AUTO(costs) *insns = costs_group(profile, blame, GROUP_INSN);

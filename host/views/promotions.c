@@ -5,7 +5,7 @@
 #include "host/base/text.h"
 #include "host/warnings/provenance.h"
 
-static const char code_event[] = "CODE_CACHE_MISS";
+static const char code_event[] = PROMOTING_EVENT;
 
 static uint32_t pool_of_cpu(const struct promotions *promotions, int32_t number)
 {
@@ -90,13 +90,13 @@ uint64_t *promotions_of_rows(const struct promotions *promotions, const struct b
                              const struct costs *costs)
 {
     if (!promotions || promotions->evidence != CODE_COUNTED ||
-        promotions->profile->breakdown != BREAKDOWN_CPU_LOCATION)
+        promotions->profile->breakdown != BREAKDOWN_CORE_LOCATION)
         return NULL;
     const struct numbering *cells = &promotions->profile->cells;
     struct numbering fills; /* double, by pool and row */
     numbering_init(&fills, sizeof(double));
     for (uint32_t i = 0; i < cells->count; i++) {
-        uint32_t pool = pool_of_cpu(promotions, (int32_t)(cells->keys[i] >> 32));
+        uint32_t pool = MIN(cells->keys[i] >> 32, promotions->pool_count - 1);
         uint32_t location = (uint32_t)cells->keys[i];
         for (uint32_t k = blame->first_share[location]; k < blame->first_share[location + 1]; k++) {
             const struct share *share = blame_share(blame, k);

@@ -28,7 +28,7 @@ DEFINE_AUTO(promotions)
 /* Null where there is no ceiling. `core` may be NO_ID. */
 struct cell promotions_of_core(const struct promotions *promotions, int64_t core);
 
-/* A ceiling for each row, or NULL. The profile needs BREAKDOWN_CPU_LOCATION. Free with g_free. */
+/* A ceiling for each row, or NULL. The profile needs BREAKDOWN_CORE_LOCATION. Free with g_free. */
 uint64_t *promotions_of_rows(const struct promotions *promotions, const struct blame *blame,
                              const struct costs *costs);
 

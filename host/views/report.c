@@ -8,11 +8,6 @@
 #include "host/views/shared_lines.h"
 #include "host/warnings/provenance.h"
 
-void report_prepare(struct query *query, enum view view)
-{
-    query->breakdown = view == VIEW_SITE ? BREAKDOWN_CPU_LOCATION : BREAKDOWN_NONE;
-}
-
 void report_describe(const struct code_view *view, const struct blame *blame,
                      const struct promotions *promotions, bool gives_advice, struct table *table)
 {

@@ -17,13 +17,11 @@ enum view {
     VIEW_RANK
 };
 
-/* Sets the breakdown that the profile will need. */
-void report_prepare(struct query *query, enum view view);
-
 /* The findings that a code view leads with. */
 void report_describe(const struct code_view *view, const struct blame *blame,
                      const struct promotions *promotions, bool gives_advice, struct table *table);
 
-/* Code views hold the `row_limit` dearest rows; the others hold all. */
+/* Code views hold the `row_limit` dearest rows; the others hold all. Sites get their ceilings on
+ * promoted fills from a profile with BREAKDOWN_CORE_LOCATION. */
 struct table *report_build(const struct profile *profile, enum view view, size_t row_limit,
                            struct sources *sources);

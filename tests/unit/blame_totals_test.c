@@ -109,7 +109,7 @@ static void every_view_has_the_samples_total(G_GNUC_UNUSED void **state)
         query.from_ns = seed % 5 ? 0 : (uint64_t)g_rand_int_range(random, 0, TICKS) * TICK_NS;
         struct tally kept = kept_by(&query, samples);
         for (enum view view = VIEW_SITE; view <= VIEW_RANK; view++) {
-            report_prepare(&query, view);
+            query.breakdown = view == VIEW_SITE ? BREAKDOWN_CORE_LOCATION : BREAKDOWN_NONE;
             AUTO(profile) *profile = profile_load(capture, &query, NULL);
             assert_non_null(profile);
             AUTO(table) *table = report_build(profile, view, SIZE_MAX, sources);
