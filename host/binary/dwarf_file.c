@@ -130,7 +130,8 @@ static size_t lay_out(struct parts *parts)
                                                       .sh_offset = size,
                                                       .sh_size = parts->all[i].size};
     }
-    parts->copy = memcpy(g_malloc(size), &front, sizeof front);
+    parts->copy = memcpy(g_malloc(size + 1), &front, sizeof front);
+    parts->copy[size] = 0;
     return size;
 }
 
@@ -145,7 +146,8 @@ struct dwarf_file dwarf_file_open(const struct elf_file *source)
     struct parts parts = find_parts(source);
     if (parts.is_past_limit)
         return (struct dwarf_file){0};
-    if (!parts.is_compressed) {
+    /* libdw reads a string up to its terminator, even past the end of the file. */
+    if (!parts.is_compressed && !source->view.data[source->view.size - 1]) {
         for (int i = 0; i < PART_COUNT; i++)
             elf_file_contents(source, parts.all[i].section);
         return begin(source->view.data, source->view.size, NULL);

@@ -142,10 +142,11 @@ static bool add_to_profile(const struct scan *scan, unsigned member, const struc
         if (stretch->is_sampled)
             add_stretch(profile, member, stretch);
     }
-    for (const struct digest_cell *cell = digest->cells; cell < digest->cells + digest->cell_count;
-         cell++)
+    for (size_t i = 0; i < digest->cell_count; i++) {
+        const struct digest_cell *cell = &digest->cells[i];
         add_location(profile, numbering_value(&digest->stretches, cell->pool),
                      merge_location(profile->capture, member, cell->location), cell->tally);
+    }
     return crowding_check(profile, NULL);
 }
 
@@ -184,8 +185,8 @@ void profile_scan(struct profile *profile)
 static bool visit_cells(const struct scan *scan, unsigned member, const struct digest *digest)
 {
     const struct profile *profile = scan->profile;
-    for (const struct digest_cell *cell = digest->cells; cell < digest->cells + digest->cell_count;
-         cell++) {
+    for (size_t i = 0; i < digest->cell_count; i++) {
+        const struct digest_cell *cell = &digest->cells[i];
         const struct stretch *pool = numbering_value(&digest->stretches, cell->pool);
         uint32_t location = numbering_find(
             &profile->locations, merge_location(profile->capture, member, cell->location));
