@@ -14,7 +14,8 @@ struct options {
  * named after its main function, so an executable does not count. */
 static bool names_input(const char *word)
 {
-    return strchr(word, '/') || g_str_has_suffix(word, ".data") ||
+    bool is_path = strchr(word, '/') && !strstr(word, "operator/");
+    return is_path || g_str_has_suffix(word, ".data") ||
            (g_file_test(word, G_FILE_TEST_IS_REGULAR) &&
             !g_file_test(word, G_FILE_TEST_IS_EXECUTABLE));
 }

@@ -227,6 +227,7 @@ END
     micprof record -q -e page-faults -c 1 -- micprof-kernel stream --repeat 1
     contains "$(micprof annotate set_up)" "set_up._omp_fn.0, in micprof-kernel:"
     refuses 1 "no function named 'absent' has samples; the dearest are" micprof annotate absent
+    refuses 1 "no function named 'Vector::operator/' has samples" micprof annotate Vector::operator/
     refuses 1 "not in the code of any sampled image" micprof annotate 0x7
     refuses 1 "no instruction of spmv.mic starts at" micprof annotate "${FOUNDING[0]}" "$(at top 1)" --binary "$CARD"
     refuses 2 "is no address" micprof annotate 0xzz
