@@ -64,7 +64,8 @@ static void parse_samples(struct capture *capture, struct cursor *payload)
         cursor_fail(payload);
         return;
     }
-    g_array_append_val(capture->blocks, ((struct stored_block){whole, head.event, head.count}));
+    g_array_append_val(capture->blocks, ((struct stored_block){whole.at, cursor_left(&whole),
+                                                               head.count, head.event}));
     capture->events[head.event].samples += head.count;
     capture->origin_tick = MIN(capture->origin_tick, head.first_tick);
     capture->last_tick = MAX(capture->last_tick, head.last_tick);

@@ -39,9 +39,12 @@ struct capture_event {
     bool is_in_samples; /* the table does not say how many events a sample stands for */
 };
 
+/* Small, since it is all the memory that a longer run takes. */
 struct stored_block {
-    struct cursor payload;
-    uint32_t event, count;
+    const uint8_t *payload;
+    uint32_t size;
+    uint32_t count : 24, event : 7;
+    uint32_t is_invalid : 1; /* it did not decode, and has been counted as damage */
 };
 
 enum capture_kind { CAPTURE_OWN, CAPTURE_PERF, CAPTURE_TABLE };

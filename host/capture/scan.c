@@ -10,7 +10,7 @@ static struct stored_block *block_at(const struct portion *portion, guint index)
 
 static bool holds(const struct portion *portion, const struct stored_block *stored)
 {
-    return stored->event == portion->event && !stored->payload.failed;
+    return stored->event == portion->event && !stored->is_invalid;
 }
 
 GArray *scan_portions(struct capture *capture, uint32_t event, guint first_block, uint32_t samples)
@@ -39,7 +39,7 @@ void scan_read(struct portion *portion, bool wants_ticks,
         struct stored_block *stored = block_at(portion, i);
         if (!holds(portion, stored))
             continue;
-        if (!block_decode(stored->payload, wants_ticks, block))
+        if (!block_decode(cursor_over(stored->payload, stored->size), wants_ticks, block))
             portion->invalid = g_slist_prepend(portion->invalid, stored);
         else if (block->head.count)
             visit(block, context);
@@ -51,14 +51,14 @@ void scan_end(struct portion *portion)
     const struct capture *own = merge_member(portion->capture, portion->member);
     const uint8_t *start = g_bytes_get_data(own->bytes, NULL);
     for (GSList *link = portion->invalid; link; link = link->next) {
-        struct cursor *payload = &((struct stored_block *)link->data)->payload;
-        merge_note_damage(portion->capture, portion->member, payload->at - start,
-                          cursor_left(payload), FRAME_SAMPLES);
-        cursor_fail(payload); /* so that it is counted once */
+        struct stored_block *stored = link->data;
+        merge_note_damage(portion->capture, portion->member, stored->payload - start, stored->size,
+                          FRAME_SAMPLES);
+        stored->is_invalid = true;
     }
     g_clear_slist(&portion->invalid, NULL);
-    capture_release(own, block_at(portion, MAX(portion->first_block, 1) - 1)->payload.end,
-                    block_at(portion, portion->end_block - 1)->payload.end);
+    capture_release(own, block_at(portion, MAX(portion->first_block, 1) - 1)->payload,
+                    block_at(portion, portion->end_block - 1)->payload);
 }
 
 void scan_all(struct capture *capture, uint32_t event, void (*visit)(const struct block *, void *),
