@@ -4,7 +4,7 @@
 # make test       runs every test; with SANITIZE=1 and another BUILD, under ASan and UBSan
 # make test-244   records 244 threads in an emulated machine with as many CPUs
 # make fuzz       runs each fuzzer for a few seconds
-# make bench      times it beside perf, in about ten minutes
+# make bench      times it beside perf, in about a quarter of an hour
 # make lint       runs the linters
 # make install    copies all of it below PREFIX, and DESTDIR; make uninstall takes it away
 # make deb        packs it for Debian; make portable, for any Linux; make dist, as source
