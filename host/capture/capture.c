@@ -287,9 +287,14 @@ void capture_free(struct capture *capture)
     g_free(capture);
 }
 
+bool capture_is_whole(const struct capture *capture)
+{
+    return capture->has_end && !capture->damage.bytes;
+}
+
 bool capture_is_complete(const struct capture *capture)
 {
-    return capture->has_end && !capture->was_killed && !capture->damage.bytes;
+    return capture_is_whole(capture) && !capture->was_killed;
 }
 
 uint64_t capture_counter_sum(const struct capture *capture, uint32_t event)

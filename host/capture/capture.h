@@ -100,6 +100,9 @@ void capture_extend(struct capture *capture, GBytes *bytes);
 void capture_free(struct capture *capture);
 DEFINE_AUTO(capture)
 
+/* It has its end, and no damage. */
+bool capture_is_whole(const struct capture *capture);
+
 /* The command ran to an end of its own, and all that was recorded is there. */
 bool capture_is_complete(const struct capture *capture);
 

@@ -63,7 +63,7 @@ struct image *capture_open_image(struct capture *capture, struct capture_image *
         parts[part] = embedded_open(capture, &image->parts[part]);
     g_autoptr(GError) error = NULL;
     if (!parts[IMAGE_BINARY])
-        image->problem = capture->has_end && !capture->damage.bytes
+        image->problem = capture_is_whole(capture)
                              ? "it was unreadable, or had changed, when it was sampled"
                          : capture->is_growing ? "it has not arrived yet"
                                                : "the capture does not hold all of it";

@@ -95,6 +95,13 @@ static void quote_lines(const struct costs *costs, enum grouping grouping, const
     }
 }
 
+static const char *doubt_about_debug_files(const struct capture *capture)
+{
+    if (capture->is_growing)
+        return ", unless its debug file is still on its way";
+    return capture_is_whole(capture) ? "" : ", unless its debug file is among what was lost";
+}
+
 void code_view_warn_of_blind_spots(const struct profile *profile, const struct costs *costs,
                                    struct table *table)
 {
@@ -113,9 +120,7 @@ void code_view_warn_of_blind_spots(const struct profile *profile, const struct c
         !image_function_place(top->image, top->function).line && !spot_place(top).line &&
         !costs_row(costs, 0)->place.line)
         table_remark(table, REMARK_WARNING, "%s has no source lines there: build it with -g%s.",
-                     text_base_name(top->file->path),
-                     profile->capture->is_growing ? ", unless its debug file is still on its way"
-                                                  : "");
+                     text_base_name(top->file->path), doubt_about_debug_files(profile->capture));
 }
 
 GArray *code_view_rows(const struct code_view *view, size_t limit)

@@ -104,7 +104,9 @@ blames_the_missing_gather() {
     strip -o app "$PROGRAMS/relay"
     micprof record -q -e page-faults -c 1 -- ./app 500
     holds '.rows[0] | .function == null and .kind == "store" and .samples == 500' report
-    contains "$(micprof report)" "build it with -g"
+    contains "$(micprof report)" "build it with -g."
+    truncate -s -1 micprof.data
+    contains "$(micprof report)" "build it with -g, unless its debug file is among what was lost."
 }
 
 @test "a runtime in which threads wait is named as one, and nobody is told to rebuild it" {
