@@ -35,6 +35,10 @@ work_steadily() {
     touches() { json '[.rows[] | select(.image // "" | endswith("/ticker")).samples] | add // 0' report; }
 }
 
+await_the_moment() {
+    sleep "0.$(printf %03d $((RANDOM % 400)))"
+}
+
 # interrupt host|agent|program|disk [OPTION...]. Sets $due to the faults that were a quarter of a
 # second old by then, and $status to micprof's.
 interrupt() {
@@ -45,7 +49,7 @@ interrupt() {
     recorder=$!
     eventually test -s rounds
     read -r program agent <pids
-    sleep "0.$(printf %03d $((RANDOM % 400)))"
+    await_the_moment
     due=$((200 * $(stat -c %s rounds)))
     sleep 0.25
     case $1 in
@@ -91,9 +95,18 @@ survives() {
     survives host 137 "${on[@]}"
 }
 
-@test "and where nothing starts, so that rounds are at their fewest" {
+@test "and at the worst moment: just after a round, where nothing starts and rounds are fewest" {
     work_steadily
+    # shellcheck disable=SC2317 # interrupt calls it
+    await_the_moment() {
+        sleep 1.5 # until rounds have slowed down, and the binaries are copied
+        local size
+        size=$(stat -c %s micprof.data)
+        while (($(stat -c %s micprof.data) == size)); do sleep 0.005; done
+        sleep 0.02
+    }
     survives host 137
+    survives host 137 "${on[@]}" --copy ticker
 }
 
 @test "so does a killed agent, whose copies go too" {
