@@ -5,6 +5,7 @@
 #include "tests/unit/capture_fixtures.h"
 
 enum { TRIALS = 60, THREADS = 4, CPUS = 3, TICKS = 1000, MOST_PLACES = 40, MOST_SAMPLES = 3000 };
+enum { MOST_NEIGHBOURS = 12 };
 
 static const char *const binaries[] = {"spmv.mic", "knc", "x86", "gcc", "indices", "stripped.so"};
 
@@ -20,6 +21,23 @@ static uint64_t random_offset(GRand *random, GBytes *binary, struct image *image
     return offset;
 }
 
+/* Some instructions in a row, from the one at an offset on, so that their causes compete. */
+static void add_neighbours(GRand *random, struct image *image, uint64_t place, GArray *places)
+{
+    uint64_t address;
+    if (!image_address_of_offset(image, location_offset(place), &address) ||
+        !image_function_at(image, address))
+        return;
+    const struct code *code = code_of(image, image_function_at(image, address));
+    int left = g_rand_int_range(random, 0, MOST_NEIGHBOURS);
+    for (const struct insn *insn = code->insns; left && insn < code->insns + code->count; insn++) {
+        if (insn->address < address)
+            continue;
+        g_array_append_val(places, (uint64_t){place + (insn->address - address)});
+        left--;
+    }
+}
+
 static GArray *random_places(GRand *random, struct writer *writer)
 {
     GArray *places = g_array_new(false, false, sizeof(uint64_t));
@@ -33,6 +51,7 @@ static GArray *random_places(GRand *random, struct writer *writer)
         for (int count = g_rand_int_range(random, 1, MOST_PLACES); count; count--) {
             uint64_t place = location_of(number, random_offset(random, binary, image));
             g_array_append_val(places, place);
+            add_neighbours(random, image, place, places);
         }
     }
     uint64_t others[] = {location_of(NO_IMAGE, 0), location_of(writer_image(writer, "[kernel]"), 0),
@@ -96,22 +115,32 @@ static uint64_t sum_of(const struct table *table, const char *key)
     return sum;
 }
 
+static bool splits_a_place(const struct profile *profile)
+{
+    AUTO(blame) *blame = blame_fit(profile);
+    return blame->shares->len > profile->locations.count;
+}
+
 static void every_view_has_the_samples_total(G_GNUC_UNUSED void **state)
 {
     AUTO(id_set) *tids = id_set_parse("1,3");
     AUTO(id_set) *cpus = id_set_parse("1");
     AUTO(sources) *sources = sources_new(NULL, 0, NULL);
+    const struct skid wide = skid_between(1, 4);
+    int splitting_trials = 0;
     for (int seed = 0; seed < TRIALS; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         g_autoptr(GArray) samples = g_array_new(false, false, sizeof(struct sample));
         AUTO(capture) *capture = random_capture(random, samples);
         struct query query = {.tids = seed % 2 ? tids : NULL, .cpus = seed % 3 ? NULL : cpus};
         query.from_ns = seed % 5 ? 0 : (uint64_t)g_rand_int_range(random, 0, TICKS) * TICK_NS;
+        query.known_skid = seed % 4 < 2 ? &wide : NULL;
         struct tally kept = kept_by(&query, samples);
         for (enum view view = VIEW_SITE; view <= VIEW_RANK; view++) {
             query.breakdown = view == VIEW_SITE ? BREAKDOWN_CORE_LOCATION : BREAKDOWN_NONE;
             AUTO(profile) *profile = profile_load(capture, &query, NULL);
             assert_non_null(profile);
+            splitting_trials += view == VIEW_SITE && splits_a_place(profile);
             AUTO(table) *table = report_build(profile, view, SIZE_MAX, sources);
             if (sum_of(table, "samples") != kept.samples || sum_of(table, "raw") != kept.events ||
                 sum_of(table, "attributed") != kept.events)
@@ -121,6 +150,7 @@ static void every_view_has_the_samples_total(G_GNUC_UNUSED void **state)
                     sum_of(table, "attributed"), kept.samples, kept.events);
         }
     }
+    assert_in_range(splitting_trials, TRIALS / 3, TRIALS); /* or nothing has been rounded */
 }
 
 int main(void)
