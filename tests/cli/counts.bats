@@ -71,6 +71,16 @@ spread() {
         '[40,300]'
 }
 
+# shellcheck disable=SC2016 # the shell of the command expands those
+@test "a file that is written to before it has been copied is reported without its code" {
+    for manner in "" "--agent=$MICPROF_BUILD/lib/micprof/agent-x86_64"; do # lent, and sent
+        cp "$PROGRAMS/relay" app
+        micprof record -q ${manner:+"$manner"} -e page-faults -c 1 -- sh -c \
+            'host=$(cut -d " " -f 4 /proc/$PPID/stat); kill -STOP $host; ./app 300; sleep 0.5; echo >>app; kill -CONT $host'
+        holds '(.rows[0] | .samples > 300 and .address == null) and any(.warnings[]; contains("had changed"))' report
+    done
+}
+
 @test "attaching finds every thread that was already there" {
     mkfifo go
     faults 20 300 10 wait <go >expected 2>state 3>&- &

@@ -148,6 +148,38 @@ static void any_flipped_bit_is_noticed_and_costs_one_frame(G_GNUC_UNUSED void **
     }
 }
 
+/* Without the end of one file and the start of the next, the chunks have the right size. */
+static void chunks_of_two_files_are_not_joined(G_GNUC_UNUSED void **state)
+{
+    AUTO(run) *run = simple_run();
+    int fd = memfd_create("capture", 0);
+    AUTO(writer) *writer = writer_new(fd, run);
+    g_autoptr(GBytes) first = g_bytes_new_static("aaaa", 4);
+    g_autoptr(GBytes) second = g_bytes_new_static("bbbbcccc", 8);
+    uint32_t images[] = {writer_image(writer, "/first"), writer_image(writer, "/second")};
+    writer_chunk(writer, "aaaa", 4);
+    writer_flush(writer);
+    off_t start = lseek(fd, 0, SEEK_CUR);
+    writer_part(writer, images[0], IMAGE_BINARY, first);
+    writer_chunk(writer, "bbbb", 4);
+    writer_flush(writer);
+    off_t end = lseek(fd, 0, SEEK_CUR);
+    writer_chunk(writer, "cccc", 4);
+    writer_part(writer, images[1], IMAGE_BINARY, second);
+    g_autoptr(GBytes) bytes = finish(writer, fd);
+
+    for (int is_damaged = 0; is_damaged <= 1; is_damaged++) {
+        uint8_t *copy = g_memdup2(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+        memset(copy + start, 0, is_damaged ? end - start : 0);
+        g_autoptr(GBytes) stored = g_bytes_new_take(copy, g_bytes_get_size(bytes));
+        AUTO(capture) *capture = capture_parse(stored, NULL);
+        const struct embedded_file *file = &capture_image(capture, images[1])->parts[IMAGE_BINARY];
+        AUTO(lazy_bytes) *content = embedded_open(capture, file);
+        assert_int_equal(file->chunks->len, 2);
+        assert_true(is_damaged ? !content : g_bytes_equal(lazy_bytes_whole(content), second));
+    }
+}
+
 static void a_newer_version_is_refused_by_name(G_GNUC_UNUSED void **state)
 {
     uint8_t header[16] = "MICPROF\n\2";
@@ -186,6 +218,7 @@ int main(void)
         cmocka_unit_test(samples_read_back_unchanged),
         cmocka_unit_test(any_prefix_is_an_incomplete_capture),
         cmocka_unit_test(any_flipped_bit_is_noticed_and_costs_one_frame),
+        cmocka_unit_test(chunks_of_two_files_are_not_joined),
         cmocka_unit_test(a_thread_survives_late_and_doubled_records),
         cmocka_unit_test(a_newer_version_is_refused_by_name),
     };
