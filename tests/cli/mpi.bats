@@ -54,13 +54,16 @@ launch() {
 }
 
 @test "a rank that is otherwise silent tells of a counter that stayed at zero" {
-    # This card's events are page faults, and the loop has none. Root would count whole CPUs.
+    # This card's events are page faults, and the loop has none unless the kernel takes a page from
+    # it, so it gets three tries. Root would count whole CPUs.
     enter_public_folder
     cp "$AGENTS/CARD" .
     PMI_RANK=1 PMI_SIZE=2 run -0 as_user sh -c '
         sh -c "while :; do : >ready; done" &
         until [ -e ready ]; do sleep 0.02; done
-        bin/micprof record --agent ./CARD -p $! -- sleep 0.2
+        for _ in 1 2 3; do
+            bin/micprof record --agent ./CARD -p $! -- sleep 0.2 2>&1 | grep . && break
+        done
         kill $!'
     contains "$output" "The counter of CODE_CACHE_MISS ran, but stayed at zero"
 }
