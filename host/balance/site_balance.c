@@ -13,19 +13,14 @@ struct summer {
     const struct team *team;
     GHashTable *members;
     struct sums *sums; /* for each location */
-    int32_t tid;       /* of the last sample */
-    bool is_member;
 };
 
 static void add_sample(const struct placed_sample *sample, void *context)
 {
     struct summer *summer = context;
-    if (sample->tid != summer->tid) {
-        summer->tid = sample->tid;
-        summer->is_member = g_hash_table_contains(summer->members, GINT_TO_POINTER(sample->tid));
-    }
+    bool is_member = g_hash_table_contains(summer->members, GINT_TO_POINTER(sample->tid));
     struct sums *sum = &summer->sums[sample->location];
-    sum->team += summer->is_member ? (double)sample->events : 0;
+    sum->team += is_member ? (double)sample->events : 0;
     sum->busiest += sample->tid == summer->team->busiest.id ? (double)sample->events : 0;
 }
 
@@ -37,8 +32,7 @@ static void sum_by_function(const struct profile *profile, const struct blame *b
     for (guint i = 0; i < team->members->len; i++)
         g_hash_table_add(members, GINT_TO_POINTER(g_array_index(team->members, struct load, i).id));
     g_autofree struct sums *by_location = g_new0(struct sums, profile->locations.count);
-    profile_revisit(profile, NULL, add_sample,
-                    &(struct summer){team, members, by_location, team->busiest.id, true});
+    profile_revisit(profile, NULL, add_sample, &(struct summer){team, members, by_location});
 
     for (uint32_t i = 0; i < profile->locations.count; i++) {
         const struct spot *spot = spots_get(&blame->spots, blame->landings[i]);

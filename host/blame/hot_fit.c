@@ -27,14 +27,14 @@ static float *first_lane(const lanes *values, size_t count)
     return lane;
 }
 
-static struct verdict *trace_first_lane(const struct fit *fit, uint32_t landing_count)
+static struct verdict *trace_first_lane(const struct fit *fit)
 {
     const struct graph *graph = fit->graph;
     g_autofree float *rates = first_lane(fit->rates, graph->nodes.count);
     g_autofree float *steps = first_lane(fit->steps, graph->steps->len);
     g_autofree float *stalls = first_lane(fit->stalls, graph->stalls->len);
-    g_autofree float *least_sums = first_lane(fit->samples + FIRST_INSN_NODE, landing_count);
-    for (uint32_t i = 0; i < landing_count; i++)
+    g_autofree float *least_sums = first_lane(fit->samples + FIRST_INSN_NODE, graph->landing_count);
+    for (uint32_t i = 0; i < graph->landing_count; i++)
         least_sums[i] /= FIT_STRAY_RATIO;
     struct weights weights = {fit_skid(fit, 0), rates, steps, stalls, least_sums};
     return trace_landings(graph, &weights);
@@ -135,7 +135,7 @@ struct verdict *hot_fit(const struct graph *graph, const struct landing *landing
     struct fitter fitter = {graph, landings, count, ranking};
     parallel_for(FITS, run_fit, &fitter);
 
-    struct verdict *verdict = trace_first_lane(fitter.fits[BEST], count);
+    struct verdict *verdict = trace_first_lane(fitter.fits[BEST]);
     verdict->rival_count = ranking->count;
     for (int i = 0; i < FITS; i++) {
         note_doubts(&fitter, fitter.fits[i], fitter.kept[i], verdict->doubts, i * LANES);

@@ -1,33 +1,13 @@
 #include "host/capture/block.h"
 
 #include "host/base/numbering.h"
+#include "host/base/sorting.h"
 #include "host/capture/frames.h"
 #include "mic_agent/varint.h"
 
 /* Its location, its run's three numbers, an index, a tick and a weight, each at its longest. */
 enum { ENCODED_SAMPLE_LIMIT = VARINT_LIMIT + (5 + 5 + 3) + 3 + 2 * VARINT_LIMIT };
 G_STATIC_ASSERT((BLOCK_SAMPLE_LIMIT + 1) * ENCODED_SAMPLE_LIMIT <= FRAME_UNPACKED_LIMIT);
-
-/* By each byte in which any differ. With qsort, this was most of importing a large program. */
-static void sort_locations(uint64_t *locations, uint32_t count)
-{
-    g_autofree uint64_t *spare = g_new(uint64_t, count);
-    uint64_t differing = 0;
-    for (uint32_t i = 0; i < count; i++)
-        differing |= locations[i] ^ locations[0];
-    for (unsigned shift = 0; shift < 64; shift += 8) {
-        if (!(uint8_t)(differing >> shift))
-            continue;
-        uint32_t starts[UINT8_MAX + 2] = {0};
-        for (uint32_t i = 0; i < count; i++)
-            starts[(uint8_t)(locations[i] >> shift) + 1]++;
-        for (unsigned byte = 0; byte < UINT8_MAX; byte++)
-            starts[byte + 1] += starts[byte];
-        for (uint32_t i = 0; i < count; i++)
-            spare[starts[(uint8_t)(locations[i] >> shift)]++] = locations[i];
-        memcpy(locations, spare, count * sizeof *spare);
-    }
-}
 
 static uint8_t *put_locations(uint8_t *out, const struct sample *samples, uint32_t count)
 {
@@ -38,7 +18,7 @@ static uint8_t *put_locations(uint8_t *out, const struct sample *samples, uint32
         numbers[i] = numbering_add(&seen, samples[i].location);
 
     g_autofree uint64_t *sorted = g_memdup2(seen.keys, seen.count * sizeof *sorted);
-    sort_locations(sorted, seen.count);
+    sort_by_key(sorted, seen.count, sizeof *sorted);
     uint16_t *ranks = seen.values;
     out = varint_put(out, seen.count);
     for (uint32_t rank = 0; rank < seen.count; rank++) {

@@ -22,8 +22,6 @@ struct collector {
     const struct blame *blame;
     uint32_t *column_of_share;
     struct numbering stretches; /* a double for each column, by seat and bin */
-    struct placed_sample last;
-    double *sums; /* of the last sample's stretch */
 };
 
 static uint32_t *find_columns(const struct blame *blame, const struct costs *sites,
@@ -44,18 +42,13 @@ static uint32_t *find_columns(const struct blame *blame, const struct costs *sit
 static void add_sample(const struct placed_sample *sample, void *context)
 {
     struct collector *collector = context;
-    const struct placed_sample *last = &collector->last;
-    if (!collector->sums || sample->tid != last->tid || sample->cpu != last->cpu ||
-        sample->bin != last->bin) {
-        uint64_t seat = numbering_find(&collector->profile->seats,
-                                       profile_cell_key(sample->tid, (uint32_t)sample->cpu));
-        collector->sums = numbering_at(&collector->stretches, seat << 32 | sample->bin);
-        collector->last = *sample;
-    }
+    uint64_t seat = numbering_find(&collector->profile->seats,
+                                   profile_cell_key(sample->tid, (uint32_t)sample->cpu));
+    double *sums = numbering_at(&collector->stretches, seat << 32 | sample->bin);
     const struct blame *blame = collector->blame;
     for (uint32_t i = blame->first_share[sample->location];
          i < blame->first_share[sample->location + 1]; i++)
-        collector->sums[collector->column_of_share[i]] +=
+        sums[collector->column_of_share[i]] +=
             (double)sample->events * blame_share(blame, i)->fraction;
 }
 

@@ -25,7 +25,7 @@ struct digester {
     const struct capture *capture;
     struct digest *digest;
     struct numbering seats;  /* by thread and CPU */
-    struct numbering images; /* bool: whether their code is work */
+    struct numbering images; /* for waiting_in_image */
     struct numbering cores;  /* int32_t: a CPU */
     struct slot *slots;
     unsigned slot_bits;
@@ -203,15 +203,6 @@ static void digest_run(struct digester *digester, const struct block *block, uin
     }
 }
 
-static bool is_work(struct digester *digester, uint32_t image)
-{
-    uint32_t known = digester->images.count;
-    bool *is_working = numbering_at(&digester->images, image);
-    if (digester->images.count > known)
-        *is_working = !waiting_is_likely(capture_image(digester->capture, image));
-    return *is_working;
-}
-
 static void clear_pending(struct digester *digester, const struct block *block)
 {
     uint32_t image = NO_IMAGE;
@@ -219,7 +210,7 @@ static void clear_pending(struct digester *digester, const struct block *block)
     for (uint32_t i = 0; i < block->location_count; i++) {
         if (location_image(block->locations[i]) != image) {
             image = location_image(block->locations[i]);
-            is_working = is_work(digester, image);
+            is_working = !waiting_in_image(&digester->images, digester->capture, image);
         }
         digester->pending[i] = (struct pending){.working = is_working};
     }

@@ -155,16 +155,12 @@ static void mark_waiting(struct profile *profile, uint32_t first)
     struct numbering images; /* bool */
     numbering_init(&images, sizeof(bool));
     for (uint32_t i = first; i < profile->locations.count; i++) {
-        uint32_t known = images.count, number = location_image(profile->locations.keys[i]);
-        bool *is_waiting = numbering_at(&images, number);
-        if (images.count > known) {
-            const struct capture_image *image = capture_image(profile->capture, number);
-            *is_waiting = waiting_is_likely(image);
-            profile->has_mpi_samples |= waiting_is_mpi(image);
-        }
-        ((struct location_tally *)numbering_value(&profile->locations, i))->is_waiting =
-            *is_waiting;
+        struct location_tally *tally = numbering_value(&profile->locations, i);
+        tally->is_waiting =
+            waiting_in_image(&images, profile->capture, location_image(profile->locations.keys[i]));
     }
+    for (uint32_t i = 0; i < images.count; i++)
+        profile->has_mpi_samples |= waiting_is_mpi(capture_image(profile->capture, images.keys[i]));
     numbering_clear(&images);
 }
 

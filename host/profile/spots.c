@@ -181,8 +181,7 @@ uint32_t spots_add_unresolved(struct spots *spots, uint32_t landing)
 
 struct spot spot_site(const struct spot *spot)
 {
-    bool may_differ = spot->code && image_isa(spot->image) == ISA_K1OM;
-    return may_differ ? spot_at_insn(*spot, spot->code, spot_insn(spot)->site) : *spot;
+    return spot->code ? spot_at_insn(*spot, spot->code, spot_insn(spot)->site) : *spot;
 }
 
 struct spot spot_cache_line(const struct spot *spot)

@@ -23,3 +23,12 @@ bool waiting_is_likely(const struct capture_image *image)
     static const char *const openmp[] = {"libgomp", "libomp", "libiomp", NULL};
     return is_one_of(image, openmp) || waiting_is_mpi(image);
 }
+
+bool waiting_in_image(struct numbering *known, const struct capture *capture, uint32_t number)
+{
+    uint32_t count = known->count;
+    bool *is_waiting = numbering_at(known, number);
+    if (known->count > count)
+        *is_waiting = waiting_is_likely(capture_image(capture, number));
+    return *is_waiting;
+}

@@ -6,3 +6,7 @@
 /* In an OpenMP or MPI library; and in the latter. Both accept NULL. */
 bool waiting_is_likely(const struct capture_image *image);
 bool waiting_is_mpi(const struct capture_image *image);
+
+/* waiting_is_likely by an image's number. `known` remembers a bool for each that was asked about.
+ */
+bool waiting_in_image(struct numbering *known, const struct capture *capture, uint32_t number);
